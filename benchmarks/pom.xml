@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.cdcstream</groupId>
+    <artifactId>cdc-stream</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>benchmarks</artifactId>
+  <description>Measures the product on the orders workload.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>test-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>cdc-server</artifactId>
+    </dependency>
+  </dependencies>
+</project>

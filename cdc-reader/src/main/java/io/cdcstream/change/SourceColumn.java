@@ -1,0 +1,26 @@
+package io.cdcstream.change;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.data.DataType;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A column of a source table.
+ *
+ * @param type the Doris type that its values arrive as
+ * @param sourceType the type as the source spells it, such as {@code int unsigned} or {@code character varying(20)}
+ * @param attributes what else its source needs to decode it after a restart, such as a character set or a type id
+ */
+public record SourceColumn(
+        String name, DataType type, boolean nullable, String sourceType, Map<String, String> attributes) {
+    public SourceColumn {
+        attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
+    }
+
+    /** Always nullable, since a NOT NULL column can still be absent from an old image or hold a zero date. */
+    public Column toColumn() {
+        return new Column(name, type, true);
+    }
+}

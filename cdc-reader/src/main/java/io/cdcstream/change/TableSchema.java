@@ -1,0 +1,51 @@
+package io.cdcstream.change;
+
+import io.cdcstream.data.Rows;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A source table's shape at one point of the log.
+ *
+ * @param version starts at 1 and grows with each change that a job follows
+ * @param key the primary key as indexes into {@code columns}, in key order; empty if there is none
+ * @param logsWholeOldRow whether old images hold every column, rather than the key alone
+ * @param attributes what else its source needs after a restart, such as the table's id or default character set
+ */
+public record TableSchema(
+        TableId id,
+        int version,
+        List<SourceColumn> columns,
+        List<Integer> key,
+        boolean logsWholeOldRow,
+        Map<String, String> attributes) {
+    public TableSchema {
+        columns = List.copyOf(columns);
+        key = List.copyOf(key);
+        attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
+    }
+
+    public Rows newRows() {
+        return new Rows(columns.stream().map(SourceColumn::toColumn).toList());
+    }
+
+    public List<SourceColumn> keyColumns() {
+        return key.stream().map(columns::get).toList();
+    }
+
+    /** The index of the column with exactly this name, or -1. */
+    public int indexOf(String column) {
+        for (int i = 0; i < columns.size(); i++) {
+            if (columns.get(i).name().equals(column)) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    public TableSchema withVersion(int newVersion) {
+        return new TableSchema(id, newVersion, columns, key, logsWholeOldRow, attributes);
+    }
+}

@@ -1,0 +1,181 @@
+package io.cdcstream.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of one column, held as {@link DataType#storage()} says, with no object for each value.
+ *
+ * <p>One thread fills a vector, and then any may read it. The typed getters are for rows whose state is {@link
+ * State#VALUE}.
+ */
+public final class ColumnVector {
+    /** What a row holds in this column. */
+    public enum State {
+        VALUE,
+        NULL,
+        /** The source did not log the value. It is unknown, which is not the same as NULL. */
+        ABSENT,
+        /** The Doris type has no such value (a zero date, a numeric NaN). It reads as NULL, and keeps the source's text. */
+        UNREPRESENTABLE
+    }
+
+    private static final State[] STATES = State.values();
+    private static final byte VALUE = 0;
+    private static final byte NULL = 1;
+    private static final byte ABSENT = 2;
+    private static final byte UNREPRESENTABLE = 3;
+    private static final int BYTES_PER_ROW = Long.BYTES + 1;
+
+    private final DataType type;
+    private final boolean textual;
+    private byte[] states = new byte[8];
+    /** The value itself, or for text its offset in the high half and its length in the low half. */
+    private long[] slots = new long[8];
+
+    private byte[] text = new byte[0];
+    private int textSize;
+    private int size;
+
+    public ColumnVector(DataType type) {
+        this.type = type;
+        this.textual = type.storage() == DataType.Storage.TEXT;
+    }
+
+    public DataType type() {
+        return type;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public long byteSize() {
+        return (long) size * BYTES_PER_ROW + textSize;
+    }
+
+    public void appendLong(long value) {
+        append(VALUE, value);
+    }
+
+    public void appendDouble(double value) {
+        append(VALUE, Double.doubleToLongBits(value));
+    }
+
+    public void appendText(byte[] utf8, int offset, int length) {
+        append(VALUE, store(utf8, offset, length));
+    }
+
+    public void appendText(String value) {
+        byte[] utf8 = value.getBytes(UTF_8);
+        appendText(utf8, 0, utf8.length);
+    }
+
+    public void appendNull() {
+        append(NULL, 0);
+    }
+
+    public void appendAbsent() {
+        append(ABSENT, 0);
+    }
+
+    public void appendUnrepresentable(String sourceText) {
+        byte[] utf8 = sourceText.getBytes(UTF_8);
+        append(UNREPRESENTABLE, store(utf8, 0, utf8.length));
+    }
+
+    /** Copies one row of a vector of the same storage, which may be this one. */
+    public void appendFrom(ColumnVector other, int row) {
+        append(
+                other.states[row],
+                other.hasText(row)
+                        ? store(other.text, other.textOffset(row), other.textLength(row))
+                        : other.slots[row]);
+    }
+
+    /** Forgets the rows from {@code newSize} on. */
+    public void truncate(int newSize) {
+        while (size > newSize) {
+            size--;
+            if (hasText(size)) {
+                textSize = textOffset(size);
+            }
+        }
+    }
+
+    public State state(int row) {
+        return STATES[states[row]];
+    }
+
+    public boolean hasValue(int row) {
+        return states[row] == VALUE;
+    }
+
+    public long getLong(int row) {
+        return slots[row];
+    }
+
+    public double getDouble(int row) {
+        return Double.longBitsToDouble(slots[row]);
+    }
+
+    /** The text of a TEXT value, or the source's text of an unrepresentable one. */
+    public String getText(int row) {
+        return new String(text, textOffset(row), textLength(row), UTF_8);
+    }
+
+    /** The array that {@link #textOffset} points into, for readers that avoid a copy. They must not change it. */
+    public byte[] textBytes() {
+        return text;
+    }
+
+    public int textOffset(int row) {
+        return (int) (slots[row] >>> 32);
+    }
+
+    public int textLength(int row) {
+        return (int) slots[row];
+    }
+
+    /** Whether the row's content is in {@link #textBytes}. */
+    public boolean hasText(int row) {
+        return states[row] == UNREPRESENTABLE || (textual && states[row] == VALUE);
+    }
+
+    /** The value as Doris prints it, or null if the row has none. */
+    public @Nullable String format(int row) {
+        if (!hasValue(row)) {
+            return null;
+        }
+        return switch (type.storage()) {
+            case LONG -> ValueText.ofLong(type, getLong(row));
+            case DOUBLE ->
+                type.kind() == DataType.Kind.FLOAT
+                        ? ValueText.ofFloat((float) getDouble(row))
+                        : ValueText.ofDouble(getDouble(row));
+            case TEXT -> getText(row);
+        };
+    }
+
+    private void append(byte state, long slot) {
+        if (size == slots.length) {
+            slots = Arrays.copyOf(slots, size * 2);
+            states = Arrays.copyOf(states, size * 2);
+        }
+        states[size] = state;
+        slots[size++] = slot;
+    }
+
+    private long store(byte[] utf8, int offset, int length) {
+        int needed = Math.addExact(textSize, length);
+        if (needed > text.length) {
+            text = Arrays.copyOf(text, Math.max(needed, text.length + (text.length >> 1) + 64));
+        }
+        System.arraycopy(utf8, offset, text, textSize, length);
+        long slot = (long) textSize << 32 | length;
+        textSize = needed;
+        return slot;
+    }
+}

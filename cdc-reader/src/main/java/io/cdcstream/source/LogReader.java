@@ -1,0 +1,32 @@
+package io.cdcstream.source;
+
+import io.cdcstream.change.Checkpoint;
+import java.nio.file.Path;
+
+/** One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint. */
+public interface LogReader extends AutoCloseable {
+    /**
+     * How to read.
+     *
+     * @param workFolder private to the job and kept across restarts; it may not exist yet
+     * @param exactImages true if each image must be the row as it was then, so that a value the source left out may
+     *     not be filled by a later read
+     */
+    record Options(Path workFolder, boolean exactImages) {}
+
+    /**
+     * Feeds the sink on the calling thread until {@link #close}. Throws if the connection fails or goes silent, if the
+     * position is gone, and on any event that may concern a captured table and is not understood.
+     */
+    void run(LogSink sink) throws InterruptedException;
+
+    /** Called on the thread of {@link #run}, about once a second, while the sink holds it back. */
+    void keepAlive();
+
+    /** Says, from any thread, that the checkpoint is committed, so the source may drop the log before it. */
+    void confirm(Checkpoint committed);
+
+    /** Ends {@link #run} promptly, from any thread, also before it has begun. */
+    @Override
+    void close();
+}

@@ -1,0 +1,58 @@
+package io.cdcstream.source;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import java.util.Optional;
+
+/**
+ * One database server, as the snapshot and backfill algorithm needs it.
+ *
+ * <p>Opening a source makes no connection. Methods may be called from several threads at once, and fail with {@link
+ * CdcException}. {@link #close} also aborts the calls under way.
+ */
+public interface Source extends AutoCloseable {
+    /** The table as it is now, at version 1. */
+    TableSchema describe(TableId table);
+
+    /** Finds all that is wrong at once. Changes nothing and needs no superuser; throws only if it cannot log in. */
+    Findings check(ReadRequest request);
+
+    /**
+     * Creates what a checked request needs on the source, and fixes its start: every commit after this returns will be
+     * read. Leaves nothing behind if it fails.
+     */
+    Checkpoint start(ReadRequest request);
+
+    /** Drops what {@link #start} created, if it is there. The log reader must be closed first. */
+    void release();
+
+    /** A point after every commit that any query has seen so far. A log reader gets there even if nobody writes again. */
+    LogPoint logEnd();
+
+    /** The commit boundary of a position of this source. Makes no connection. */
+    LogPoint locate(Position position);
+
+    /** The size of the log after {@code point}. */
+    long bytesAfter(LogPoint point);
+
+    /** Returns once a new query sees every commit before {@code point}. A commit is logged before it is visible. */
+    void awaitVisible(LogPoint point) throws InterruptedException;
+
+    /** The server's guess at the number of rows, without counting them. */
+    long estimateRows(TableId table);
+
+    /** Flink CDC's splitter for the table, unless it would fail on such a key or plan without bound. */
+    Optional<Splitter> splitter(TableSchema table, int rowsPerSplit);
+
+    /** A scanner for one thread. */
+    TableScanner scanner(TableSchema table);
+
+    /** A reader of the changes to the checkpoint's tables after the boundary of its position. Connects when run. */
+    LogReader logReader(Checkpoint from, LogReader.Options options);
+
+    @Override
+    void close();
+}

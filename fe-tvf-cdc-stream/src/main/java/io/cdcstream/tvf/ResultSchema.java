@@ -1,0 +1,157 @@
+package io.cdcstream.tvf;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.cdcstream.change.Operation;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableChanges;
+import io.cdcstream.data.Column;
+import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
+import io.cdcstream.data.Rows;
+import io.cdcstream.data.ValueText;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that {@code cdc_stream} returns, and how changes become its rows.
+ *
+ * @param sourceColumns found in a change's schema by name, so they may be some of the table's columns
+ * @param zone in which commit times are shown
+ */
+public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean deleteSign, ZoneId zone) {
+    public static final String DELETE_SIGN = "__DORIS_DELETE_SIGN__";
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final List<Column> METADATA = List.of(
+            new Column("__CDC_OP__", DataType.varchar(1), false),
+            new Column("__CDC_OFFSET__", DataType.STRING, true),
+            new Column("__CDC_COMMIT_TIME__", DataType.datetime(6), true),
+            new Column("__CDC_BEFORE__", DataType.STRING, true));
+
+    public List<Column> columns() {
+        List<Column> columns = new ArrayList<>(sourceColumns);
+        if (metadata) {
+            columns.addAll(METADATA);
+        }
+        if (deleteSign) {
+            columns.add(new Column(DELETE_SIGN, DataType.TINYINT, false));
+        }
+        return columns;
+    }
+
+    /** A writer of these changes' images as result rows. */
+    public Writer writer(TableChanges changes, Rows into) {
+        return new Writer(this, changes, into);
+    }
+
+    /** Appends result rows. An absent value stays absent, and reads as NULL. */
+    public static final class Writer {
+        private final ResultSchema result;
+        private final TableChanges changes;
+        private final Rows into;
+        private final int[] sourceIndexes;
+
+        private Writer(ResultSchema result, TableChanges changes, Rows into) {
+            this.result = result;
+            this.changes = changes;
+            this.into = into;
+            this.sourceIndexes = result.sourceColumns.stream()
+                    .mapToInt(column -> changes.schema().indexOf(column.name()))
+                    .toArray();
+        }
+
+        /** The rows that a query sees for a change: one, or for a key change the old image and then the new. */
+        public void appendChange(int change) {
+            if (changes.operation(change) == Operation.DELETE || changes.changesKey(change)) {
+                appendOldImage(change);
+            }
+            if (changes.operation(change).hasNewImage()) {
+                appendNewImage(change);
+            }
+        }
+
+        /** The old image, with the sign 1. */
+        public void appendOldImage(int change) {
+            append(change, changes.oldRows(), changes.oldRow(change), true);
+        }
+
+        /** The new image, with the sign 0. */
+        public void appendNewImage(int change) {
+            append(change, changes.newRows(), changes.newRow(change), false);
+        }
+
+        private void append(int change, Rows images, int row, boolean old) {
+            int column = 0;
+            for (int sourceIndex : sourceIndexes) {
+                into.vector(column++).appendFrom(images.vector(sourceIndex), row);
+            }
+            if (result.metadata) {
+                appendMetadata(change, old, column);
+                column += METADATA.size();
+            }
+            if (result.deleteSign) {
+                into.vector(column).appendLong(old ? 1 : 0);
+            }
+        }
+
+        private void appendMetadata(int change, boolean old, int column) {
+            Operation operation = changes.operation(change);
+            into.vector(column).appendText(operation.letter());
+
+            // No offset lies between the two rows of a key change, so the first one's repeats the change.
+            boolean firstOfTwo = old && operation == Operation.UPDATE;
+            Position offset = firstOfTwo ? changes.positionBefore(change) : changes.positionAfter(change);
+            appendText(
+                    column + 1,
+                    offset == null ? null : JSON.valueToTree(offset.toFields()).toString());
+
+            Instant committed = changes.commitTime(change);
+            if (committed == null) {
+                into.vector(column + 2).appendNull();
+            } else {
+                long seconds = committed.getEpochSecond()
+                        + result.zone.getRules().getOffset(committed).getTotalSeconds();
+                into.vector(column + 2).appendLong(seconds * ValueText.MICROS_PER_SECOND + committed.getNano() / 1000);
+            }
+            appendText(column + 3, operation.hasOldImage() ? oldImageJson(changes.oldRow(change)) : null);
+        }
+
+        private void appendText(int column, @Nullable String text) {
+            if (text == null) {
+                into.vector(column).appendNull();
+            } else {
+                into.vector(column).appendText(text);
+            }
+        }
+
+        /** Leaves out the columns that the source did not log. */
+        private String oldImageJson(int row) {
+            ObjectNode image = JSON.createObjectNode();
+            Rows rows = changes.oldRows();
+            for (int i = 0; i < rows.columns().size(); i++) {
+                ColumnVector vector = rows.vector(i);
+                String name = rows.columns().get(i).name();
+                String text = vector.format(row);
+                if (text != null && isJsonLiteral(vector, row)) {
+                    image.putRawValue(name, new RawValue(text));
+                } else if (vector.state(row) != ColumnVector.State.ABSENT) {
+                    image.put(name, text);
+                }
+            }
+            return image.toString();
+        }
+
+        private static boolean isJsonLiteral(ColumnVector vector, int row) {
+            return switch (vector.type().kind()) {
+                case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, LARGEINT, DECIMAL -> true;
+                case FLOAT, DOUBLE -> Double.isFinite(vector.getDouble(row));
+                default -> false;
+            };
+        }
+    }
+}

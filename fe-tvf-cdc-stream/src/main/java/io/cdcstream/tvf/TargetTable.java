@@ -1,0 +1,26 @@
+package io.cdcstream.tvf;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.sql.TableName;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What binding needs to know about the table that a job writes.
+ *
+ * @param columns the visible ones, in order
+ * @param key column names in key order
+ * @param defaulted names of the columns that have a DEFAULT
+ */
+public record TargetTable(TableName name, Model model, List<Column> columns, List<String> key, Set<String> defaulted) {
+    /** Doris's table models, as far as jobs tell them apart. */
+    public enum Model {
+        MERGE_ON_WRITE,
+        MERGE_ON_READ,
+        DUPLICATE;
+
+        public boolean keyed() {
+            return this != DUPLICATE;
+        }
+    }
+}

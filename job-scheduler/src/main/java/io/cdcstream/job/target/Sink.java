@@ -1,0 +1,25 @@
+package io.cdcstream.job.target;
+
+import io.cdcstream.change.Batch;
+
+/** Writes one job's batches. Used by one thread at a time. */
+public interface Sink extends AutoCloseable {
+    /**
+     * Commits the batch and the state together, durably, or does neither. The state holds the batch's checkpoint and
+     * means nothing to the sink; {@link Target#recover} gives it back, also after a crash.
+     *
+     * <p>A keyed target reduces the changes. When deletes are applied, it takes each source key's first old and last
+     * new image, removes the old target key, and upserts the new image if it passes the filter. Otherwise it filters
+     * first and keeps the last new image left. It does not upsert a new image with an absent value. An appending target
+     * gets the rows that a query would see.
+     *
+     * <p>A truncation in the batch empties the table: the runner has already taken out those that are to be ignored. A
+     * schema change needs no action, since the runner stops at one that affects the plan.
+     *
+     * @throws CdcException with {@link ErrorCode#BAD_ROW}, naming key and column, if a value does not fit
+     */
+    void apply(Batch batch, String state);
+
+    @Override
+    void close();
+}
