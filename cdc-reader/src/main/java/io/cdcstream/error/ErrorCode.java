@@ -6,6 +6,8 @@ public enum ErrorCode {
     SYNTAX,
     /** The statement parses, but is wrong or asks for something that is not supported. */
     INVALID_STATEMENT,
+    /** The job, file, database or table that a CREATE names is already there. */
+    ALREADY_EXISTS,
     UNKNOWN_DATABASE,
     UNKNOWN_TABLE,
     UNKNOWN_COLUMN,
