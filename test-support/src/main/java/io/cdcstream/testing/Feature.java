@@ -1,0 +1,15 @@
+package io.cdcstream.testing;
+
+/** Something that not every server found on a machine can do. */
+public enum Feature {
+    /** Oracle's MySQL 8.0 or later rather than MariaDB: binary JSON, compressed transactions, SHA-2 logins. */
+    MYSQL_8,
+    /** MySQL's GTID sets, which MariaDB's GTIDs are not. */
+    GTID,
+    /** Row filters and column lists in publications. */
+    POSTGRES_15,
+    /** Published generated columns. */
+    POSTGRES_18,
+    /** Encrypted connections, with a certificate signed by {@link SourceServer#caCertificate()}. */
+    TLS
+}

@@ -1,0 +1,61 @@
+package io.cdcstream.testing;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A server's programs on this machine.
+ *
+ * @param server the real path of {@code mysqld}, {@code mariadbd} or {@code postgres}
+ * @param banner what it prints for {@code --version}
+ */
+record Installation(Engine engine, Path server, String banner) {
+    private static final Pattern MAJOR_VERSION = Pattern.compile("(?:Ver|\\(PostgreSQL\\)) (\\d+)");
+
+    /** The server in a folder, if it is new enough and the servers' account can run it. */
+    static Optional<Installation> in(Engine engine, Path folder) {
+        return (engine == Engine.MYSQL ? Stream.of("mysqld", "mariadbd") : Stream.of("postgres"))
+                .map(folder::resolve)
+                .filter(Files::isExecutable)
+                .flatMap(server -> ask(engine, server).stream())
+                .filter(Installation::isUsable)
+                .findFirst();
+    }
+
+    private static Optional<Installation> ask(Engine engine, Path program) {
+        try {
+            Path server = program.toRealPath();
+            String banner = Commands.run(ServerAccount.command(List.of(server.toString(), "--version")));
+            return Optional.of(new Installation(engine, server, banner.strip()));
+        } catch (IOException e) {
+            System.err.println("Passing over " + program + ": " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private boolean isUsable() {
+        return engine == Engine.MYSQL
+                ? majorVersion() >= 8
+                : majorVersion() >= 14 && Files.isExecutable(server.resolveSibling("initdb"));
+    }
+
+    int majorVersion() {
+        Matcher version = MAJOR_VERSION.matcher(banner);
+        return version.find() ? Integer.parseInt(version.group(1)) : 0;
+    }
+
+    boolean isMariaDb() {
+        return banner.contains("MariaDB");
+    }
+
+    /** The folder that holds {@code bin} and {@code share}. */
+    Path home() {
+        return server.resolve("../..").normalize();
+    }
+}

@@ -1,0 +1,37 @@
+package io.cdcstream.testing;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A way to get a server. They are tried in this order. */
+enum Provider {
+    INSTALLED {
+        @Override
+        Optional<Launcher> find(Engine engine) {
+            return InstalledServers.find(engine).map(LocalLauncher::new);
+        }
+    },
+    CONDA {
+        @Override
+        Optional<Launcher> find(Engine engine) throws IOException {
+            return CondaServers.find(engine).map(LocalLauncher::new);
+        }
+    };
+
+    abstract Optional<Launcher> find(Engine engine) throws IOException;
+
+    static List<Provider> allowed() {
+        return Settings.get(Settings.PROVIDER).map(name -> List.of(named(name))).orElse(List.of(values()));
+    }
+
+    private static Provider named(String name) {
+        return Arrays.stream(values())
+                .filter(provider -> provider.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("%s must be one of %s, not %s"
+                        .formatted(Settings.PROVIDER, Arrays.toString(values()).toLowerCase(Locale.ROOT), name)));
+    }
+}

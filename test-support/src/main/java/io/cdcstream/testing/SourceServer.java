@@ -1,0 +1,126 @@
+package io.cdcstream.testing;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.opentest4j.TestAbortedException;
+
+/** A running database server that logs row changes, in the zone +08:00, with TLS on offer but not demanded. */
+public final class SourceServer implements SqlEndpoint, AutoCloseable {
+    private final Engine engine;
+    private final String host;
+    private final int port;
+    private final Credentials credentials;
+    private final Runnable stop;
+    private final AtomicInteger databases = new AtomicInteger();
+
+    SourceServer(Engine engine, String host, int port, Credentials credentials, Runnable stop) {
+        this.engine = engine;
+        this.host = host;
+        this.port = port;
+        this.credentials = credentials;
+        this.stop = stop;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public String host() {
+        return host;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** A superuser. */
+    public String user() {
+        return engine.superuser();
+    }
+
+    public String password() {
+        return credentials.password();
+    }
+
+    /** The PEM file of the authority that signed the server's certificate. */
+    public Path caCertificate() {
+        return credentials.folder().resolve(Credentials.CA);
+    }
+
+    /** The PEM file of an authority that did not. */
+    public Path wrongCaCertificate() {
+        return credentials.folder().resolve(Credentials.WRONG_CA);
+    }
+
+    public String version() {
+        return queryValue(engine == Engine.MYSQL ? "SELECT version()" : "SHOW server_version");
+    }
+
+    public boolean supports(Feature feature) {
+        return switch (feature) {
+            case MYSQL_8 -> engine == Engine.MYSQL && !version().contains("MariaDB");
+            case GTID ->
+                supports(Feature.MYSQL_8) && queryValue("SELECT @@gtid_mode").equals("ON");
+            case POSTGRES_15 -> isPostgresFrom(15);
+            case POSTGRES_18 -> isPostgresFrom(18);
+            case TLS -> engine == Engine.MYSQL || queryValue("SHOW ssl").equals("on");
+        };
+    }
+
+    private boolean isPostgresFrom(int major) {
+        return engine == Engine.POSTGRES && Integer.parseInt(queryValue("SHOW server_version_num")) >= major * 10_000;
+    }
+
+    /** Ends the calling test as skipped unless the server has the feature. */
+    public SourceServer assume(Feature feature) {
+        if (!supports(feature)) {
+            throw new TestAbortedException("%s %s lacks %s".formatted(engine.type(), version(), feature));
+        }
+        return this;
+    }
+
+    /** An empty database with a name of its own. */
+    public TestDatabase newDatabase() {
+        return newDatabase("test_" + databases.incrementAndGet());
+    }
+
+    /** An empty database; the name needs no quoting. */
+    public TestDatabase newDatabase(String name) {
+        execute("CREATE DATABASE " + name);
+        return new TestDatabase(this, name);
+    }
+
+    /** Connects as the superuser, to the system database. */
+    @Override
+    public Connection connect() throws SQLException {
+        return connect(engine.systemDatabase());
+    }
+
+    Connection connect(String database) throws SQLException {
+        return DriverManager.getConnection(
+                engine.jdbcUrl(host, port, database) + engine.urlOptions(), user(), password());
+    }
+
+    boolean acceptsLogins() {
+        try {
+            connect().close();
+            return true;
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
+    /** Stops a private server and deletes its data. Shared servers are left to the end of the JVM. */
+    @Override
+    public void close() {
+        stop.run();
+    }
+
+    @Override
+    public String toString() {
+        return engine.type();
+    }
+}

@@ -1,0 +1,63 @@
+package io.cdcstream.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A server process that stops, and whose folder is deleted, when this JVM ends in any way, even by kill -9. */
+final class Supervised implements AutoCloseable {
+    // The shell's input is a pipe from this JVM, so it ends when the JVM does.
+    private static final String SCRIPT = """
+            trap '' INT TERM HUP
+            signal=$1 folder=$2
+            shift 2
+            exec 3<&0
+            "$@" </dev/null &
+            server=$!
+            (read -r _ <&3; [ -e "$folder/stopped" ] || kill -s "$signal" "$server") &
+            wait "$server"
+            : >"$folder/stopped"
+            wait
+            rm -rf "$folder"
+            """;
+
+    private final Path folder;
+    private final Process shell;
+
+    Supervised(List<String> command, Path folder, String stopSignal) throws IOException {
+        List<String> line = new ArrayList<>(List.of("sh", "-c", SCRIPT, "sh", stopSignal, folder.toString()));
+        line.addAll(command);
+        this.folder = folder;
+        this.shell = new ProcessBuilder(line)
+                .directory(new File("/"))
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve("server.log").toFile())
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    }
+
+    boolean hasStopped() {
+        return Files.exists(folder.resolve("stopped"));
+    }
+
+    String log() throws IOException {
+        return new String(Files.readAllBytes(folder.resolve("server.log")), UTF_8);
+    }
+
+    @Override
+    public void close() {
+        try {
+            shell.getOutputStream().close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Commands.awaitExit(shell, Duration.ofMinutes(1));
+    }
+}
