@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a target applies in one transaction.
  *
- * <p>Entries of one table are in source order. A truncation or schema change starts a batch, so that a job which must
+ * <p>Entries are applied in order: a table has at most one of snapshot rows, and then at most one of logged changes.
+ * A truncation or schema change starts a batch, so that a job which must
  * stop at one has everything before it committed. A batch ends between source transactions, unless one is larger than
  * a batch or holds a truncation or schema change. A batch with no entries only moves the position.
  *

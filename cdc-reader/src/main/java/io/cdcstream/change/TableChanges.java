@@ -61,8 +61,13 @@ public final class TableChanges implements Entry {
         changes.add(new Change(operation, oldRow, newRow, transaction, number, sequence));
     }
 
-    /** Forgets images that were appended since the last {@link #add}. */
-    public void discardPending() {
+    /** Forgets the logged changes from {@code size} on, and images that were appended since the last {@link #add}. */
+    public void truncate(int size) {
+        while (changes.size() > size) {
+            Operation operation = changes.remove(changes.size() - 1).operation();
+            oldCount -= operation.hasOldImage() ? 1 : 0;
+            newCount -= operation.hasNewImage() ? 1 : 0;
+        }
         oldRows.truncate(oldCount);
         newRows.truncate(newCount);
     }

@@ -1,0 +1,148 @@
+package io.cdcstream.reader;
+
+import io.cdcstream.change.Batch;
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.LogReader;
+import io.cdcstream.source.Source;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a set of tables from a checkpoint on: their snapshots, if unfinished, and the log over one connection.
+ *
+ * <p>The reader's own threads fill the next batch while the caller applies the last. One thread polls and confirms;
+ * any may close. A reader does not recover from a failure: open another from the last committed checkpoint.
+ */
+public final class ChangeReader implements AutoCloseable {
+    private static final int MAX_WORKERS = 64;
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
+
+    private final List<TableCopy> copies = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final @Nullable LogReader log;
+    private final Merger merger;
+
+    private ChangeReader(Source source, Checkpoint from, ReaderOptions options) {
+        Position position = from.position();
+        LogPoint start = position == null ? null : source.locate(position);
+        openCopies(source, from, options);
+
+        LogReader log = start == null
+                ? null
+                : source.logReader(from, new LogReader.Options(options.workFolder(), options.exactImages()));
+        int workers = copies.isEmpty() ? 0 : Math.min(options.parallelism(), MAX_WORKERS);
+        this.log = log;
+        this.merger = new Merger(new LogCursor(from, start), copies, options, workers, log);
+
+        if (log != null) {
+            addThread("cdc-log", () -> log.run(merger));
+        }
+        for (int i = 0; i < workers; i++) {
+            long splitBytes = options.batchBytes() / (2L * workers);
+            addThread("cdc-snapshot-" + i, new SplitWorker(source, merger, start, splitBytes)::run);
+        }
+    }
+
+    public static ChangeReader open(Source source, Checkpoint from, ReaderOptions options) {
+        ChangeReader reader = new ChangeReader(source, from, options);
+        reader.threads.forEach(Thread::start);
+        return reader;
+    }
+
+    /**
+     * The next batch, as soon as anything has moved, or null if nothing does in time. After a failure it gives what was
+     * complete before it, and then throws.
+     */
+    public @Nullable Batch poll(Duration timeout) throws InterruptedException {
+        Batch batch = merger.take(timeout);
+        if (batch != null) {
+            // The checkpoint counts on these keys, so they must be on disk before it is.
+            copies.forEach(copy -> copy.touched().sync());
+        }
+        return batch;
+    }
+
+    /** Says that the checkpoint is committed, which lets the source drop the log before it. */
+    public void confirm(Checkpoint committed) {
+        if (log != null) {
+            log.confirm(committed);
+        }
+        for (TableCopy copy : copies) {
+            if (committed.tables().stream()
+                    .anyMatch(
+                            table -> table.copy() == null && table.schema().id().equals(copy.table()))) {
+                copy.touched().delete();
+            }
+        }
+    }
+
+    /** The tables whose snapshot was unfinished when the reader was opened. */
+    public List<CopyStatus> copyStatus() {
+        return copies.stream().map(TableCopy::status).toList();
+    }
+
+    /** Leaves the source open. A query under way ends when the source is closed. */
+    @Override
+    public void close() {
+        merger.fail(new CdcException(ErrorCode.CANCELLED, "The reader was closed.", ""));
+        if (log != null) {
+            log.close();
+        }
+        threads.forEach(Thread::interrupt);
+        long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
+        try {
+            for (Thread thread : threads) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        copies.forEach(TableCopy::close);
+    }
+
+    private void openCopies(Source source, Checkpoint from, ReaderOptions options) {
+        long memoryForEach = options.batchBytes() / (2L * from.tables().size());
+        for (Checkpoint.Table table : from.tables()) {
+            TableId id = table.schema().id();
+            Checkpoint.Copy copy = table.copy();
+            TouchedSet touched = new TouchedSet(options.workFolder(), id, memoryForEach);
+            if (copy == null) {
+                touched.delete();
+            } else {
+                touched.restore(copy.touchedKeys());
+                boolean fresh = copy.finished().isEmpty();
+                copies.add(new TableCopy(id, copy, touched, new SplitPlanner(source, options.splitRows(), fresh)));
+            }
+        }
+    }
+
+    private interface Task {
+        void run() throws InterruptedException;
+    }
+
+    private void addThread(String name, Task task) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (InterruptedException e) {
+                        merger.fail(CdcException.interrupted(e));
+                    } catch (RuntimeException | Error e) {
+                        merger.fail(CdcException.from(e));
+                    } finally {
+                        merger.threadEnded();
+                    }
+                },
+                name);
+        thread.setDaemon(true);
+        threads.add(thread);
+    }
+}

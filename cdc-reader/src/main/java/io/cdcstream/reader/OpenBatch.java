@@ -1,0 +1,148 @@
+package io.cdcstream.reader;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.Batch;
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.Operation;
+import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.change.Transaction;
+import io.cdcstream.data.Rows;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The batch that is being filled. */
+final class OpenBatch {
+    private final Map<TableId, Copied> copied = new LinkedHashMap<>();
+    private final Map<TableId, Logged> logged = new LinkedHashMap<>();
+    /** Those that the transaction under way has added to. */
+    private final List<Logged> uncommitted = new ArrayList<>();
+
+    private @Nullable Entry first;
+    private boolean firstCommitted;
+    private @Nullable Instant lastCommitTime;
+    private long bytes;
+    private long transactionBytes;
+    private int sequence;
+    private boolean moved;
+
+    private record Copied(TableSchema schema, Rows rows) {}
+
+    private static final class Logged {
+        final TableChanges changes;
+        int committedSize;
+        long bytes;
+
+        Logged(TableSchema schema) {
+            changes = new TableChanges(schema);
+        }
+    }
+
+    /** Starts the batch with a truncation or a schema change. */
+    void startWith(Entry entry) {
+        first = entry;
+        firstCommitted = false;
+    }
+
+    TableChanges changes(TableSchema schema) {
+        Logged table = logged.get(schema.id());
+        if (table == null
+                || (table.changes.size() == 0 && table.changes.schema().version() != schema.version())) {
+            table = new Logged(schema);
+            logged.put(schema.id(), table);
+        }
+        return table.changes;
+    }
+
+    void add(TableChanges changes, Operation operation, Transaction transaction, long number) {
+        Logged table = requireNonNull(logged.get(changes.table()));
+        if (changes.size() == table.committedSize) {
+            uncommitted.add(table);
+        }
+        changes.add(operation, transaction, number, sequence++);
+        long growth = changes.byteSize() - table.bytes;
+        table.bytes += growth;
+        bytes += growth;
+        transactionBytes += growth;
+    }
+
+    /** Adds the rows of a split that {@code wanted} accepts, and says how many those were. */
+    int addCopied(TableSchema schema, Rows split, IntPredicate wanted) {
+        Rows rows = copied.computeIfAbsent(schema.id(), id -> new Copied(schema, schema.newRows()))
+                .rows();
+        int sizeBefore = rows.size();
+        bytes -= rows.byteSize();
+        for (int row = 0, size = split.size(); row < size; row++) {
+            if (wanted.test(row)) {
+                rows.appendFrom(split, row);
+            }
+        }
+        bytes += rows.byteSize();
+        moved = true;
+        return rows.size() - sizeBefore;
+    }
+
+    void commit(Instant commitTime) {
+        uncommitted.forEach(table -> table.committedSize = table.changes.size());
+        uncommitted.clear();
+        firstCommitted = true;
+        transactionBytes = 0;
+        lastCommitTime = commitTime;
+        moved = true;
+    }
+
+    /** Takes out all that the transaction under way has added. */
+    void rollBack() {
+        logged.values().forEach(table -> table.changes.truncate(table.committedSize));
+        if (!firstCommitted) {
+            first = null;
+        }
+    }
+
+    void markMoved() {
+        moved = true;
+    }
+
+    /** Whether the checkpoint after this batch differs from the one before. */
+    boolean moved() {
+        return moved;
+    }
+
+    boolean hasEntries() {
+        return first != null || bytes > 0;
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    long transactionBytes() {
+        return transactionBytes;
+    }
+
+    /**
+     * Snapshot rows go before the logged changes, however they arrived. That is safe because a split leaves out the
+     * keys that the log touched before it, and it spares the target an entry for each split.
+     */
+    Batch seal(Checkpoint checkpoint) {
+        List<Entry> entries = new ArrayList<>();
+        if (first != null) {
+            entries.add(first);
+        }
+        Stream.concat(
+                        copied.values().stream().map(table -> TableChanges.copied(table.schema(), table.rows())),
+                        logged.values().stream().map(table -> table.changes))
+                .filter(changes -> changes.size() > 0)
+                .forEach(entries::add);
+        return new Batch(entries, checkpoint, lastCommitTime);
+    }
+}

@@ -1,0 +1,79 @@
+package io.cdcstream.reader;
+
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Rows;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.Source;
+import io.cdcstream.source.TableScanner;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Claims, plans and reads splits until every table is copied. */
+final class SplitWorker {
+    private final Source source;
+    private final Merger merger;
+    private final @Nullable LogPoint start;
+    private final long splitBytes;
+
+    /** @param start null if the log is not read */
+    SplitWorker(Source source, Merger merger, @Nullable LogPoint start, long splitBytes) {
+        this.source = source;
+        this.merger = merger;
+        this.start = start;
+        this.splitBytes = splitBytes;
+    }
+
+    void run() throws InterruptedException {
+        if (start != null) {
+            source.awaitVisible(start);
+        }
+        Split split = merger.claim();
+        while (split != null) {
+            TableSchema schema = split.schema();
+            try (TableScanner scanner = source.scanner(schema)) {
+                do {
+                    read(plan(split, scanner), scanner);
+                    split = merger.claim();
+                } while (split != null && split.schema().equals(schema));
+            }
+        }
+    }
+
+    private Split plan(Split claimed, TableScanner scanner) {
+        List<String> bound = claimed.copy().planner().nextBound(claimed.schema(), claimed.range(), scanner);
+        return bound.isEmpty() ? claimed : merger.shorten(claimed, bound);
+    }
+
+    private void read(Split split, TableScanner scanner) throws InterruptedException {
+        Rows rows = split.schema().newRows();
+        merger.beforeRead();
+        switch (scanner.read(split.range(), rows, splitBytes)) {
+            case COMPLETE -> {
+                if (rows.byteSize() < splitBytes / 4) {
+                    split.copy().planner().grow();
+                }
+                merger.deliver(split, rows, logEnd());
+            }
+            case TOO_LARGE -> {
+                split.copy().planner().shrink(rows.size());
+                merger.giveBack(split);
+            }
+            case SCHEMA_CHANGED -> {
+                merger.giveBack(split);
+                if (!merger.outdatedAt(split, logEnd())) {
+                    throw new CdcException(
+                            ErrorCode.UNSUPPORTED_CHANGE,
+                            "The columns of %s changed during its snapshot."
+                                    .formatted(split.copy().table()),
+                            "Undo the change and resume the job, or create the job again on an empty target.");
+                }
+            }
+        }
+    }
+
+    private @Nullable LogPoint logEnd() {
+        return start == null ? null : source.logEnd();
+    }
+}

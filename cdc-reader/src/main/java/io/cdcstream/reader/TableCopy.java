@@ -1,0 +1,90 @@
+package io.cdcstream.reader;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.RowKey;
+import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Rows;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
+
+/** The state of one table's snapshot. Guarded by the {@link Merger}, apart from its planner and its status. */
+final class TableCopy implements AutoCloseable {
+    private final TableId table;
+    private final RangeLedger ranges;
+    private final TouchedSet touched;
+    private final SplitPlanner planner;
+    private final AtomicLong splits = new AtomicLong();
+    private long rows;
+    private int epoch;
+
+    TableCopy(TableId table, Checkpoint.Copy from, TouchedSet touched, SplitPlanner planner) {
+        this.table = table;
+        this.ranges = new RangeLedger(from.finished());
+        this.touched = touched;
+        this.planner = planner;
+        this.rows = from.rows();
+    }
+
+    TableId table() {
+        return table;
+    }
+
+    RangeLedger ranges() {
+        return ranges;
+    }
+
+    TouchedSet touched() {
+        return touched;
+    }
+
+    SplitPlanner planner() {
+        return planner;
+    }
+
+    int epoch() {
+        return epoch;
+    }
+
+    void nextEpoch() {
+        epoch++;
+    }
+
+    /** Leaves the change's old and new key to the log from now on. */
+    void touch(TableChanges changes, int change) {
+        List<Integer> key = changes.schema().key();
+        if (changes.operation(change).hasOldImage()) {
+            touched.add(RowKey.of(changes.oldRows(), changes.oldRow(change), key));
+        }
+        if (changes.operation(change).hasNewImage()) {
+            touched.add(RowKey.of(changes.newRows(), changes.newRow(change), key));
+        }
+    }
+
+    IntPredicate untouched(TableSchema schema, Rows split) {
+        return touched.size() == 0 ? row -> true : row -> !touched.contains(RowKey.of(split, row, schema.key()));
+    }
+
+    void finish(KeyRange range, int deliveredRows) {
+        ranges.finish(range);
+        rows += deliveredRows;
+        splits.incrementAndGet();
+    }
+
+    Checkpoint.Copy progress() {
+        return new Checkpoint.Copy(ranges.finished(), rows, touched.size());
+    }
+
+    CopyStatus status() {
+        return new CopyStatus(table, planner.name(), planner.estimatedRows(), splits.get());
+    }
+
+    @Override
+    public void close() {
+        planner.close();
+        touched.close();
+    }
+}
