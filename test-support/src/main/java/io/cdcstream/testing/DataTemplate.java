@@ -33,6 +33,9 @@ final class DataTemplate {
 
     private static List<String> prepareMysql(Installation installation, Credentials credentials, Path work)
             throws IOException {
+        if (installation.isMariaDb()) {
+            return prepareMariaDb(installation, credentials, work);
+        }
         String accounts = """
                 ALTER USER root@localhost IDENTIFIED BY '%1$s';
                 CREATE USER root@'%%' IDENTIFIED BY '%1$s';
@@ -48,6 +51,27 @@ final class DataTemplate {
                 "--innodb-use-native-aio=OFF",
                 "--loose-innodb-redo-log-capacity=8M",
                 "--init-file=" + script,
+                "--datadir=" + work.resolve("data"));
+    }
+
+    private static List<String> prepareMariaDb(Installation installation, Credentials credentials, Path work)
+            throws IOException {
+        // Accounts can be changed during the installation only once the grant tables are loaded.
+        String accounts = """
+                FLUSH PRIVILEGES;
+                DELETE FROM mysql.global_priv WHERE user = 'root';
+                FLUSH PRIVILEGES;
+                CREATE USER root@'%%' IDENTIFIED BY '%s';
+                GRANT ALL ON *.* TO root@'%%' WITH GRANT OPTION;
+                """.formatted(credentials.password());
+        Path script = Files.writeString(work.resolve("accounts.sql"), accounts);
+        return List.of(
+                installation.home().resolve("scripts/mariadb-install-db").toString(),
+                "--no-defaults",
+                "--skip-name-resolve",
+                "--skip-test-db",
+                "--basedir=" + installation.home(),
+                "--extra-file=" + script,
                 "--datadir=" + work.resolve("data"));
     }
 

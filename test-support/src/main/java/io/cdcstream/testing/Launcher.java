@@ -10,8 +10,6 @@ interface Launcher {
     /** Gives a server that accepts logins. Settings are {@code name=value}, and win over the usual ones. */
     SourceServer start(List<String> settings) throws IOException;
 
-    boolean isMariaDb();
-
     /** The build's own {@code mysql} client. */
     Optional<Path> mysqlClient();
 }

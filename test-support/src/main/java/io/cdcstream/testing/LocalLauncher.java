@@ -54,7 +54,7 @@ record LocalLauncher(Installation installation) implements Launcher {
         command.addAll(List.of("--no-defaults", "--basedir=" + installation.home(), "--datadir=" + data));
         command.addAll(List.of("--bind-address=" + Ports.LOOPBACK, "--port=" + port, "--socket=mysql.sock"));
         command.addAll(List.of("--tmpdir=" + folder, "--secure-file-priv=" + folder));
-        command.addAll(ServerOptions.mysql(isMariaDb(), credentials, settings));
+        command.addAll(ServerOptions.mysql(installation.isMariaDb(), credentials, settings));
         return new Supervised(ServerAccount.command(command), folder, "KILL");
     }
 
@@ -68,11 +68,6 @@ record LocalLauncher(Installation installation) implements Launcher {
         } catch (ConditionTimeoutException e) {
             return false;
         }
-    }
-
-    @Override
-    public boolean isMariaDb() {
-        return installation.isMariaDb();
     }
 
     @Override

@@ -19,6 +19,21 @@ enum Provider {
         Optional<Launcher> find(Engine engine) throws IOException {
             return CondaServers.find(engine).map(LocalLauncher::new);
         }
+    },
+    DOCKER {
+        @Override
+        Optional<Launcher> find(Engine engine) {
+            return DockerLauncher.engineAnswers() ? Optional.of(new DockerLauncher(engine)) : Optional.empty();
+        }
+    },
+    MAVEN {
+        @Override
+        Optional<Launcher> find(Engine engine) throws IOException {
+            if (engine == Engine.MYSQL && Settings.strict()) {
+                throw new IOException("it has only MariaDB, which " + Settings.STRICT + " rules out");
+            }
+            return MavenServers.find(engine).map(LocalLauncher::new);
+        }
     };
 
     abstract Optional<Launcher> find(Engine engine) throws IOException;

@@ -92,8 +92,7 @@ public final class TestDatabases {
         private Optional<Launcher> ask(Provider provider) {
             String name = provider.name().toLowerCase(Locale.ROOT);
             try {
-                Optional<Launcher> found =
-                        provider.find(engine).filter(build -> !(Settings.strict() && build.isMariaDb()));
+                Optional<Launcher> found = provider.find(engine);
                 if (found.isEmpty()) {
                     refusals.add(name + ": not available");
                 }

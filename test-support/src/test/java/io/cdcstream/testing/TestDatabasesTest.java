@@ -44,4 +44,15 @@ class TestDatabasesTest {
         }
         assertThat(server.acceptsLogins()).isFalse();
     }
+
+    @Test
+    void testcontainersLoadsApartFromTheTests() throws Exception {
+        Class<?> containers = DockerLauncher.isolatedLoader().loadClass(Containers.class.getName());
+        assertThat(containers).isNotSameAs(Containers.class);
+        assertThat(containers
+                        .getClassLoader()
+                        .loadClass("org.testcontainers.containers.GenericContainer")
+                        .getMethods())
+                .anyMatch(method -> method.getName().equals("start"));
+    }
 }
