@@ -6,11 +6,14 @@ import io.cdcstream.error.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts SQL into tokens, with the quoting and comments of MySQL and Doris. */
 public final class Lexer {
+    private static final int MOST_TOKENS = 500_000;
     private static final char BYTE_ORDER_MARK = 0xFEFF;
     private static final char CONTROL_Z = 26;
     private static final List<String> LONG_SYMBOLS =
@@ -20,11 +23,14 @@ public final class Lexer {
 
     private final String sql;
     private final Matcher number;
-    private final List<Token> tokens = new ArrayList<>();
+    private final Consumer<Token> receiver;
+    private @Nullable Token last;
+    private @Nullable Token firstOverLineEnd;
     private int at;
     private int line = 1;
 
-    private Lexer(String sql) {
+    private Lexer(String sql, Consumer<Token> receiver) {
+        this.receiver = receiver;
         this.sql = sql;
         this.number = NUMBER.matcher(sql);
     }
@@ -35,11 +41,29 @@ public final class Lexer {
      * @throws CdcException naming the line, for an unclosed quote or comment and for a character that only looks like SQL
      */
     public static List<Token> tokenize(String sql) {
-        Lexer lexer = new Lexer(sql);
+        List<Token> tokens = new ArrayList<>();
+        scan(sql, token -> {
+            if (tokens.size() == MOST_TOKENS) {
+                throw tooLong(token);
+            }
+            tokens.add(token);
+        });
+        return Collections.unmodifiableList(tokens);
+    }
+
+    /** Hands the tokens over one by one, and keeps none. */
+    static void scan(String sql, Consumer<Token> receiver) {
+        Lexer lexer = new Lexer(sql, receiver);
         while (lexer.at < sql.length()) {
             lexer.step();
         }
-        return Collections.unmodifiableList(lexer.tokens);
+    }
+
+    private static CdcException tooLong(Token token) {
+        return syntaxError(
+                token.line(),
+                "The statement has more than %d words, values and symbols.".formatted(MOST_TOKENS),
+                "Split it into smaller ones.");
     }
 
     private void step() {
@@ -88,11 +112,8 @@ public final class Lexer {
         if (c != '.' && (c < '0' || c > '9')) {
             return false;
         }
-        if (c == '.' && !tokens.isEmpty()) {
-            Token last = tokens.get(tokens.size() - 1);
-            if (last.isName() && last.end() == at) {
-                return false;
-            }
+        if (c == '.' && last != null && last.isName() && last.end() == at) {
+            return false;
         }
         return number.region(at, sql.length()).lookingAt()
                 && (number.end() == sql.length() || !isWordPart(sql.codePointAt(number.end())));
@@ -120,7 +141,7 @@ public final class Lexer {
                 value.append(sql.charAt(i++));
             } else {
                 Token.Kind kind = quote == '`' ? Token.Kind.QUOTED_NAME : Token.Kind.STRING;
-                tokens.add(new Token(kind, sql.substring(at, i), value.toString(), at, line));
+                emit(new Token(kind, sql.substring(at, i), value.toString(), at, line));
                 moveTo(i);
                 return;
             }
@@ -130,12 +151,10 @@ public final class Lexer {
 
     /** One missing quote turns all later strings inside out, so the place to mend is often an earlier one. */
     private CdcException unclosed(char quote) {
-        String hint = tokens.stream()
-                .filter(token -> token.text().charAt(0) == quote && token.text().contains("\n"))
-                .findFirst()
-                .map(token -> " The text in quotes on line %d runs over the end of its line, so look there first."
-                        .formatted(token.line()))
-                .orElse("");
+        String hint = firstOverLineEnd == null
+                ? ""
+                : " The text in quotes on line %d runs over the end of its line, so look there first."
+                        .formatted(firstOverLineEnd.line());
         boolean curly = sql.chars().skip(at).anyMatch(StrayCharacters::isCurlyQuote);
         return error(
                 "A quote (%s) opens here and is never closed.%s".formatted(quote, hint),
@@ -160,8 +179,16 @@ public final class Lexer {
 
     private void add(Token.Kind kind, int end) {
         String text = sql.substring(at, end);
-        tokens.add(new Token(kind, text, text, at, line));
+        emit(new Token(kind, text, text, at, line));
         at = end;
+    }
+
+    private void emit(Token token) {
+        if (firstOverLineEnd == null && token.text().contains("\n")) {
+            firstOverLineEnd = token;
+        }
+        last = token;
+        receiver.accept(token);
     }
 
     private void moveTo(int end) {

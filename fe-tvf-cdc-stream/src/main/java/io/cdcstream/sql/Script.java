@@ -2,10 +2,18 @@ package io.cdcstream.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Several statements in one text. */
 public final class Script {
-    private Script() {}
+    private final String text;
+    private final List<Statement> statements = new ArrayList<>();
+    private @Nullable Token first;
+    private int end;
+
+    private Script(String text) {
+        this.text = text;
+    }
 
     /**
      * One statement, from its first token to its last, without the semicolon.
@@ -21,19 +29,25 @@ public final class Script {
 
     /** The statements that are not empty. The last needs no semicolon. Fails as {@link Lexer#tokenize} does. */
     public static List<Statement> split(String text) {
-        List<Token> tokens = Lexer.tokenize(text);
-        List<Statement> statements = new ArrayList<>();
-        int first = 0;
-        for (int i = 0; i <= tokens.size(); i++) {
-            if (i == tokens.size() || tokens.get(i).is(";")) {
-                if (i > first) {
-                    Token start = tokens.get(first);
-                    statements.add(new Statement(
-                            text.substring(start.start(), tokens.get(i - 1).end()), start.line()));
-                }
-                first = i + 1;
-            }
+        Script script = new Script(text);
+        Lexer.scan(text, script::add);
+        script.endStatement();
+        return script.statements;
+    }
+
+    private void add(Token token) {
+        if (token.is(";")) {
+            endStatement();
+        } else {
+            first = first == null ? token : first;
+            end = token.end();
         }
-        return statements;
+    }
+
+    private void endStatement() {
+        if (first != null) {
+            statements.add(new Statement(text.substring(first.start(), end), first.line()));
+        }
+        first = null;
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The columns that {@code cdc_stream} returns, and how changes become its rows.
  *
- * @param sourceColumns found in a change's schema by name, so they may be some of the table's columns
+ * @param sourceColumns found in a change's schema by name, so they may be some of the table's columns; one that it lacks is absent
  * @param zone in which commit times are shown
  */
 public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean deleteSign, ZoneId zone) {
@@ -88,7 +88,12 @@ public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean
         private void append(int change, Rows images, int row, boolean old) {
             int column = 0;
             for (int sourceIndex : sourceIndexes) {
-                into.vector(column++).appendFrom(images.vector(sourceIndex), row);
+                ColumnVector vector = into.vector(column++);
+                if (sourceIndex < 0) {
+                    vector.appendAbsent();
+                } else {
+                    vector.appendFrom(images.vector(sourceIndex), row);
+                }
             }
             if (result.metadata) {
                 appendMetadata(change, old, column);
@@ -106,9 +111,7 @@ public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean
             // No offset lies between the two rows of a key change, so the first one's repeats the change.
             boolean firstOfTwo = old && operation == Operation.UPDATE;
             Position offset = firstOfTwo ? changes.positionBefore(change) : changes.positionAfter(change);
-            appendText(
-                    column + 1,
-                    offset == null ? null : JSON.valueToTree(offset.toFields()).toString());
+            appendText(column + 1, offset == null ? null : Offsets.format(offset));
 
             Instant committed = changes.commitTime(change);
             if (committed == null) {

@@ -1,0 +1,146 @@
+package io.cdcstream.statement;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.sql.KeyValues;
+import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.tvf.InsertStatement;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The grammar of {@link JobStatement}. */
+final class JobStatementParser {
+    /** Spares the lexer most statements of other kinds, which may be large. */
+    private static final Pattern MAY_BE_OURS = Pattern.compile("(?i)job|file|function");
+
+    private static final long LONGEST_TIMEOUT_SECONDS = Integer.MAX_VALUE;
+
+    private final TokenCursor cursor;
+
+    private JobStatementParser(TokenCursor cursor) {
+        this.cursor = cursor;
+    }
+
+    static Optional<JobStatement> parse(String sql) {
+        if (!MAY_BE_OURS.matcher(sql).find()) {
+            return Optional.empty();
+        }
+        TokenCursor cursor = TokenCursor.of(sql);
+        JobStatement statement = new JobStatementParser(cursor).statement();
+        if (statement != null) {
+            cursor.expectEnd();
+        }
+        return Optional.ofNullable(statement);
+    }
+
+    private @Nullable JobStatement statement() {
+        if (cursor.accept("CREATE", "JOB")) {
+            return createJob(false);
+        }
+        if (cursor.accept("EXPLAIN", "CREATE", "JOB")) {
+            return createJob(true);
+        }
+        if (cursor.accept("PAUSE", "JOB")) {
+            return new JobStatement.PauseJob(jobName());
+        }
+        if (cursor.accept("RESUME", "JOB")) {
+            return new JobStatement.ResumeJob(jobName(), properties());
+        }
+        if (cursor.accept("DROP", "JOB")) {
+            boolean ifExists = cursor.accept("IF", "EXISTS");
+            return new JobStatement.DropJob(jobName(), ifExists);
+        }
+        if (cursor.accept("WAIT", "JOB")) {
+            return new JobStatement.WaitJob(jobName(), timeout());
+        }
+        if (cursor.accept("CREATE", "FILE")) {
+            return new JobStatement.CreateFile(cursor.nameOrString("a file name"), database(), properties());
+        }
+        if (cursor.accept("DROP", "FILE")) {
+            return new JobStatement.DropFile(cursor.nameOrString("a file name"), database(), properties());
+        }
+        if (cursor.accept("SHOW", "FILE") || cursor.accept("SHOW", "FILES")) {
+            return new JobStatement.ShowFiles(database());
+        }
+        if (cursor.accept("DESC", "FUNCTION") || cursor.accept("DESCRIBE", "FUNCTION")) {
+            int from = cursor.position();
+            cursor.name("a table function");
+            cursor.skipParentheses();
+            return new JobStatement.DescribeFunction(cursor.text(from, cursor.position()));
+        }
+        refuseUnsupported();
+        return null;
+    }
+
+    private void refuseUnsupported() {
+        if (cursor.at("ALTER", "JOB")) {
+            throw notYet("ALTER JOB", "Drop the job and create it again.");
+        }
+        if (cursor.at("VERIFY", "JOB")) {
+            throw notYet("VERIFY JOB", "Run WAIT JOB, then compare the two tables with queries.");
+        }
+        if (cursor.at("RESYNC", "JOB")) {
+            throw notYet(
+                    "RESYNC JOB", "Drop the job, empty its target, and create it again with \"offset\" = \"initial\".");
+        }
+        if (cursor.at("SHOW", "JOB") || cursor.at("SHOW", "JOBS")) {
+            throw cursor.error("There is no SHOW JOBS.", "Use SELECT * FROM jobs(\"type\" = \"insert\").");
+        }
+    }
+
+    private static CdcException notYet(String what, String instead) {
+        return new CdcException(ErrorCode.INVALID_STATEMENT, what + " is not supported yet.", instead);
+    }
+
+    private JobStatement createJob(boolean explain) {
+        if (cursor.at("IF", "NOT", "EXISTS")) {
+            throw cursor.error(
+                    "CREATE JOB has no IF NOT EXISTS.",
+                    "Leave it out; `cdc-stream run` accepts a job that it made before.");
+        }
+        String name = cursor.nameOrString("a job name");
+        KeyValues properties = properties();
+        if (cursor.at("ON", "SCHEDULE")) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT, "Jobs ON SCHEDULE are not supported.", "Use ON STREAMING.");
+        }
+        cursor.expect("ON", "STREAMING");
+        String comment = cursor.accept("COMMENT") ? cursor.string("a comment in quotes") : "";
+        if (cursor.at("FROM")) {
+            throw notYet(
+                    "The database form, FROM ... TO DATABASE,",
+                    "Create a job for each table, with DO INSERT INTO ... SELECT ... FROM cdc_stream(...).");
+        }
+        cursor.expect("DO");
+        InsertStatement insert = InsertStatement.parse(cursor);
+        cursor.seek(cursor.tokens().size());
+        return new JobStatement.CreateJob(name, properties, comment, insert, explain);
+    }
+
+    private String jobName() {
+        if (cursor.accept("WHERE")) {
+            if (!cursor.peek().isName() || !cursor.peek().value().equalsIgnoreCase("jobname")) {
+                throw cursor.unexpected("jobname");
+            }
+            cursor.next();
+            cursor.expect("=");
+        }
+        return cursor.nameOrString("a job name");
+    }
+
+    private @Nullable Duration timeout() {
+        return cursor.accept("TIMEOUT")
+                ? Duration.ofSeconds(Math.min(cursor.integer("a whole number of seconds"), LONGEST_TIMEOUT_SECONDS))
+                : null;
+    }
+
+    private @Nullable String database() {
+        return cursor.accept("IN") || cursor.accept("FROM") ? cursor.name("a database name") : null;
+    }
+
+    private KeyValues properties() {
+        return cursor.accept("PROPERTIES") ? KeyValues.parse(cursor) : KeyValues.NONE;
+    }
+}

@@ -1,0 +1,5 @@
+/** The statements about jobs and stored files, as parsed. */
+@NullMarked
+package io.cdcstream.statement;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,188 @@
+package io.cdcstream.tvf;
+
+import static io.cdcstream.tvf.Parameters.DATABASE;
+import static io.cdcstream.tvf.Parameters.MAX_WAIT;
+import static io.cdcstream.tvf.Parameters.OFFSET;
+import static io.cdcstream.tvf.Parameters.ON_TRUNCATE;
+import static io.cdcstream.tvf.Parameters.PARALLELISM;
+import static io.cdcstream.tvf.Parameters.SERVER_ID;
+import static io.cdcstream.tvf.Parameters.SSL_MODE;
+import static io.cdcstream.tvf.Parameters.SSL_ROOTCERT;
+import static io.cdcstream.tvf.Parameters.TABLE;
+import static io.cdcstream.tvf.Parameters.TYPE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Column;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.Tls;
+import io.cdcstream.sql.KeyValues;
+import io.cdcstream.sql.Report;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The checked arguments of one {@code cdc_stream} call. Nothing that reads rows sees their text. */
+public record Arguments(
+        SourceSettings source,
+        TableId table,
+        StartOffset offset,
+        Snapshot snapshot,
+        boolean deleteSign,
+        boolean metadata,
+        Duration maxWait,
+        OnTruncate onTruncate) {
+    private static final int LONGEST_POSTGRES_NAME = 63;
+
+    /** Where the call stands. */
+    public enum Use {
+        JOB,
+        QUERY
+    }
+
+    /** How the table is copied. */
+    public record Snapshot(
+            int splitRows,
+            int parallelism,
+            boolean backfill,
+            @Nullable String splitKey) {}
+
+    /** Checks all that can be checked without the source. Throws if the report then holds any problem. */
+    public static Arguments parse(KeyValues given, Use use, Report report) {
+        GivenValues values = new GivenValues(given, report);
+        Optional<JdbcUrl> found = values.find(Parameters.JDBC_URL).flatMap(text -> JdbcUrl.parse(text, report));
+        found.ifPresent(url -> checkUrl(url, values, report));
+        Tls.Mode tlsMode = tlsMode(found, values, report);
+        checkTable(values, report);
+        checkOffset(values, use, report);
+        checkServerIds(values, report);
+        report.throwIfRefused();
+
+        JdbcUrl url = found.orElseThrow();
+        String database = values.find(DATABASE).orElse(url.database());
+        boolean deleteSign = values.get(Parameters.DELETE_SIGN);
+        return new Arguments(
+                new SourceSettings(
+                        url,
+                        database,
+                        values.get(Parameters.DRIVER_URL),
+                        values.get(Parameters.DRIVER_CLASS),
+                        values.get(Parameters.USER),
+                        values.get(Parameters.PASSWORD),
+                        tlsMode,
+                        tlsMode == Tls.Mode.VERIFY_CA ? values.get(SSL_ROOTCERT) : null,
+                        values.find(SERVER_ID).orElse(null),
+                        values.find(Parameters.SLOT_NAME).orElse(null),
+                        values.find(Parameters.PUBLICATION_NAME).orElse(null)),
+                new TableId(values.find(Parameters.SCHEMA).orElse(database), values.get(TABLE)),
+                values.get(OFFSET),
+                new Snapshot(
+                        values.get(Parameters.SPLIT_SIZE),
+                        values.get(PARALLELISM),
+                        !values.get(Parameters.SKIP_BACKFILL),
+                        values.find(Parameters.SPLIT_KEY).orElse(null)),
+                deleteSign,
+                values.get(Parameters.METADATA),
+                Duration.ofSeconds(values.get(MAX_WAIT)),
+                values.find(ON_TRUNCATE).orElse(deleteSign ? OnTruncate.STOP : OnTruncate.IGNORE));
+    }
+
+    /** Checks what depends on the source's table. */
+    public void checkAgainst(TableSchema schema, Report report) {
+        List<String> key = schema.keyColumns().stream().map(SourceColumn::name).toList();
+        String splitKey = snapshot.splitKey();
+        if (splitKey != null && key.stream().noneMatch(splitKey::equalsIgnoreCase)) {
+            report.refuse(
+                    "Invalid value for key 'snapshot_split_key': %s. It is not in the primary key of %s (%s)."
+                            .formatted(splitKey, table, String.join(", ", key)),
+                    "Leave it out: splits always follow the whole primary key.");
+        }
+        for (Column added : new ResultSchema(List.of(), metadata, deleteSign, ZoneOffset.UTC).columns()) {
+            if (schema.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(added.name()))) {
+                report.refuse(
+                        "%s has a column %s, which cdc_stream is asked to add too.".formatted(table, added.name()),
+                        "Rename the column, or leave out include_metadata or include_delete_sign.");
+            }
+        }
+    }
+
+    public ReadRequest request(Use use) {
+        return new ReadRequest(List.of(table), offset, use == Use.QUERY);
+    }
+
+    private static void checkUrl(JdbcUrl url, GivenValues values, Report report) {
+        SourceType type = values.find(TYPE).orElse(url.type());
+        if (type != url.type()) {
+            report.refuse(
+                    "type is %s, but jdbc_url is for %s.".formatted(type, url.type()),
+                    "Correct type, or begin the URL with " + type.urlPrefix());
+        } else if (type == SourceType.POSTGRES) {
+            String database = values.find(DATABASE).orElse(url.database());
+            int bytes = database.getBytes(UTF_8).length;
+            if (bytes == 0) {
+                report.refuse("database is required, since jdbc_url names none.", "Give it in either place.");
+            } else if (bytes > LONGEST_POSTGRES_NAME) {
+                report.refuse(
+                        "The database name '%s' is %d bytes, exceeding 63.".formatted(database, bytes),
+                        "PostgreSQL cuts longer names short: give the name that pg_database shows.");
+            }
+        }
+    }
+
+    private static Tls.Mode tlsMode(Optional<JdbcUrl> url, GivenValues values, Report report) {
+        Tls.Mode asked = url.map(JdbcUrl::leastTls).orElse(Tls.Mode.DISABLE);
+        Tls.Mode mode = values.has(SSL_MODE) ? values.find(SSL_MODE).orElse(asked) : asked;
+        if (mode.compareTo(asked) < 0) {
+            report.refuse(
+                    "jdbc_url asks for more protection than ssl_mode=%s gives.".formatted(Parameters.spell(mode)),
+                    "Set ssl_mode to %s, or take the TLS options out of the URL.".formatted(Parameters.spell(asked)));
+        }
+        if (mode == Tls.Mode.VERIFY_CA && !values.has(SSL_ROOTCERT)) {
+            report.refuse(
+                    "ssl_mode 'verify-ca' requires ssl_rootcert to be set.",
+                    "Upload the CA certificate with CREATE FILE, and give \"ssl_rootcert\" = \"FILE:<name>\".");
+        } else if (mode != Tls.Mode.VERIFY_CA && values.has(SSL_ROOTCERT)) {
+            report.warn("ssl_rootcert is not used and the server is not verified, since ssl_mode is not verify-ca.");
+        }
+        return mode;
+    }
+
+    private static void checkTable(GivenValues values, Report report) {
+        if (values.find(TABLE).filter(table -> table.contains(",")).isPresent()) {
+            report.refuse("table only supports one table, but holds a comma.", "Create one job for each table.");
+        }
+    }
+
+    private static void checkOffset(GivenValues values, Use use, Report report) {
+        StartOffset offset = values.find(OFFSET).orElse(StartOffset.Keyword.LATEST);
+        if (offset == StartOffset.Keyword.EARLIEST && values.find(TYPE).equals(Optional.of(SourceType.POSTGRES))) {
+            report.refuse(values.invalid(OFFSET), "earliest is for MySQL only: give latest or {\"lsn\":\"...\"}.");
+        }
+        if (use == Use.QUERY && offset.copiesTables()) {
+            report.refuse(
+                    values.invalid(OFFSET),
+                    "A query reads only the log: give latest, earliest or a JSON offset, or copy the table with CREATE JOB.");
+        }
+        if (use == Use.QUERY && values.find(ON_TRUNCATE).equals(Optional.of(OnTruncate.APPLY))) {
+            report.refuse(values.invalid(ON_TRUNCATE), "A query has no target to empty: give ignore or stop.");
+        }
+        if (values.has(MAX_WAIT) && (use == Use.JOB || offset != StartOffset.Keyword.LATEST)) {
+            report.warn("max_wait is ignored: it applies only to a query that reads from latest.");
+        }
+    }
+
+    private static void checkServerIds(GivenValues values, Report report) {
+        int parallelism = values.find(PARALLELISM).orElse(1);
+        values.find(SERVER_ID)
+                .filter(ids -> ids.size() < parallelism)
+                .ifPresent(ids -> report.refuse(
+                        "server_id range size %d must be >= snapshot_parallelism %d."
+                                .formatted(ids.size(), parallelism),
+                        "Widen the range, or leave server_id out."));
+    }
+}

@@ -1,0 +1,73 @@
+package io.cdcstream.tvf;
+
+import io.cdcstream.sql.KeyValues;
+import io.cdcstream.sql.Masking;
+import io.cdcstream.sql.Report;
+import java.util.Map;
+import java.util.Optional;
+
+/** The values of one call, each checked on its own against its {@link Parameter}. */
+final class GivenValues {
+    private static final int LONGEST_VALUE_SHOWN = 200;
+
+    private final Map<String, String> texts;
+    private final Report report;
+
+    GivenValues(KeyValues given, Report report) {
+        this.report = report;
+        this.texts = given.check(Parameters.ALL.stream().map(Parameter::key).toList(), "Unknown parameter", report);
+        String password = Parameters.PASSWORD.key();
+        texts.replaceAll((key, text) -> key.equals(password) ? text : KeyValues.strip(text));
+        Optional<SourceType> type = find(Parameters.TYPE);
+        for (Parameter<?> parameter : Parameters.ALL) {
+            if (!parameter.requiredFor().isEmpty() && !parameter.key().equals(password)) {
+                texts.remove(parameter.key(), "");
+            }
+            check(parameter, type);
+        }
+    }
+
+    private void check(Parameter<?> parameter, Optional<SourceType> type) {
+        String key = parameter.key();
+        String text = texts.get(key);
+        String fix = "Give " + parameter.valid() + ".";
+        if (text == null) {
+            if (parameter.alwaysRequired()) {
+                report.refuse(key + " is required.", fix);
+            } else if (type.filter(parameter.requiredFor()::contains).isPresent()) {
+                report.refuse("%s is required for %s.".formatted(key, type.orElseThrow()), fix);
+            }
+        } else if (type.isPresent() && !parameter.sources().contains(type.get())) {
+            report.warn("%s does not apply to %s and is ignored.".formatted(key, type.get()));
+            texts.remove(key);
+        } else if (report.attempt(() -> parameter.parse().apply(text).isEmpty()).orElse(false)) {
+            report.refuse(invalid(parameter), fix);
+        }
+    }
+
+    /** Says that the given value is wrong, in each of the phrases that Doris has for it. */
+    String invalid(Parameter<?> parameter) {
+        String text = Masking.url(texts.getOrDefault(parameter.key(), ""));
+        String shown = text.length() > LONGEST_VALUE_SHOWN ? text.substring(0, LONGEST_VALUE_SHOWN) + "..." : text;
+        String invalid = "Invalid value for key '%s': %s.".formatted(parameter.key(), shown);
+        boolean hasOwnPhrase = parameter.equals(Parameters.TYPE) || parameter.equals(Parameters.OFFSET);
+        return hasOwnPhrase ? "Unsupported %s: %s. %s".formatted(parameter.key(), shown, invalid) : invalid;
+    }
+
+    boolean has(Parameter<?> parameter) {
+        return texts.containsKey(parameter.key());
+    }
+
+    /** The value or the default; empty if there is neither, or if the value is not valid. */
+    <T> Optional<T> find(Parameter<T> parameter) {
+        String text = has(parameter) ? texts.get(parameter.key()) : parameter.fallback();
+        return new Report()
+                .attempt(() -> Optional.ofNullable(text).flatMap(parameter.parse()))
+                .flatMap(value -> value);
+    }
+
+    /** For a parameter that is required or has a default, once nothing was refused. */
+    <T> T get(Parameter<T> parameter) {
+        return find(parameter).orElseThrow();
+    }
+}

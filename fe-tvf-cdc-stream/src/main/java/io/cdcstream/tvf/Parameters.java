@@ -1,0 +1,150 @@
+package io.cdcstream.tvf;
+
+import static io.cdcstream.tvf.SourceType.MYSQL;
+import static io.cdcstream.tvf.SourceType.POSTGRES;
+
+import io.cdcstream.source.Secret;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.Tls;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Every parameter of {@code cdc_stream}. Validation and the test of the reference page both walk {@link #ALL}. */
+final class Parameters {
+    static final String FILE_PREFIX = "FILE:";
+
+    static final Parameter<String> JDBC_URL = text(
+                    "jdbc_url", "a URL such as jdbc:mysql://host:3306 or jdbc:postgresql://host:5432/database")
+            .required();
+    static final Parameter<SourceType> TYPE =
+            Parameter.of("type", Parameters::sourceType, "mysql or postgres").required();
+    static final Parameter<String> TABLE =
+            text("table", "the name of one source table").required();
+    static final Parameter<StartOffset> OFFSET = Parameter.of(
+                    "offset",
+                    Offsets::parse,
+                    "initial, snapshot, latest, earliest (MySQL only), or JSON such as"
+                            + " {\"file\":\"binlog.000001\",\"pos\":\"154\"}, {\"gtids\":\"...\"} or {\"lsn\":\"12345678\"}")
+            .required();
+    static final Parameter<String> DATABASE =
+            text("database", "the database that holds the table").requiredFor(MYSQL);
+    static final Parameter<String> SCHEMA = text("schema", "the schema that holds the table, such as public")
+            .only(POSTGRES)
+            .required();
+    static final Parameter<String> DRIVER_URL = text(
+                    "driver_url",
+                    "the name, path or URL of a driver jar; a name that is not there means the bundled driver")
+            .required();
+    static final Parameter<String> DRIVER_CLASS = text(
+                    "driver_class", MYSQL.driverClass() + " or " + POSTGRES.driverClass())
+            .required();
+    static final Parameter<String> USER =
+            text("user", "an account on the source").required();
+    static final Parameter<Secret> PASSWORD = Parameter.of(
+                    "password", text -> Optional.of(new Secret(text)), "the account's password, which may be empty")
+            .required();
+    static final Parameter<Integer> SPLIT_SIZE = positive("snapshot_split_size").orElse("8096");
+    static final Parameter<Integer> PARALLELISM =
+            positive("snapshot_parallelism").orElse("1");
+    static final Parameter<String> SPLIT_KEY = text("snapshot_split_key", "a column of the primary key");
+    static final Parameter<Boolean> SKIP_BACKFILL = flag("skip_snapshot_backfill");
+    static final Parameter<Tls.Mode> SSL_MODE = Parameter.of(
+                    "ssl_mode", Parameters::tlsMode, "disable, require or verify-ca, in lower case")
+            .orElse("disable");
+    static final Parameter<String> SSL_ROOTCERT = Parameter.of(
+            "ssl_rootcert",
+            text -> Optional.of(text)
+                    .filter(file -> file.matches(FILE_PREFIX + ".+"))
+                    .map(file -> file.substring(FILE_PREFIX.length())),
+            "the name of a file made by CREATE FILE; it should start with FILE:, as in FILE:ca.pem");
+    static final Parameter<ServerIds> SERVER_ID = Parameter.of(
+                    "server_id", ServerIds::parse, "a number or a range such as 5400-5408, within 1 to 2147483647")
+            .only(MYSQL);
+    static final Parameter<String> SLOT_NAME = objectName("slot_name");
+    static final Parameter<String> PUBLICATION_NAME = objectName("publication_name");
+    static final Parameter<Boolean> DELETE_SIGN = flag("include_delete_sign");
+    static final Parameter<Boolean> METADATA = flag("include_metadata");
+    static final Parameter<Integer> MAX_WAIT = Parameter.of(
+                    "max_wait", text -> integer(text, 0), "a whole number of seconds, without a unit")
+            .orElse("15");
+    static final Parameter<OnTruncate> ON_TRUNCATE =
+            Parameter.of("on_truncate", OnTruncate::named, "apply, ignore or stop");
+
+    /** In the order in which Doris reports missing ones. */
+    static final List<Parameter<?>> ALL = List.of(
+            JDBC_URL,
+            TYPE,
+            TABLE,
+            OFFSET,
+            DATABASE,
+            SCHEMA,
+            DRIVER_URL,
+            DRIVER_CLASS,
+            USER,
+            PASSWORD,
+            SPLIT_SIZE,
+            PARALLELISM,
+            SPLIT_KEY,
+            SKIP_BACKFILL,
+            SSL_MODE,
+            SSL_ROOTCERT,
+            SERVER_ID,
+            SLOT_NAME,
+            PUBLICATION_NAME,
+            DELETE_SIGN,
+            METADATA,
+            MAX_WAIT,
+            ON_TRUNCATE);
+
+    private Parameters() {}
+
+    private static Parameter<String> text(String key, String valid) {
+        return Parameter.of(key, Optional::of, valid);
+    }
+
+    private static Parameter<Integer> positive(String key) {
+        return Parameter.of(key, text -> integer(text, 1), "a whole number from 1 to 2147483647");
+    }
+
+    private static Parameter<Boolean> flag(String key) {
+        return Parameter.of(key, text -> matching(text, "(?i)true|false").map(Boolean::valueOf), "true or false")
+                .orElse("false");
+    }
+
+    private static Parameter<String> objectName(String key) {
+        return Parameter.of(
+                        key,
+                        text -> matching(text, "[a-z_][a-z0-9_]{0,62}"),
+                        "at most 63 lower-case letters, digits and underscores, not starting with a digit")
+                .only(POSTGRES);
+    }
+
+    private static Optional<String> matching(String text, String pattern) {
+        return Optional.of(text).filter(candidate -> candidate.matches(pattern));
+    }
+
+    private static Optional<Integer> integer(String text, int least) {
+        return matching(text, "\\+?[0-9]{1,10}")
+                .map(Long::valueOf)
+                .filter(number -> number >= least && number <= Integer.MAX_VALUE)
+                .map(Long::intValue);
+    }
+
+    private static Optional<SourceType> sourceType(String text) {
+        return Arrays.stream(SourceType.values())
+                .filter(type -> type.name().equalsIgnoreCase(text))
+                .findFirst();
+    }
+
+    private static Optional<Tls.Mode> tlsMode(String text) {
+        return Arrays.stream(Tls.Mode.values())
+                .filter(mode -> spell(mode).equals(text))
+                .findFirst();
+    }
+
+    static String spell(Tls.Mode mode) {
+        return mode.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,37 @@
+package io.cdcstream.tvf;
+
+/** The values of the parameter {@code type}. */
+public enum SourceType {
+    MYSQL("MySQL", "mysql", 3306, "com.mysql.cj.jdbc.Driver"),
+    POSTGRES("PostgreSQL", "postgresql", 5432, "org.postgresql.Driver");
+
+    private final String product;
+    private final String scheme;
+    private final int defaultPort;
+    private final String driverClass;
+
+    SourceType(String product, String scheme, int defaultPort, String driverClass) {
+        this.product = product;
+        this.scheme = scheme;
+        this.defaultPort = defaultPort;
+        this.driverClass = driverClass;
+    }
+
+    public String urlPrefix() {
+        return "jdbc:" + scheme + "://";
+    }
+
+    int defaultPort() {
+        return defaultPort;
+    }
+
+    /** The class of the bundled driver. */
+    public String driverClass() {
+        return driverClass;
+    }
+
+    @Override
+    public String toString() {
+        return product;
+    }
+}

@@ -1,0 +1,31 @@
+package io.cdcstream.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.source.Source;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+
+/** Makes calls to a source heed an interrupt, which a thread that waits on a socket does not notice. */
+final class Cancellable {
+    private Cancellable() {}
+
+    /** On an interrupt, closes the source and throws. The work may then still be winding down. */
+    static <T> T call(Source source, Supplier<T> work) {
+        FutureTask<T> task = new FutureTask<>(work::get);
+        Thread thread = new Thread(task, "cdc-source-call");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            return task.get();
+        } catch (InterruptedException e) {
+            source.close();
+            thread.interrupt();
+            throw CdcException.interrupted(e);
+        } catch (ExecutionException e) {
+            throw CdcException.from(requireNonNull(e.getCause()));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.cdcstream.job;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.Offsets;
+import io.cdcstream.tvf.SourceSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The text of EXPLAIN CREATE JOB. */
+final class Explanation {
+    static final List<Column> COLUMNS = TextRows.columns("Explain String");
+
+    private final List<String> lines = new ArrayList<>();
+
+    private Explanation() {}
+
+    static List<String> lines(JobDefinition job, Arguments arguments, NewJob.Checked checked, List<String> warnings) {
+        InsertPlan plan = checked.bound().plan();
+        Explanation text = new Explanation();
+        text.lines.add("JOB %s: all checks passed; nothing was created".formatted(job.name()));
+        text.section("SOURCE", source(job, arguments));
+        text.section("ON THE SOURCE", checked.findings().steps());
+        text.section("TARGET " + plan.target().name(), target(plan, arguments));
+        text.section("IN THE TARGET", checked.targetSteps());
+        text.section("LEAST GRANTS", checked.findings().grants());
+        text.section("WARNINGS", warnings);
+        return text.lines;
+    }
+
+    private static List<String> source(JobDefinition job, Arguments arguments) {
+        SourceSettings source = arguments.source();
+        List<String> lines = new ArrayList<>();
+        lines.add("%s table %s at %s, as %s"
+                .formatted(source.type(), arguments.table(), source.url().address(), source.user()));
+        lines.add("offset: "
+                + (arguments.offset() instanceof StartOffset.At at
+                        ? Offsets.format(at.position())
+                        : arguments.offset().toString().toLowerCase(Locale.ROOT)));
+        if (arguments.offset().copiesTables()) {
+            Arguments.Snapshot snapshot = arguments.snapshot();
+            lines.add("snapshot: splits of %d rows, %d at a time, %s backfill"
+                    .formatted(
+                            snapshot.splitRows(),
+                            snapshot.parallelism(),
+                            snapshot.backfill() && arguments.offset().readsLog() ? "with" : "without"));
+        }
+        lines.add(
+                "ssl_mode: " + source.tlsMode().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        lines.add("time zone: " + job.zone());
+        return lines;
+    }
+
+    private static List<String> target(InsertPlan plan, Arguments arguments) {
+        List<String> lines = new ArrayList<>();
+        lines.add("model: %s, key (%s)"
+                .formatted(
+                        plan.target().model(), String.join(", ", plan.target().key())));
+        plan.mappings()
+                .forEach(mapping -> lines.add("%s %s <- %s"
+                        .formatted(mapping.column().name(), mapping.column().type(), mapping.expression())));
+        if (plan.filter() != null) {
+            lines.add("where: " + plan.filter());
+        }
+        lines.add("deletes: " + (plan.appliesDeletes() ? "applied" : "not applied"));
+        lines.add("on_truncate: " + arguments.onTruncate());
+        return lines;
+    }
+
+    private void section(String title, List<String> content) {
+        if (!content.isEmpty()) {
+            lines.add(title);
+            content.forEach(line -> lines.add("  " + line));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.cdcstream.job;
+
+import io.cdcstream.error.CdcException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a job is paused or retrying. A stored format.
+ *
+ * @param truncation the offset after the truncation that stopped the job, if that is the reason
+ */
+record Failure(Code code, String message, @Nullable String truncation) {
+    static final Failure BY_HAND = new Failure(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.", null);
+
+    /** Doris's codes. */
+    enum Code {
+        MANUAL_PAUSE_ERR,
+        INTERNAL_ERR,
+        GET_REMOTE_DATA_ERROR,
+        TOO_MANY_FAILURE_ROWS_ERR,
+        CANNOT_RESUME_ERR
+    }
+
+    static Failure of(Throwable thrown) {
+        if (thrown instanceof TruncationStop stop) {
+            return new Failure(Code.CANNOT_RESUME_ERR, String.valueOf(stop.getMessage()), stop.offsetAfter());
+        }
+        if (thrown instanceof OutOfMemoryError || thrown.getCause() instanceof OutOfMemoryError) {
+            return new Failure(
+                    Code.INTERNAL_ERR,
+                    "The server ran out of memory. Start it with a larger heap (-Xmx) or run fewer jobs, then resume the job.",
+                    null);
+        }
+        CdcException failure = CdcException.from(thrown);
+        Code code = switch (failure.code()) {
+            case SOURCE_UNAVAILABLE, SOURCE_MISCONFIGURED -> Code.GET_REMOTE_DATA_ERROR;
+            case POSITION_LOST, UNSUPPORTED_CHANGE -> Code.CANNOT_RESUME_ERR;
+            case BAD_ROW -> Code.TOO_MANY_FAILURE_ROWS_ERR;
+            default -> Code.INTERNAL_ERR;
+        };
+        return new Failure(code, failure.getMessage(), null);
+    }
+
+    String toJson() {
+        return StoredJson.object().put("code", code.name()).put("msg", message).toString();
+    }
+}

@@ -1,0 +1,147 @@
+package io.cdcstream.job;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.reader.ChangeReader;
+import io.cdcstream.reader.ReaderOptions;
+import io.cdcstream.source.Source;
+import io.cdcstream.sql.Report;
+import io.cdcstream.tvf.Arguments;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread of a running job. It makes one attempt after another, each from the checkpoint that the target holds. */
+final class JobRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+    private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);
+    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(15);
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private final Job job;
+    private final Services services;
+    private final Thread thread;
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private volatile @Nullable Source source;
+
+    private JobRunner(Job job, Services services) {
+        this.job = job;
+        this.services = services;
+        this.thread = new Thread(this::run, "cdc-job-" + job.definition().id());
+        thread.setDaemon(true);
+    }
+
+    static JobRunner start(Job job, Services services) {
+        JobRunner runner = new JobRunner(job, services);
+        services.budget().join();
+        runner.thread.start();
+        return runner;
+    }
+
+    void askToStop() {
+        stopping.countDown();
+    }
+
+    /** Lets a commit under way end. The thread is never interrupted, which could close a file under the target. */
+    void stop() {
+        askToStop();
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join(GRACE.toMillis());
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+            Source stuck = source;
+            if (stuck != null) {
+                stuck.close();
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean isStopping() {
+        return stopping.getCount() == 0;
+    }
+
+    private void run() {
+        try {
+            retryUntilStopped();
+        } catch (InterruptedException | RuntimeException | Error e) {
+            if (!isStopping()) {
+                Failure failure = Failure.of(e);
+                job.failed(failure, false);
+                LOG.warn(
+                        "{} is paused: {}",
+                        job.definition(),
+                        failure.message(),
+                        failure.code() == Failure.Code.INTERNAL_ERR ? e : null);
+            }
+        } finally {
+            services.budget().leave();
+        }
+    }
+
+    private void retryUntilStopped() throws InterruptedException {
+        Duration backoff = FIRST_BACKOFF;
+        while (!isStopping()) {
+            long began = System.nanoTime();
+            try {
+                Progress progress = job.recover();
+                if (progress.checkpoint().finished()) {
+                    job.finished();
+                    return;
+                }
+                attempt(progress);
+            } catch (CdcException e) {
+                if (!e.code().isTransient() || isStopping()) {
+                    throw e;
+                }
+                if (System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
+                    backoff = FIRST_BACKOFF;
+                }
+                job.failed(Failure.of(e), true);
+                LOG.warn(
+                        "{} failed, and tries again in {} ms: {}",
+                        job.definition(),
+                        backoff.toMillis(),
+                        e.getMessage());
+                if (!stopping.await(backoff.toNanos(), TimeUnit.NANOSECONDS)) {
+                    backoff = Collections.min(List.of(backoff.multipliedBy(2), LONGEST_BACKOFF));
+                }
+            }
+        }
+    }
+
+    /** Returns when the job is stopping or finished, or should go on with batches of another size. */
+    private void attempt(Progress from) throws InterruptedException {
+        long batchBytes = services.budget().batchBytes();
+        Arguments.Snapshot snapshot = job.arguments().snapshot();
+        try (Source opened = services.openSource(job.definition(), job.arguments(), new Report());
+                BatchWriter writer = new BatchWriter(job, services.target(), from.schema())) {
+            source = opened;
+            ReaderOptions options = new ReaderOptions(
+                    snapshot.splitRows(),
+                    snapshot.parallelism(),
+                    snapshot.backfill(),
+                    writer.appends(),
+                    batchBytes,
+                    services.store().workFolder(job.definition().id()));
+            try (ChangeReader reader = ChangeReader.open(opened, from.checkpoint(), options)) {
+                job.startedReading();
+                Pump pump = new Pump(job, opened, reader, writer, from);
+                while (!isStopping() && !pump.finished() && !services.budget().outdates(batchBytes)) {
+                    pump.step();
+                }
+            }
+        } finally {
+            source = null;
+        }
+    }
+}

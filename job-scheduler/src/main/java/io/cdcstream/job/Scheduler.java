@@ -1,0 +1,286 @@
+package io.cdcstream.job;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Target;
+import io.cdcstream.sql.Relation;
+import io.cdcstream.sql.Result;
+import io.cdcstream.sql.Spelling;
+import io.cdcstream.statement.JobStatement;
+import io.cdcstream.tvf.SourceClaims;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the jobs of a data folder, and the statements about them. Safe for use by many threads. */
+public final class Scheduler implements AutoCloseable {
+    private static final int MOST_JOBS = 1024;
+    private static final List<Column> FUNCTION_COLUMNS =
+            TextRows.columns("Field", "Type", "Null", "Key", "Default", "Extra");
+
+    private final Services services;
+    private final Janitor janitor;
+    private final Map<String, Job> jobs = new LinkedHashMap<>();
+    private final Set<String> beingCreated = new HashSet<>();
+    private boolean closed;
+
+    private Scheduler(Services services) {
+        this.services = services;
+        this.janitor = new Janitor(services);
+    }
+
+    /**
+     * Resumes the stored jobs, and finishes any clean-up that was cut short. Close it before the target and the folder.
+     *
+     * @param allowedLocations the folders and URL prefixes that driver jars and CREATE FILE may come from; {@code *} for any
+     */
+    public static Scheduler start(DataFolder folder, Target target, List<String> allowedLocations) {
+        Services services = Services.of(folder, target, allowedLocations);
+        List<JobRecord> records = services.store().load();
+        Scheduler scheduler = new Scheduler(services);
+        records.forEach(scheduler::restore);
+        scheduler.allJobs().forEach(Job::launch);
+        return scheduler;
+    }
+
+    private synchronized void restore(JobRecord record) {
+        JobDefinition job = record.definition();
+        if (record.start() == null) {
+            janitor.cleanSoon(job);
+        } else {
+            SourceClaims.Claim claim =
+                    services.claims().restore(job.arguments(), Long.toString(job.id()), job.serverId(), job.toString());
+            jobs.put(job.name(), new Job(record, claim, services));
+        }
+    }
+
+    /** Whether {@link #execute} takes the statement. Throws if it is of that kind and malformed. */
+    public static boolean handles(String sql) {
+        return JobStatement.parse(sql).isPresent();
+    }
+
+    /** The columns that {@link #execute} would give, without running the statement; none if it gives no result set. */
+    public Optional<List<Column>> describe(String sql) {
+        return JobStatement.parse(sql).map(statement -> {
+            if (statement instanceof JobStatement.CreateJob create && create.explain()) {
+                return Explanation.COLUMNS;
+            }
+            if (statement instanceof JobStatement.DescribeFunction) {
+                return FUNCTION_COLUMNS;
+            }
+            return statement instanceof JobStatement.ShowFiles ? FileStore.COLUMNS : List.of();
+        });
+    }
+
+    /** Runs a statement about jobs or stored files, and is empty for any other. An interrupt cancels it. */
+    public Optional<Result> execute(String sql, String user, @Nullable String database) {
+        return JobStatement.parse(sql).map(statement -> run(statement, user, database));
+    }
+
+    /** Checks the table function calls of any other statement. Nothing is read until their rows are asked for. */
+    public BoundQuery bind(String sql, @Nullable String database) {
+        return BoundQuery.bind(sql, database, services, this::views);
+    }
+
+    /** Oldest first. */
+    public List<JobStatus> jobs() {
+        return views().stream().map(Job.View::status).toList();
+    }
+
+    private Result run(JobStatement statement, String user, @Nullable String database) {
+        if (statement instanceof JobStatement.CreateJob create) {
+            return createJob(create, user, database);
+        } else if (statement instanceof JobStatement.DropJob drop) {
+            return dropJob(drop);
+        } else if (statement instanceof JobStatement.PauseJob pause) {
+            job(pause.name()).pause();
+        } else if (statement instanceof JobStatement.ResumeJob resume) {
+            job(resume.name()).resume(JobProperties.truncationDecision(resume.properties()));
+        } else if (statement instanceof JobStatement.WaitJob wait) {
+            job(wait.name()).await(wait.timeout());
+        } else if (statement instanceof JobStatement.CreateFile file) {
+            return services.files().create(existing(file.database(), database), file.name(), file.properties());
+        } else if (statement instanceof JobStatement.DropFile file) {
+            return dropFile(named(file.database(), database), file);
+        } else if (statement instanceof JobStatement.ShowFiles show) {
+            return services.files().show(existing(show.database(), database));
+        } else {
+            return describeFunction((JobStatement.DescribeFunction) statement, database);
+        }
+        return Result.Done.OK;
+    }
+
+    private Result createJob(JobStatement.CreateJob statement, String user, @Nullable String database) {
+        reserve(statement);
+        try (NewJob newJob = new NewJob(statement, user, database, services)) {
+            NewJob.Checked checked = newJob.check();
+            if (statement.explain()) {
+                return Result.Table.of(
+                        Explanation.COLUMNS,
+                        newJob.explain(checked).stream().map(List::of).toList());
+            }
+            add(newJob.create(checked, janitor));
+            return new Result.Done(0, newJob.warnings(checked));
+        } finally {
+            unreserve(statement);
+        }
+    }
+
+    private synchronized void reserve(JobStatement.CreateJob statement) {
+        String name = statement.name();
+        if (closed) {
+            throw new CdcException(ErrorCode.CANCELLED, "The server is stopping.", "");
+        }
+        if (jobs.containsKey(name) || beingCreated.contains(name)) {
+            throw new CdcException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "job name exist: '%s' already exists.".formatted(name),
+                    "Choose another name, or drop that job first.");
+        }
+        if (jobs.size() + beingCreated.size() >= MOST_JOBS) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "There are already %d jobs, which is the limit.".formatted(MOST_JOBS),
+                    "Drop one.");
+        }
+        if (!statement.explain()) {
+            beingCreated.add(name);
+        }
+    }
+
+    private synchronized void unreserve(JobStatement.CreateJob statement) {
+        if (!statement.explain()) {
+            beingCreated.remove(statement.name());
+        }
+    }
+
+    /** A job that was stored while the server was stopping runs at its next start. */
+    private void add(Job job) {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            jobs.put(job.definition().name(), job);
+        }
+        job.launch();
+    }
+
+    private Result dropJob(JobStatement.DropJob statement) {
+        Job job = find(statement.name());
+        if (job == null || !job.drop()) {
+            if (statement.ifExists()) {
+                return Result.Done.OK;
+            }
+            throw noSuchJob(statement.name(), names());
+        }
+        synchronized (this) {
+            jobs.remove(statement.name());
+        }
+        return new Result.Done(0, janitor.clean(job.definition()).stream().toList());
+    }
+
+    private Result dropFile(String database, JobStatement.DropFile statement) {
+        boolean forJobs = services.files().drop(database, statement.name(), statement.properties());
+        List<String> warnings = allJobs().stream()
+                .filter(job -> forJobs && job.definition().databases().contains(database))
+                .filter(job -> statement.name().equals(job.arguments().source().rootCertificate()))
+                .map(job ->
+                        "The file is the ssl_rootcert of %s, which pauses when it next reconnects unless the file is created again."
+                                .formatted(job.definition()))
+                .toList();
+        return new Result.Done(0, warnings);
+    }
+
+    private Result describeFunction(JobStatement.DescribeFunction statement, @Nullable String database) {
+        try (BoundQuery query = bind("FROM " + statement.call(), database)) {
+            Relation relation = query.relations().values().stream()
+                    .findFirst()
+                    .orElseThrow(() -> new CdcException(
+                            ErrorCode.INVALID_STATEMENT,
+                            "Unknown table function.",
+                            "There are cdc_stream, jobs and tasks."));
+            return Result.Table.of(
+                    FUNCTION_COLUMNS,
+                    relation.columns().stream()
+                            .map(column -> Arrays.<@Nullable String>asList(
+                                    column.name(),
+                                    column.type()
+                                            .toString()
+                                            .toLowerCase(Locale.ROOT)
+                                            .replace("string", "text"),
+                                    column.nullable() ? "Yes" : "No",
+                                    "false",
+                                    null,
+                                    ""))
+                            .toList());
+        }
+    }
+
+    private static String named(@Nullable String database, @Nullable String current) {
+        String chosen = database != null ? database : current;
+        if (chosen == null) {
+            throw new CdcException(
+                    ErrorCode.UNKNOWN_DATABASE, "No database selected.", "Run USE first, or name one with IN or FROM.");
+        }
+        return chosen;
+    }
+
+    private String existing(@Nullable String database, @Nullable String current) {
+        String chosen = named(database, current);
+        if (!services.target().hasDatabase(chosen)) {
+            throw new CdcException(
+                    ErrorCode.UNKNOWN_DATABASE, "Unknown database '%s'.".formatted(chosen), "Create it first.");
+        }
+        return chosen;
+    }
+
+    private Job job(String name) {
+        Job job = find(name);
+        if (job == null) {
+            throw noSuchJob(name, names());
+        }
+        return job;
+    }
+
+    static CdcException noSuchJob(String name, List<String> names) {
+        return new CdcException(
+                ErrorCode.INVALID_STATEMENT,
+                "job not exist: there is no job '%s'.".formatted(name),
+                names.isEmpty() ? "" : Spelling.suggest(name, names));
+    }
+
+    private synchronized @Nullable Job find(String name) {
+        return jobs.get(name);
+    }
+
+    private synchronized List<String> names() {
+        return List.copyOf(jobs.keySet());
+    }
+
+    private synchronized List<Job> allJobs() {
+        return List.copyOf(jobs.values());
+    }
+
+    private List<Job.View> views() {
+        return allJobs().stream().map(Job::view).toList();
+    }
+
+    /** Stops the jobs once their commits under way have ended. Their stored states stay as they are. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        allJobs().forEach(Job::askToStop);
+        allJobs().forEach(Job::shutDown);
+        janitor.close();
+        services.drivers().close();
+    }
+}

@@ -1,0 +1,109 @@
+package io.cdcstream.job;
+
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Column;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.sql.Report;
+import io.cdcstream.sql.Token;
+import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.tvf.ColumnChanges;
+import io.cdcstream.tvf.InsertPlan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/** Decides whether a job can run on after DDL on its source table. */
+final class SchemaChanges {
+    private SchemaChanges() {}
+
+    /** A note about a change that leaves the plan's columns alone, if there is anything to say. Throws for any other. */
+    static Optional<String> judge(Entry.SchemaChange change, InsertPlan plan) {
+        TableSchema from = change.from();
+        TableSchema to = change.to();
+        List<String> harm = new ArrayList<>();
+        if (!names(from.keyColumns()).equals(names(to.keyColumns()))) {
+            harm.add("the primary key was (%s) and is now (%s)"
+                    .formatted(String.join(", ", names(from.keyColumns())), String.join(", ", names(to.keyColumns()))));
+        }
+        Set<String> removed = removedBy(change.statement());
+        for (Column used : plan.input().sourceColumns()) {
+            int before = from.indexOf(used.name());
+            int after = to.indexOf(used.name());
+            if (before < 0 || after < 0 || removed.contains(used.name().toLowerCase(Locale.ROOT))) {
+                harm.add("column %s was dropped or renamed".formatted(used.name()));
+            } else if (!ColumnChanges.keepsValues(
+                    from.columns().get(before), to.columns().get(after))) {
+                harm.add("column %s changed its type from %s to %s"
+                        .formatted(
+                                used.name(),
+                                from.columns().get(before).sourceType(),
+                                to.columns().get(after).sourceType()));
+            }
+        }
+        if (!harm.isEmpty()) {
+            throw new CdcException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "The schema of %s changed in a way that the job cannot follow: %s. All before the change is in %s."
+                            .formatted(
+                                    to.id(),
+                                    String.join("; ", harm),
+                                    plan.target().name()),
+                    "Drop the job, alter and empty the target, and create the job again with \"offset\" = \"initial\".");
+        }
+        return note(from, to);
+    }
+
+    private static Optional<String> note(TableSchema from, TableSchema to) {
+        List<String> parts = new ArrayList<>();
+        for (SourceColumn column : to.columns()) {
+            int before = from.indexOf(column.name());
+            if (before < 0) {
+                parts.add("column %s was added and is left out".formatted(column.name()));
+            } else if (!from.columns().get(before).sourceType().equals(column.sourceType())) {
+                parts.add("column %s is now %s".formatted(column.name(), column.sourceType()));
+            }
+        }
+        names(from.columns()).stream()
+                .filter(name -> to.indexOf(name) < 0)
+                .forEach(name -> parts.add("the unused column %s is gone".formatted(name)));
+        return parts.isEmpty()
+                ? Optional.empty()
+                : Optional.of("The schema of %s changed: %s.".formatted(to.id(), String.join("; ", parts)));
+    }
+
+    /**
+     * The columns that an ALTER TABLE drops or renames, in lower case. One statement can also bring the name back for other
+     * values, as when two columns swap names, and then the shapes before and after are alike.
+     */
+    private static Set<String> removedBy(String statement) {
+        Set<String> removed = new HashSet<>();
+        // Spaces out the comments that MySQL executes, which the lexer would skip.
+        String executed = statement.replaceAll("(?s)/\\*![0-9]*(.*?)\\*/", " $1 ");
+        TokenCursor cursor =
+                new Report().attempt(() -> TokenCursor.of(executed)).orElse(null);
+        while (cursor != null && !cursor.atEnd()) {
+            Token verb = cursor.next();
+            boolean explicit = cursor.accept("COLUMN");
+            cursor.accept("IF", "EXISTS");
+            String name = cursor.peek().value();
+            Token following = cursor.peek(1);
+            boolean endsClause = following.is(",") || following.kind() == Token.Kind.END;
+            if ((verb.is("DROP") && (explicit || (endsClause && !cursor.at("DEFAULT"))))
+                    || (verb.is("RENAME") && explicit && !cursor.peek(2).value().equalsIgnoreCase(name))
+                    || (verb.is("CHANGE") && !following.value().equalsIgnoreCase(name))) {
+                removed.add(name.toLowerCase(Locale.ROOT));
+            }
+        }
+        return removed;
+    }
+
+    private static List<String> names(List<SourceColumn> columns) {
+        return columns.stream().map(SourceColumn::name).toList();
+    }
+}

@@ -1,0 +1,58 @@
+package io.cdcstream.job;
+
+import io.cdcstream.job.target.Target;
+import io.cdcstream.reader.Sources;
+import io.cdcstream.source.Source;
+import io.cdcstream.sql.Report;
+import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.SourceClaims;
+import io.cdcstream.tvf.SourceSettings;
+import java.sql.Driver;
+import java.util.List;
+
+/** What all jobs of one scheduler share. */
+record Services(
+        DataFolder folder,
+        Target target,
+        Ids ids,
+        JobStore store,
+        FileStore files,
+        Drivers drivers,
+        SourceClaims claims,
+        BatchBudget budget) {
+
+    static Services of(DataFolder folder, Target target, List<String> allowedLocations) {
+        Locations locations = new Locations(allowedLocations);
+        Ids ids = new Ids(folder);
+        return new Services(
+                folder,
+                target,
+                ids,
+                new JobStore(folder),
+                new FileStore(folder, locations, ids),
+                new Drivers(folder, locations),
+                new SourceClaims(),
+                new BatchBudget(Runtime.getRuntime().maxMemory()));
+    }
+
+    /** Looks for certificates in these databases. */
+    SourceSettings.Resources resources(List<String> databases) {
+        return new SourceSettings.Resources() {
+            @Override
+            public Driver driver(SourceSettings settings, Report report) {
+                return drivers.load(settings, report);
+            }
+
+            @Override
+            public String certificate(String fileName) {
+                return files.certificate(databases, fileName);
+            }
+        };
+    }
+
+    /** Throws if the report then holds any problem. Makes no connection. */
+    Source openSource(JobDefinition job, Arguments arguments, Report report) {
+        SourceSettings.Reader reader = new SourceSettings.Reader(Long.toString(job.id()), job.serverId(), job.zoneId());
+        return Sources.open(arguments.source().resolve(reader, resources(job.databases()), report));
+    }
+}

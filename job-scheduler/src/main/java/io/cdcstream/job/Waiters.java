@@ -1,0 +1,96 @@
+package io.cdcstream.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.error.CdcException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The WAIT JOB statements under way on one job. */
+final class Waiters {
+    private final Set<Waiter> waiting = new HashSet<>();
+    private @Nullable CdcException closed;
+
+    /** One statement. */
+    final class Waiter {
+        private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+
+        /** Where the log ended at some moment after the statement began. */
+        private @Nullable LogPoint goal;
+
+        /** False if the time ran out. */
+        boolean await(@Nullable Duration timeout) {
+            try {
+                return timeout == null ? outcome.get() : outcome.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+            } catch (TimeoutException e) {
+                return false;
+            } catch (InterruptedException e) {
+                throw CdcException.interrupted(e);
+            } catch (ExecutionException e) {
+                throw CdcException.from(requireNonNull(e.getCause()));
+            } finally {
+                remove(this);
+            }
+        }
+    }
+
+    synchronized Waiter add() {
+        if (closed != null) {
+            throw closed;
+        }
+        Waiter waiter = new Waiter();
+        waiting.add(waiter);
+        return waiter;
+    }
+
+    private synchronized void remove(Waiter waiter) {
+        waiting.remove(waiter);
+    }
+
+    /** Take these before asking the source for the end of its log, so that the answer is newer than they are. */
+    synchronized List<Waiter> withoutGoal() {
+        return waiting.stream().filter(waiter -> waiter.goal == null).toList();
+    }
+
+    synchronized void setGoal(List<Waiter> waiters, LogPoint goal) {
+        waiters.forEach(waiter -> waiter.goal = goal);
+    }
+
+    /** Those whose goal the point reaches. It is worked out only if anyone waits. */
+    synchronized List<Waiter> satisfiedBy(Supplier<LogPoint> point) {
+        return waiting.stream()
+                .filter(waiter -> waiter.goal != null && point.get().reaches(waiter.goal))
+                .toList();
+    }
+
+    synchronized void release(List<Waiter> waiters) {
+        for (Waiter waiter : waiters) {
+            waiter.outcome.complete(true);
+            waiting.remove(waiter);
+        }
+    }
+
+    synchronized void releaseAll() {
+        release(List.copyOf(waiting));
+    }
+
+    synchronized void failAll(CdcException reason) {
+        waiting.forEach(waiter -> waiter.outcome.completeExceptionally(reason));
+        waiting.clear();
+    }
+
+    /** Fails those that come later too. */
+    synchronized void close(CdcException reason) {
+        closed = reason;
+        failAll(reason);
+    }
+}
