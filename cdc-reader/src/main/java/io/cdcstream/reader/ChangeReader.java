@@ -45,9 +45,9 @@ public final class ChangeReader implements AutoCloseable {
         if (log != null) {
             addThread("cdc-log", () -> log.run(merger));
         }
+        SplitWorker worker = new SplitWorker(source, merger, start, options.batchBytes() / Math.max(1, 2 * workers));
         for (int i = 0; i < workers; i++) {
-            long splitBytes = options.batchBytes() / (2L * workers);
-            addThread("cdc-snapshot-" + i, new SplitWorker(source, merger, start, splitBytes)::run);
+            addThread("cdc-snapshot-" + i, worker::run);
         }
     }
 

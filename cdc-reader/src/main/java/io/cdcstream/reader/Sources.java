@@ -2,13 +2,16 @@ package io.cdcstream.reader;
 
 import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.mysql.MySqlSource;
 
 /** Opens the source that a configuration names. */
 public final class Sources {
     private Sources() {}
 
-    @SuppressWarnings("DoNotCallSuggester")
     public static Source open(SourceConfig config) {
+        if (config instanceof SourceConfig.MySql mysql) {
+            return new MySqlSource(mysql);
+        }
         throw new IllegalArgumentException("No source for " + config.getClass().getSimpleName());
     }
 }

@@ -10,12 +10,13 @@ import io.cdcstream.source.TableScanner;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Claims, plans and reads splits until every table is copied. */
+/** Claims, plans and reads splits until every table is copied. All snapshot threads run the same worker. */
 final class SplitWorker {
     private final Source source;
     private final Merger merger;
     private final @Nullable LogPoint start;
     private final long splitBytes;
+    private boolean startVisible;
 
     /** @param start null if the log is not read */
     SplitWorker(Source source, Merger merger, @Nullable LogPoint start, long splitBytes) {
@@ -26,9 +27,7 @@ final class SplitWorker {
     }
 
     void run() throws InterruptedException {
-        if (start != null) {
-            source.awaitVisible(start);
-        }
+        awaitStartVisible();
         Split split = merger.claim();
         while (split != null) {
             TableSchema schema = split.schema();
@@ -38,6 +37,14 @@ final class SplitWorker {
                     split = merger.claim();
                 } while (split != null && split.schema().equals(schema));
             }
+        }
+    }
+
+    /** A commit before the start is not in the log that we read, so the splits must see it. */
+    private synchronized void awaitStartVisible() throws InterruptedException {
+        if (start != null && !startVisible) {
+            source.awaitVisible(start);
+            startVisible = true;
         }
     }
 

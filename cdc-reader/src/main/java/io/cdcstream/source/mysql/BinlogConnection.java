@@ -1,0 +1,168 @@
+package io.cdcstream.source.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.shyiko.mysql.binlog.network.Authenticator;
+import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
+import io.cdcstream.source.Endpoint;
+import io.cdcstream.source.Tls;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A replica's connection, from which events are pulled undecoded.
+ *
+ * <p>The binlog client library logs in and asks for the log. Its own loop is not used, because that logs a listener's
+ * failure and goes on to the next event.
+ */
+final class BinlogConnection implements AutoCloseable {
+    /** With this id the server ends the stream at the end of the log, and displaces no other replica. */
+    static final long ONE_PASS = 0;
+
+    private static final Logger LOG = LoggerFactory.getLogger(BinlogConnection.class);
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
+    private static final Duration BACK_PRESSURE_LIMIT = Duration.ofHours(1);
+    private static final int ERROR = 0xFF;
+    private static final int END = 0xFE;
+    private static final int CHECKSUM_BYTES = 4;
+
+    private final Endpoint endpoint;
+    private final Socket socket = new Socket();
+    private final BinlogEvent.Buffer buffer = new BinlogEvent.Buffer();
+    private final CRC32 crc = new CRC32();
+    private @Nullable PacketPayload packets;
+    private boolean checksummed;
+
+    BinlogConnection(Endpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    void open(BinlogPoint from, long serverId) throws IOException {
+        socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), (int) CONNECT_TIMEOUT.toMillis());
+        socket.setSoTimeout((int) SILENCE_LIMIT.toMillis());
+        PacketChannel channel = new PacketChannel(socket);
+        logIn(channel);
+        // 'NONE' says that we understand checksums, and keeps one off the event that precedes the format description.
+        channel.write(new QueryCommand(("SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',"
+                        + " @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,"
+                        + " @mariadb_slave_capability = 4, net_write_timeout = %2$s")
+                .formatted(HEARTBEAT.toNanos(), BACK_PRESSURE_LIMIT.toSeconds())));
+        reply(channel);
+        GtidSet gtids = from.gtids();
+        channel.write(
+                gtids == null || gtids.isEmpty()
+                        ? new DumpBinaryLogCommand(serverId, from.file(), from.offset())
+                        : new DumpBinaryLogGtidCommand(
+                                serverId,
+                                "",
+                                BinlogPoint.FIRST_OFFSET,
+                                com.github.shyiko.mysql.binlog.GtidSet.parse(gtids.toString())));
+        packets = new PacketPayload(channel.getInputStream());
+    }
+
+    /** The next event, or null if the server has ended the stream. */
+    @Nullable
+    BinlogEvent next() throws IOException {
+        PacketPayload payload = requireNonNull(packets);
+        payload.nextPacket();
+        int marker = payload.read();
+        if (marker == ERROR) {
+            throw serverError(payload.readAllBytes());
+        }
+        BinlogEvent event = marker == END ? null : BinlogEvent.readFrom(payload, buffer);
+        return event == null || event.oversized() ? event : withoutChecksum(event);
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            LOG.debug("Could not close the binlog connection", e);
+        }
+    }
+
+    private void logIn(PacketChannel channel) throws IOException {
+        GreetingPacket greeting = new GreetingPacket(reply(channel));
+        if (endpoint.tls().mode() != Tls.Mode.DISABLE) {
+            if ((greeting.getServerCapabilities() & ClientCapabilities.SSL) == 0) {
+                throw new SSLException("the server does not offer TLS");
+            }
+            SSLRequestCommand request = new SSLRequestCommand();
+            request.setCollation(greeting.getServerCollation());
+            channel.write(request);
+            channel.upgradeToSSL(this::secure, null);
+        }
+        new Authenticator(
+                        greeting,
+                        channel,
+                        null,
+                        endpoint.user(),
+                        endpoint.password().reveal())
+                .authenticate();
+        channel.authenticationComplete();
+    }
+
+    private SSLSocket secure(Socket plain) throws SocketException {
+        try {
+            return (SSLSocket) endpoint.tls()
+                    .context()
+                    .getSocketFactory()
+                    .createSocket(plain, endpoint.host(), endpoint.port(), true);
+        } catch (IOException e) {
+            throw new SocketException(e.toString());
+        }
+    }
+
+    private BinlogEvent withoutChecksum(BinlogEvent event) {
+        boolean description = event.type() == BinlogEvent.FORMAT_DESCRIPTION;
+        if (description) {
+            checksummed = event.bytes()[event.end() - CHECKSUM_BYTES - 1] == 1;
+        }
+        if (!checksummed) {
+            return event;
+        }
+        int end = event.end() - CHECKSUM_BYTES;
+        crc.reset();
+        crc.update(event.bytes(), event.start(), end - event.start());
+        // Some servers patch the format description on its way out, and leave its checksum as it was.
+        if (!description
+                && crc.getValue() != new ByteReader(event.bytes(), end, event.end()).littleEndian(CHECKSUM_BYTES)) {
+            throw ByteReader.damaged();
+        }
+        return new BinlogEvent(event.bytes(), event.start(), end, false);
+    }
+
+    private static byte[] reply(PacketChannel channel) throws IOException {
+        byte[] packet = channel.read();
+        if (packet.length > 0 && (packet[0] & 0xFF) == ERROR) {
+            throw serverError(Arrays.copyOfRange(packet, 1, packet.length));
+        }
+        return packet;
+    }
+
+    private static ServerException serverError(byte[] body) throws IOException {
+        ErrorPacket error = new ErrorPacket(body);
+        return new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
+    }
+}

@@ -1,0 +1,118 @@
+package io.cdcstream.source.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import java.util.Arrays;
+
+/** A cursor over part of a binlog event. Reading past the end is an error, never stale bytes. */
+final class ByteReader {
+    private final byte[] bytes;
+    private final int end;
+    private int position;
+
+    ByteReader(byte[] bytes, int start, int end) {
+        if (start < 0 || start > end || end > bytes.length) {
+            throw damaged();
+        }
+        this.bytes = bytes;
+        this.position = start;
+        this.end = end;
+    }
+
+    static CdcException damaged() {
+        return new CdcException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "A binlog event is damaged, or has a form that this release does not know.",
+                "Check the file with mysqlbinlog. If it is whole, please report this.");
+    }
+
+    byte[] array() {
+        return bytes;
+    }
+
+    int position() {
+        return position;
+    }
+
+    int remaining() {
+        return end - position;
+    }
+
+    /** Steps over {@code length} bytes, and gives their offset in {@link #array}. */
+    int take(long length) {
+        if (length < 0 || length > remaining()) {
+            throw damaged();
+        }
+        int start = position;
+        position += (int) length;
+        return start;
+    }
+
+    ByteReader slice(long length) {
+        int start = take(length);
+        return new ByteReader(bytes, start, position);
+    }
+
+    /** The bytes from an offset relative to this cursor to its end, leaving the cursor where it is. */
+    ByteReader from(long offset) {
+        ByteReader rest = new ByteReader(bytes, position, end);
+        rest.take(offset);
+        return rest;
+    }
+
+    int u8() {
+        return bytes[take(1)] & 0xFF;
+    }
+
+    long littleEndian(int length) {
+        int start = take(length);
+        long value = 0;
+        for (int i = length - 1; i >= 0; i--) {
+            value = value << 8 | (bytes[start + i] & 0xFF);
+        }
+        return value;
+    }
+
+    long signedLittleEndian(int length) {
+        int unused = Long.SIZE - 8 * length;
+        return littleEndian(length) << unused >> unused;
+    }
+
+    long bigEndian(int length) {
+        int start = take(length);
+        long value = 0;
+        for (int i = 0; i < length; i++) {
+            value = value << 8 | (bytes[start + i] & 0xFF);
+        }
+        return value;
+    }
+
+    /** MySQL's length-encoded integer. */
+    long packed() {
+        int first = u8();
+        return switch (first) {
+            case 252 -> littleEndian(2);
+            case 253 -> littleEndian(3);
+            case 254 -> littleEndian(8);
+            case 251, 255 -> throw damaged();
+            default -> first;
+        };
+    }
+
+    byte[] bytes(long length) {
+        int start = take(length);
+        return Arrays.copyOfRange(bytes, start, position);
+    }
+
+    String text(long length) {
+        int start = take(length);
+        return new String(bytes, start, (int) length, UTF_8);
+    }
+
+    /** Tests a bit of the bitmap that starts at {@code offset} in {@link #array}. */
+    boolean bit(int offset, int index) {
+        return (bytes[offset + (index >> 3)] >> (index & 7) & 1) != 0;
+    }
+}

@@ -1,0 +1,127 @@
+package io.cdcstream.source.mysql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.SortedMap;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable set of global transaction ids. Gaps are kept, since a replica may fill them later. */
+final class GtidSet {
+    private static final Pattern SERVER = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+    private static final Pattern TAG = Pattern.compile("[a-z_][a-z0-9_]{0,31}");
+    private static final Pattern INTERVAL = Pattern.compile("([0-9]{1,18})(?:-([0-9]{1,18}))?");
+
+    private record Interval(long first, long last) {}
+
+    /** By {@code uuid} or {@code uuid:tag}; the intervals are ordered and do not touch. */
+    private final SortedMap<String, List<Interval>> intervals;
+
+    private GtidSet(SortedMap<String, List<Interval>> intervals) {
+        this.intervals = intervals;
+    }
+
+    /** @throws IllegalArgumentException naming the part that is wrong */
+    static GtidSet parse(String text) {
+        SortedMap<String, List<Interval>> intervals = new TreeMap<>();
+        // The mysql client prints the line breaks of a long set as \n, and people paste that.
+        for (String member :
+                text.toLowerCase(Locale.ROOT).replaceAll("\\s|\\\\n", "").split(",")) {
+            if (member.isEmpty()) {
+                continue;
+            }
+            String[] parts = member.split(":", -1);
+            if (parts.length < 2 || !SERVER.matcher(parts[0]).matches()) {
+                throw new IllegalArgumentException(member);
+            }
+            String origin = parts[0];
+            for (int i = 1; i < parts.length; i++) {
+                if (TAG.matcher(parts[i]).matches() && i + 1 < parts.length) {
+                    origin = parts[0] + ":" + parts[i];
+                } else {
+                    intervals.put(origin, with(intervals.getOrDefault(origin, List.of()), interval(parts[i])));
+                }
+            }
+        }
+        return new GtidSet(intervals);
+    }
+
+    GtidSet plus(String origin, long number) {
+        SortedMap<String, List<Interval>> more = new TreeMap<>(intervals);
+        more.put(origin, with(intervals.getOrDefault(origin, List.of()), new Interval(number, number)));
+        return new GtidSet(more);
+    }
+
+    boolean isEmpty() {
+        return intervals.isEmpty();
+    }
+
+    boolean containsAll(GtidSet other) {
+        return other.intervals.entrySet().stream().allMatch(entry -> {
+            List<Interval> own = intervals.getOrDefault(entry.getKey(), List.of());
+            return entry.getValue().stream()
+                    .allMatch(part ->
+                            own.stream().anyMatch(whole -> whole.first <= part.first && part.last <= whole.last));
+        });
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof GtidSet set && intervals.equals(set.intervals);
+    }
+
+    @Override
+    public int hashCode() {
+        return intervals.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        StringJoiner members = new StringJoiner(",");
+        intervals.forEach((origin, list) -> {
+            StringBuilder member = new StringBuilder(origin);
+            for (Interval interval : list) {
+                member.append(':').append(interval.first);
+                if (interval.last > interval.first) {
+                    member.append('-').append(interval.last);
+                }
+            }
+            members.add(member);
+        });
+        return members.toString();
+    }
+
+    private static Interval interval(String text) {
+        Matcher bounds = INTERVAL.matcher(text);
+        if (bounds.matches()) {
+            long first = Long.parseLong(bounds.group(1));
+            long last = bounds.group(2) == null ? first : Long.parseLong(bounds.group(2));
+            if (first >= 1 && last >= first) {
+                return new Interval(first, last);
+            }
+        }
+        throw new IllegalArgumentException(text);
+    }
+
+    private static List<Interval> with(List<Interval> ordered, Interval added) {
+        List<Interval> result = new ArrayList<>(ordered.size() + 1);
+        Interval merged = added;
+        int before = 0;
+        for (Interval interval : ordered) {
+            if (interval.last + 1 < merged.first) {
+                result.add(interval);
+                before++;
+            } else if (merged.last + 1 < interval.first) {
+                result.add(interval);
+            } else {
+                merged = new Interval(Math.min(interval.first, merged.first), Math.max(interval.last, merged.last));
+            }
+        }
+        result.add(before, merged);
+        return result;
+    }
+}

@@ -1,0 +1,142 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.jdbc.Connections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Table schemas, from {@code information_schema}. */
+final class MySqlCatalog {
+    /** The attribute with a column's character set, or a table's default one. */
+    static final String CHARSET = "charset";
+
+    private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
+    private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+    /** MySQL 8 no longer shows an integer's display width, apart from the one that marks a boolean. */
+    private static final Pattern DISPLAY_WIDTH = Pattern.compile("^(?!tinyint\\(1\\))(\\w*int|year)\\(\\d+\\)");
+
+    private final Connections connections;
+    private final boolean tinyIntAsBoolean;
+
+    /** @param engine null for a view */
+    record TableInfo(@Nullable String engine, long estimatedRows, String charset, boolean namesIgnoreCase) {}
+
+    private record ColumnInfo(
+            String name, String type, @Nullable String charset, boolean nullable) {}
+
+    MySqlCatalog(MySqlServer server) {
+        this.connections = server.connections();
+        this.tinyIntAsBoolean =
+                "true".equalsIgnoreCase(server.endpoint().options().get("tinyInt1isBit"));
+    }
+
+    /** Whether a name in the log means this table, under the server's {@code lower_case_table_names}. */
+    static boolean isTable(TableSchema table, TableId name) {
+        return table.attributes().containsKey(NAMES_IGNORE_CASE)
+                ? table.id().name().equalsIgnoreCase(name.name())
+                        && table.id().namespace().equalsIgnoreCase(name.namespace())
+                : table.id().equals(name);
+    }
+
+    TableInfo info(TableId table) {
+        return connections
+                .query(
+                        "SELECT ENGINE, TABLE_ROWS, SUBSTRING_INDEX(COALESCE(TABLE_COLLATION, 'utf8mb4'), '_', 1),"
+                                + " @@lower_case_table_names FROM information_schema.TABLES" + OF_TABLE,
+                        row -> new TableInfo(row.getString(1), row.getLong(2), row.getString(3), row.getInt(4) != 0),
+                        table.namespace(),
+                        table.name())
+                .stream()
+                .findFirst()
+                .orElseThrow(
+                        () -> new CdcException(
+                                ErrorCode.UNKNOWN_TABLE,
+                                "Table does not exist: %s (in the database %s)."
+                                        .formatted(table.name(), table.namespace()),
+                                "Check the spelling and letter case. A table is also hidden from an account without SELECT on it."));
+    }
+
+    TableSchema describe(TableId table) {
+        TableInfo info = info(table);
+        List<ColumnInfo> infos = connections.query(
+                "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE FROM information_schema.COLUMNS"
+                        + OF_TABLE + " ORDER BY ORDINAL_POSITION",
+                row -> new ColumnInfo(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4).equals("YES")),
+                table.namespace(),
+                table.name());
+        List<Problem> problems = infos.stream()
+                .flatMap(column -> problem(table, column).stream())
+                .toList();
+        if (!problems.isEmpty()) {
+            throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, problems);
+        }
+        List<String> names = infos.stream().map(ColumnInfo::name).toList();
+        List<Integer> key = connections.query(
+                "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + OF_TABLE
+                        + " AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX",
+                row -> names.indexOf(row.getString(1)),
+                table.namespace(),
+                table.name());
+        return new TableSchema(
+                table,
+                1,
+                infos.stream().map(this::column).toList(),
+                key.contains(-1) ? List.of() : key,
+                true,
+                info.namesIgnoreCase()
+                        ? Map.of(CHARSET, info.charset(), NAMES_IGNORE_CASE, "true")
+                        : Map.of(CHARSET, info.charset()));
+    }
+
+    /** A column that DDL in the log has added or changed. */
+    SourceColumn column(TableId table, String name, String type, @Nullable String charset, boolean nullable) {
+        ColumnInfo column =
+                new ColumnInfo(name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable);
+        problem(table, column).ifPresent(problem -> {
+            throw CdcException.of(ErrorCode.UNSUPPORTED_CHANGE, List.of(problem));
+        });
+        return column(column);
+    }
+
+    private SourceColumn column(ColumnInfo column) {
+        String spelling = DISPLAY_WIDTH.matcher(column.type()).replaceFirst("$1");
+        ColumnType type = ColumnType.parse(spelling).orElseThrow();
+        String charset = type.kind().isText() ? column.charset() : null;
+        return new SourceColumn(
+                column.name(),
+                type.toDoris(tinyIntAsBoolean),
+                column.nullable(),
+                spelling,
+                charset == null ? Map.of() : Map.of(CHARSET, charset));
+    }
+
+    private static Optional<Problem> problem(TableId table, ColumnInfo column) {
+        Optional<ColumnType> type = ColumnType.parse(column.type());
+        if (type.isEmpty()) {
+            return Optional.of(new Problem(
+                    "Unsupported column type: %s.%s is %s.".formatted(table, column.name(), column.type()),
+                    "Change the column's type, or move it to a table of its own."));
+        }
+        String charset = Objects.requireNonNullElse(column.charset(), "binary");
+        if (type.get().kind().isText() && (charset.equals("binary") || !Charsets.supports(charset))) {
+            return Optional.of(new Problem(
+                    "Unsupported column type: %s.%s has the character set %s.".formatted(table, column.name(), charset),
+                    "Convert the column to utf8mb4."));
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,92 @@
+package io.cdcstream.source.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Rows;
+import io.cdcstream.source.TableScanner;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/** Reads key ranges with server-prepared statements, streamed so that a split can be cut off at its byte limit. */
+final class MySqlScanner implements TableScanner {
+    private static final Set<Integer> SCHEMA_ERRORS =
+            Set.of(MySqlErrors.NO_SUCH_TABLE, MySqlErrors.NO_SUCH_COLUMN, MySqlErrors.TABLE_DEFINITION_CHANGED);
+
+    private final Connections connections;
+    private final String table;
+    private final KeyBounds key;
+    private final SnapshotColumn[] columns;
+
+    MySqlScanner(MySqlServer server, TableSchema schema) {
+        connections = server.connections();
+        table = MySqlServer.quote(schema.id());
+        key = new KeyBounds(schema);
+        columns = schema.columns().stream()
+                .map(column -> SnapshotColumn.of(column, server.endpoint().zone()))
+                .toArray(SnapshotColumn[]::new);
+    }
+
+    @Override
+    public List<String> keyAfter(KeyRange range, int rows) {
+        KeyBounds.Condition where = key.where(range);
+        String sql = "SELECT %s FROM %s%s ORDER BY %s LIMIT 1 OFFSET %s"
+                .formatted(key.selectList(), table, where.sql(), key.order(), rows);
+        return connections.query(sql, key::read, where.parameters().toArray()).stream()
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    @Override
+    public Outcome read(KeyRange range, Rows into, long byteLimit) {
+        KeyBounds.Condition where = key.where(range);
+        String selectList =
+                Arrays.stream(columns).map(SnapshotColumn::expression).collect(joining(", "));
+        return connections.call(connection -> {
+            try {
+                // Closing a streamed statement reads its remaining rows, so it is closed only when there are none.
+                PreparedStatement statement =
+                        connection.prepareStatement("SELECT " + selectList + " FROM " + table + where.sql());
+                statement.setFetchSize(Integer.MIN_VALUE);
+                for (int i = 0; i < where.parameters().size(); i++) {
+                    statement.setObject(i + 1, where.parameters().get(i));
+                }
+                if (readAll(statement.executeQuery(), into, byteLimit)) {
+                    statement.close();
+                    return Outcome.COMPLETE;
+                }
+                Connections.abort(connection);
+                return Outcome.TOO_LARGE;
+            } catch (SQLException e) {
+                if (!SCHEMA_ERRORS.contains(e.getErrorCode())) {
+                    throw e;
+                }
+                Connections.abort(connection);
+                return Outcome.SCHEMA_CHANGED;
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        // Each call borrows its own connection.
+    }
+
+    private boolean readAll(ResultSet rows, Rows into, long byteLimit) throws SQLException {
+        while (rows.next()) {
+            if (into.byteSize() > byteLimit) {
+                return false;
+            }
+            for (int i = 0; i < columns.length; i++) {
+                columns[i].reader().read(rows, i + 1, into.vector(i));
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,211 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.change.TableId;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.Endpoint;
+import io.cdcstream.source.Tls;
+import io.cdcstream.source.jdbc.Connections;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** JDBC access to the server, and what it says about itself. */
+final class MySqlServer implements AutoCloseable {
+    /** What reading depends on, whatever the URL says. */
+    private static final Map<String, String> FIXED_OPTIONS = Map.of(
+            "useServerPrepStmts", "true",
+            "useCursorFetch", "false",
+            "characterEncoding", "UTF-8",
+            "characterSetResults", "UTF-8",
+            "tinyInt1isBit", "false",
+            "autoReconnect", "false",
+            "maxRows", "-1",
+            "allowLoadLocalInfile", "false",
+            "maxAllowedPacket", Integer.toString(1 << 30));
+
+    private static final Map<String, String> DEFAULT_OPTIONS = Map.of(
+            "connectTimeout", "10000",
+            "socketTimeout", "300000",
+            // MySQL 8's default login needs it without TLS, and the binlog connection does the same.
+            "allowPublicKeyRetrieval", "true");
+
+    private static final String SESSION = """
+            SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_select_limit = 18446744073709551615,
+              sql_big_selects = 1, autocommit = 1, character_set_results = utf8mb4
+            """;
+    private static final String TRUST_STORE_PASSWORD = "public-certificates";
+    private static final int SYNTAX_ERROR = 1064;
+
+    private final Endpoint endpoint;
+    private final Connections connections;
+    private final Set<String> unknownStatements = ConcurrentHashMap.newKeySet();
+
+    /** The binlog's end and its filters. */
+    record LogStatus(BinlogPoint end, String onlyDatabases, String ignoredDatabases) {}
+
+    record LogFile(String name, long size) {}
+
+    MySqlServer(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.connections = new Connections(this::connect, failure -> MySqlErrors.ofJdbc(endpoint, failure));
+    }
+
+    static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    static String quote(TableId table) {
+        return quote(table.namespace()) + "." + quote(table.name());
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
+    }
+
+    Connections connections() {
+        return connections;
+    }
+
+    /** The global variables that concern us. Those that this server lacks are missing. */
+    Map<String, String> variables() {
+        Map<String, String> variables = new HashMap<>();
+        connections
+                .query("""
+                        SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'binlog_row_image',
+                          'binlog_row_value_options', 'log_bin_compress', 'log_slave_updates', 'log_replica_updates',
+                          'gtid_mode', 'server_id', 'server_uuid')
+                        """, row -> Map.entry(row.getString(1), row.getString(2)))
+                .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+        return variables;
+    }
+
+    /** MariaDB has no UUID. */
+    String identity() {
+        Map<String, String> variables = variables();
+        return variables.getOrDefault("server_uuid", "server_id " + variables.get("server_id"));
+    }
+
+    GtidSet gtids(String variable) {
+        return GtidSet.parse(connections
+                .query("SELECT @@GLOBAL." + variable, row -> row.getString(1))
+                .get(0));
+    }
+
+    /** Empty if the binlog is off. */
+    Optional<LogStatus> logStatus(Connection connection) throws SQLException {
+        Connections.RowReader<LogStatus> reader = row -> new LogStatus(
+                new BinlogPoint(row.getString(1), row.getLong(2), null), row.getString(3), row.getString(4));
+        return show(connection, "SHOW BINARY LOG STATUS", "SHOW MASTER STATUS", reader);
+    }
+
+    boolean isReplica(Connection connection) throws SQLException {
+        return show(connection, "SHOW REPLICA STATUS", "SHOW SLAVE STATUS", row -> true)
+                .isPresent();
+    }
+
+    BinlogPoint logEnd() {
+        return connections
+                .call(this::logStatus)
+                .orElseThrow(
+                        () -> CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, BinlogChecks.ofSettings(variables())))
+                .end();
+    }
+
+    List<LogFile> logFiles() {
+        return connections.query("SHOW BINARY LOGS", row -> new LogFile(row.getString(1), row.getLong(2)));
+    }
+
+    /** A connection outside the pool, which the caller closes. */
+    Connection connect() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(DEFAULT_OPTIONS);
+        properties.putAll(endpoint.options());
+        properties.putAll(FIXED_OPTIONS);
+        properties.setProperty("user", endpoint.user());
+        properties.setProperty("password", endpoint.password().reveal());
+        Connection connection = connectWithTls(properties);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(SESSION);
+            // Each split then sees what was committed when it began, and never what may be rolled back.
+            statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            return connection;
+        } catch (SQLException e) {
+            Connections.abort(connection);
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        connections.close();
+    }
+
+    /** The first row of a statement that MySQL has renamed. */
+    private <T> Optional<T> show(Connection connection, String current, String former, Connections.RowReader<T> reader)
+            throws SQLException {
+        String sql = unknownStatements.contains(current) ? former : current;
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            return row.next() ? Optional.of(reader.read(row)) : Optional.empty();
+        } catch (SQLException e) {
+            if (e.getErrorCode() != SYNTAX_ERROR || sql.equals(former)) {
+                throw e;
+            }
+            unknownStatements.add(current);
+            return show(connection, current, former, reader);
+        }
+    }
+
+    private Connection connectWithTls(Properties properties) throws SQLException {
+        Tls.Mode mode = endpoint.tls().mode();
+        properties.setProperty(
+                "sslMode", mode == Tls.Mode.DISABLE ? "DISABLED" : mode == Tls.Mode.REQUIRE ? "REQUIRED" : "VERIFY_CA");
+        // The same for a driver_url older than sslMode.
+        properties.setProperty("useSSL", Boolean.toString(mode != Tls.Mode.DISABLE));
+        properties.setProperty("requireSSL", Boolean.toString(mode != Tls.Mode.DISABLE));
+        properties.setProperty("verifyServerCertificate", Boolean.toString(mode == Tls.Mode.VERIFY_CA));
+        if (mode != Tls.Mode.VERIFY_CA) {
+            return open(properties);
+        }
+        // Connector/J takes its trusted roots from a file only.
+        try {
+            Path store = Files.createTempFile("cdc-stream-roots", ".p12");
+            try {
+                try (OutputStream out = Files.newOutputStream(store)) {
+                    endpoint.tls().trustStore().store(out, TRUST_STORE_PASSWORD.toCharArray());
+                }
+                properties.setProperty(
+                        "trustCertificateKeyStoreUrl", store.toUri().toString());
+                properties.setProperty("trustCertificateKeyStoreType", "PKCS12");
+                properties.setProperty("trustCertificateKeyStorePassword", TRUST_STORE_PASSWORD);
+                return open(properties);
+            } finally {
+                Files.delete(store);
+            }
+        } catch (IOException | GeneralSecurityException e) {
+            throw new SQLException("Cannot write the root certificates to a temporary file", "08001", e);
+        }
+    }
+
+    private Connection open(Properties properties) throws SQLException {
+        Connection connection = endpoint.driver().connect("jdbc:mysql://" + endpoint.address() + "/", properties);
+        if (connection == null) {
+            throw new SQLException("driver_class is not a driver for jdbc:mysql URLs");
+        }
+        return connection;
+    }
+}

@@ -1,0 +1,192 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.Findings;
+import io.cdcstream.source.LogReader;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.Source;
+import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.Splitter;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.TableScanner;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A MySQL or MariaDB server. Reading it creates nothing there and takes no lock. */
+public final class MySqlSource implements Source {
+    /** InnoDB refreshes {@code innodb_trx} only after 100 ms without a look. */
+    private static final Duration VISIBILITY_POLL = Duration.ofMillis(200);
+
+    private static final String COMMITTING = """
+            SELECT trx_id FROM information_schema.innodb_trx
+            WHERE trx_rows_modified > 0 AND (trx_query IS NOT NULL OR trx_state = 'COMMITTING')
+            """;
+
+    private final long serverId;
+    private final MySqlServer server;
+    private final MySqlCatalog catalog;
+    private final StartFinder starts;
+    /** Finding a past offset reads the log to its end, so {@link #start} reuses what {@link #check} found. */
+    private final Map<ReadRequest, Checkpoint> foundByCheck = new ConcurrentHashMap<>();
+
+    public MySqlSource(SourceConfig.MySql config) {
+        serverId = config.serverId();
+        server = new MySqlServer(config.endpoint());
+        catalog = new MySqlCatalog(server);
+        starts = new StartFinder(server, catalog);
+    }
+
+    @Override
+    public TableSchema describe(TableId table) {
+        return catalog.describe(table);
+    }
+
+    @Override
+    public Findings check(ReadRequest request) {
+        StartOffset offset = request.offset();
+        String account = account();
+        List<Problem> problems = new ArrayList<>();
+        List<Problem> warnings = new ArrayList<>();
+        List<String> grants = new ArrayList<>();
+        List<String> steps = new ArrayList<>();
+        if (offset.readsLog()) {
+            problems.addAll(new BinlogChecks(server, account).run(request.tables(), serverId));
+            grants.add("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;".formatted(account));
+            steps.add("Read the binlog of %s as the replica %d."
+                    .formatted(server.endpoint().address(), serverId));
+        }
+        for (TableId table : request.tables()) {
+            new TableChecks(server, catalog, account, problems, warnings).run(table, offset.readsLog());
+            grants.add("GRANT SELECT ON %s TO %s;".formatted(MySqlServer.quote(table), account));
+        }
+        steps.add("Create nothing on the source, and take no lock.");
+        try {
+            if (offset instanceof StartOffset.At given) {
+                locate(given.position());
+            }
+            if (problems.isEmpty() && (offset instanceof StartOffset.At || offset == StartOffset.Keyword.EARLIEST)) {
+                foundByCheck.put(request, starts.find(request));
+            }
+        } catch (CdcException e) {
+            problems.add(new Problem(e.getMessage(), ""));
+        }
+        return new Findings(problems, warnings, grants, steps);
+    }
+
+    @Override
+    public Checkpoint start(ReadRequest request) {
+        Checkpoint found = foundByCheck.remove(request);
+        return found != null ? found : starts.find(request);
+    }
+
+    @Override
+    public void release() {
+        // Nothing was created.
+    }
+
+    @Override
+    public LogPoint logEnd() {
+        return server.logEnd();
+    }
+
+    @Override
+    public LogPoint locate(Position position) {
+        return BinlogPoint.parse(position.boundary());
+    }
+
+    @Override
+    public long bytesAfter(LogPoint point) {
+        BinlogPoint from = (BinlogPoint) point;
+        if (from.file().isEmpty()) {
+            return -1;
+        }
+        long fromStartOfFile = server.logFiles().stream()
+                .filter(file -> BinlogPoint.fileNumber(file.name()) >= BinlogPoint.fileNumber(from.file()))
+                .mapToLong(MySqlServer.LogFile::size)
+                .sum();
+        return Math.max(0, fromStartOfFile - from.offset());
+    }
+
+    @Override
+    public void awaitVisible(LogPoint point) throws InterruptedException {
+        GtidSet gtids = ((BinlogPoint) point).gtids();
+        if (gtids != null) {
+            while (!server.gtids("gtid_executed").containsAll(gtids)) {
+                Thread.sleep(VISIBILITY_POLL.toMillis());
+            }
+            return;
+        }
+        Thread.sleep(VISIBILITY_POLL.toMillis());
+        for (Set<String> writers = committingWriters(); !writers.isEmpty(); writers.retainAll(committingWriters())) {
+            Thread.sleep(VISIBILITY_POLL.toMillis());
+        }
+    }
+
+    @Override
+    public long estimateRows(TableId table) {
+        return catalog.info(table).estimatedRows();
+    }
+
+    @Override
+    public Optional<Splitter> splitter(TableSchema table, int rowsPerSplit) {
+        return FlinkSplitter.suits(table, estimateRows(table.id()), rowsPerSplit)
+                ? Optional.of(new FlinkSplitter(server, table.id(), rowsPerSplit))
+                : Optional.empty();
+    }
+
+    @Override
+    public TableScanner scanner(TableSchema table) {
+        return new MySqlScanner(server, table);
+    }
+
+    @Override
+    public LogReader logReader(Checkpoint from, LogReader.Options options) {
+        return new BinlogReader(server, catalog, serverId, from, options);
+    }
+
+    @Override
+    public void close() {
+        starts.close();
+        server.close();
+    }
+
+    /** The account as GRANT spells it. */
+    private String account() {
+        String current = server.connections()
+                .query("SELECT CURRENT_USER()", row -> row.getString(1))
+                .get(0);
+        int at = current.lastIndexOf('@');
+        return "'%s'@'%s'"
+                .formatted(
+                        current.substring(0, at).replace("'", "''"),
+                        current.substring(at + 1).replace("'", "''"));
+    }
+
+    /** Writers that are inside a statement, which may be their COMMIT. None, for an account without PROCESS. */
+    private Set<String> committingWriters() {
+        return server.connections().call(connection -> {
+            try {
+                return new HashSet<>(Connections.query(connection, COMMITTING, row -> row.getString(1)));
+            } catch (SQLException e) {
+                if (!MySqlErrors.isDenied(e)) {
+                    throw e;
+                }
+                return new HashSet<>();
+            }
+        });
+    }
+}

@@ -1,0 +1,147 @@
+package io.cdcstream.source.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
+import io.cdcstream.data.ValueText;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.ZoneId;
+
+/**
+ * How the snapshot selects and reads one column. Dates and times come as the server's text, since the driver's own
+ * conversions apply calendars and zones to them.
+ */
+record SnapshotColumn(String expression, ValueReader reader) {
+    private static final int DATE_LENGTH = "2000-01-01".length();
+
+    interface ValueReader {
+        void read(ResultSet row, int index, ColumnVector out) throws SQLException;
+    }
+
+    private interface BytesReader {
+        void read(byte[] value, ColumnVector out);
+    }
+
+    static SnapshotColumn of(SourceColumn column, ZoneId zone) {
+        ColumnType type = ColumnType.of(column);
+        String name = MySqlServer.quote(column.name());
+        String asText = "CAST(" + name + " AS CHAR)";
+        String asNumber = "CAST(" + name + " AS UNSIGNED)";
+        return switch (type.kind()) {
+            case TINYINT, SMALLINT, MEDIUMINT, INT -> new SnapshotColumn(name, SnapshotColumn::readInteger);
+            case BIGINT ->
+                type.unsigned()
+                        ? ofBytes(
+                                asText,
+                                (text, out) -> Values.integer(out, Long.parseUnsignedLong(new String(text, US_ASCII))))
+                        : new SnapshotColumn(name, SnapshotColumn::readInteger);
+            case YEAR -> new SnapshotColumn(asNumber, SnapshotColumn::readInteger);
+            // As a DOUBLE, a FLOAT keeps every bit whichever protocol the driver uses.
+            case FLOAT -> new SnapshotColumn(name + " * 1e0", SnapshotColumn::readDouble);
+            case DOUBLE -> new SnapshotColumn(name, SnapshotColumn::readDouble);
+            case DECIMAL -> ofBytes(name, SnapshotColumn::readDecimal);
+            case BIT ->
+                ofBytes(
+                        "CAST(" + asNumber + " AS CHAR)",
+                        (text, out) ->
+                                Values.bits(out, Long.parseUnsignedLong(new String(text, US_ASCII)), type.length()));
+            case DATE, DATETIME ->
+                ofBytes(
+                        asText,
+                        (text, out) -> Values.dateTime(
+                                out, digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10), timeOfDay(text)));
+            case TIMESTAMP -> ofBytes(asText, (text, out) -> readTimestamp(text, zone, out));
+            case TIME ->
+                ofBytes(
+                        asText,
+                        (text, out) ->
+                                out.appendText(ValueText.ofTime(text[0] == '-' ? -clock(text, 1) : clock(text, 0))));
+            case CHAR, VARCHAR, TEXT, JSON, ENUM, SET ->
+                ofBytes(name, (text, out) -> out.appendText(text, 0, text.length));
+            case BINARY, VARBINARY, BLOB -> ofBytes(name, (bytes, out) -> Values.binary(out, bytes));
+        };
+    }
+
+    private static SnapshotColumn ofBytes(String expression, BytesReader reader) {
+        return new SnapshotColumn(expression, (row, index, out) -> {
+            byte[] value = row.getBytes(index);
+            if (value == null) {
+                out.appendNull();
+            } else {
+                reader.read(value, out);
+            }
+        });
+    }
+
+    private static void readInteger(ResultSet row, int index, ColumnVector out) throws SQLException {
+        long value = row.getLong(index);
+        if (value == 0 && row.wasNull()) {
+            out.appendNull();
+        } else {
+            Values.integer(out, value);
+        }
+    }
+
+    private static void readDouble(ResultSet row, int index, ColumnVector out) throws SQLException {
+        double value = row.getDouble(index);
+        if (row.wasNull()) {
+            out.appendNull();
+        } else {
+            out.appendDouble(value);
+        }
+    }
+
+    /** The server sends every digit of the scale, so the digits without the point are the unscaled value. */
+    private static void readDecimal(byte[] text, ColumnVector out) {
+        if (out.type().storage() != DataType.Storage.LONG) {
+            Values.decimal(out, new BigDecimal(new String(text, US_ASCII)));
+            return;
+        }
+        long unscaled = 0;
+        for (byte c : text) {
+            unscaled = c >= '0' ? unscaled * 10 + c - '0' : unscaled;
+        }
+        out.appendLong(text[0] == '-' ? -unscaled : unscaled);
+    }
+
+    /** The session's zone is UTC. */
+    private static void readTimestamp(byte[] text, ZoneId zone, ColumnVector out) {
+        int year = digits(text, 0, 4);
+        long days = year == 0
+                ? 0
+                : LocalDate.of(year, digits(text, 5, 7), digits(text, 8, 10)).toEpochDay();
+        long micros = days * ValueText.MICROS_PER_DAY + timeOfDay(text);
+        Values.timestamp(out, micros / ValueText.MICROS_PER_SECOND, micros % ValueText.MICROS_PER_SECOND, zone);
+    }
+
+    private static long timeOfDay(byte[] dateTime) {
+        return dateTime.length > DATE_LENGTH ? clock(dateTime, DATE_LENGTH + 1) : 0;
+    }
+
+    /** {@code HH:MM:SS[.f]} in microseconds; a TIME may have three digits of hours. */
+    private static long clock(byte[] text, int start) {
+        int colon = text[start + 2] == ':' ? start + 2 : start + 3;
+        long micros = 0;
+        for (int i = colon + 7; i < colon + 13; i++) {
+            micros = micros * 10 + (i < text.length ? text[i] - '0' : 0);
+        }
+        return Values.micros(
+                digits(text, start, colon),
+                digits(text, colon + 1, colon + 3),
+                digits(text, colon + 4, colon + 6),
+                micros);
+    }
+
+    private static int digits(byte[] text, int from, int to) {
+        int value = 0;
+        for (int i = from; i < to; i++) {
+            value = value * 10 + text[i] - '0';
+        }
+        return value;
+    }
+}

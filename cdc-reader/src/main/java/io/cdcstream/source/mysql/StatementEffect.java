@@ -1,0 +1,235 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * What a logged statement does to one captured table.
+ *
+ * <p>It is told from the statement's words alone, because a full parser fails on unusual DDL, and DDL on other tables
+ * must not stop a job. Whatever names the table and is not recognised counts as {@link Kind#UNLOGGED_CHANGE}.
+ *
+ * @param removedColumns those that an ALTER drops or renames away, in lower case
+ */
+record StatementEffect(Kind kind, Set<String> removedColumns) {
+    enum Kind {
+        NONE,
+        TRUNCATE,
+        ALTER_COLUMNS,
+        /** A table of this name was created, or it was dropped or renamed. */
+        REPLACE,
+        /** DDL that may change rows without logging them, such as dropping a partition. */
+        UNLOGGED_CHANGE,
+        /** INSERT, UPDATE or the like, logged as a statement. */
+        STATEMENT_FORMAT
+    }
+
+    private static final String[] INDEX_WORDS = {
+        "INDEX", "KEY", "UNIQUE", "FULLTEXT", "SPATIAL", "CONSTRAINT", "FOREIGN", "CHECK"
+    };
+    private static final String[] HARMLESS_CLAUSES = {
+        "ALGORITHM",
+        "ALTER",
+        "ANALYZE",
+        "AUTO_INCREMENT",
+        "AUTOEXTEND_SIZE",
+        "AVG_ROW_LENGTH",
+        "CHECK",
+        "CHECKSUM",
+        "COALESCE",
+        "COMMENT",
+        "COMPRESSION",
+        "DISABLE",
+        "ENABLE",
+        "ENCRYPTION",
+        "ENGINE",
+        "FORCE",
+        "KEY_BLOCK_SIZE",
+        "LOCK",
+        "MAX_ROWS",
+        "MIN_ROWS",
+        "OPTIMIZE",
+        "PACK_KEYS",
+        "PARTITION",
+        "REBUILD",
+        "REMOVE",
+        "REORGANIZE",
+        "ROW_FORMAT",
+        "STATS_AUTO_RECALC",
+        "STATS_PERSISTENT",
+        "STATS_SAMPLE_PAGES",
+        "TABLESPACE",
+        "WITH",
+        "WITHOUT"
+    };
+
+    static StatementEffect of(LoggedStatement statement, TableSchema table) {
+        Reader reader = new Reader(new Words(statement), table);
+        Kind kind = reader.statement();
+        return new StatementEffect(kind, Set.copyOf(reader.removed));
+    }
+
+    private static final class Reader {
+        private final Words words;
+        private final TableSchema table;
+        private final Set<String> removed = new HashSet<>();
+
+        Reader(Words words, TableSchema table) {
+            this.words = words;
+            this.table = table;
+        }
+
+        Kind statement() {
+            if (words.accept("SET") && words.accept("STATEMENT")) {
+                // MariaDB's prefix for one statement's settings.
+                while (!words.atEnd() && !words.accept("FOR")) {
+                    words.next();
+                }
+            }
+            if (words.accept("TRUNCATE")) {
+                words.skip("TABLE");
+                return when(atTable(), Kind.TRUNCATE);
+            } else if (words.accept("ALTER")) {
+                return alter();
+            } else if (words.accept("CREATE")) {
+                return create();
+            } else if (words.accept("DROP")) {
+                return drop();
+            } else if (words.accept("RENAME")) {
+                return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.REPLACE);
+            } else if (words.accept("INSERT", "REPLACE")) {
+                words.skip("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO");
+                return when(atTable(), Kind.STATEMENT_FORMAT);
+            }
+            return when(words.accept("UPDATE", "DELETE", "LOAD", "WITH") && mentionsTable(), Kind.STATEMENT_FORMAT);
+        }
+
+        private Kind create() {
+            words.skip("OR", "REPLACE");
+            // IF NOT EXISTS is logged even when it did nothing. Had it made the table, a DROP would have come first.
+            return when(words.accept("TABLE") && !words.at("IF") && atTable(), Kind.REPLACE);
+        }
+
+        private Kind drop() {
+            if (words.accept("DATABASE", "SCHEMA")) {
+                words.skip("IF", "EXISTS");
+                return when(
+                        MySqlCatalog.isTable(
+                                table, new TableId(words.next(), table.id().name())),
+                        Kind.REPLACE);
+            }
+            if (words.accept("INDEX")) {
+                return when(words.next().equalsIgnoreCase("PRIMARY") && mentionsTable(), Kind.UNLOGGED_CHANGE);
+            }
+            return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.REPLACE);
+        }
+
+        private Kind alter() {
+            words.skip("ONLINE", "OFFLINE");
+            boolean dropsDuplicates = words.accept("IGNORE");
+            if (!words.accept("TABLE")) {
+                return Kind.NONE;
+            }
+            words.skip("IF", "EXISTS");
+            if (!atTable()) {
+                return alterOfAnother();
+            }
+            Kind worst = when(dropsDuplicates, Kind.UNLOGGED_CHANGE);
+            while (!words.atEnd() && (worst == Kind.NONE || worst == Kind.ALTER_COLUMNS)) {
+                Kind clause = clause();
+                worst = clause == Kind.NONE ? worst : clause;
+            }
+            return worst;
+        }
+
+        /** Another table can be renamed to this one, or swap a partition with it. */
+        private Kind alterOfAnother() {
+            while (!words.atEnd()) {
+                if (words.accept("RENAME") && !words.at("COLUMN", "INDEX", "KEY")) {
+                    words.skip("TO", "AS");
+                    if (atTable()) {
+                        return Kind.REPLACE;
+                    }
+                } else if (words.accept("TABLE")) {
+                    return when(atTable(), Kind.UNLOGGED_CHANGE);
+                } else {
+                    words.next();
+                }
+            }
+            return Kind.NONE;
+        }
+
+        private Kind clause() {
+            if (words.accept("ADD")) {
+                boolean harmless = words.at(INDEX_WORDS) || words.at("PARTITION");
+                return restOfClause(harmless ? Kind.NONE : Kind.ALTER_COLUMNS, "PRIMARY");
+            } else if (words.accept("DROP")) {
+                if (words.at("PARTITION", "PRIMARY", "SYSTEM")) {
+                    return Kind.UNLOGGED_CHANGE;
+                } else if (words.accept(INDEX_WORDS)) {
+                    return restOfClause(when(words.next().equalsIgnoreCase("PRIMARY"), Kind.UNLOGGED_CHANGE));
+                }
+                removed.add(columnName());
+                return restOfClause(Kind.ALTER_COLUMNS);
+            } else if (words.accept("RENAME")) {
+                if (!words.at("COLUMN")) {
+                    return restOfClause(when(!words.at("INDEX", "KEY"), Kind.REPLACE));
+                }
+                removed.add(columnName());
+                return restOfClause(Kind.ALTER_COLUMNS);
+            } else if (words.at("CHANGE", "MODIFY")) {
+                boolean renames = words.next().equalsIgnoreCase("CHANGE");
+                String column = columnName();
+                if (renames && !column.equals(columnName())) {
+                    removed.add(column);
+                }
+                // A new generating expression gives the rows new values.
+                return restOfClause(Kind.ALTER_COLUMNS, "AS", "PRIMARY");
+            } else if (words.at("DEFAULT", "CHARACTER", "CHARSET", "COLLATE")) {
+                return restOfClause(Kind.ALTER_COLUMNS);
+            } else if (!words.accept(HARMLESS_CLAUSES)) {
+                return Kind.UNLOGGED_CHANGE;
+            }
+            return restOfClause(Kind.NONE, "BLACKHOLE", "MEMORY");
+        }
+
+        /** Steps past the next comma outside brackets. Any of the {@code dangers} on the way overrides the kind. */
+        private Kind restOfClause(Kind kind, String... dangers) {
+            Kind result = kind;
+            for (int depth = 0; !words.atEnd() && !(depth == 0 && words.accept(",")); words.next()) {
+                if (words.at(dangers)) {
+                    return Kind.UNLOGGED_CHANGE;
+                } else if (result == Kind.NONE && depth == 0 && words.at("CHARACTER", "CHARSET", "COLLATE")) {
+                    result = Kind.ALTER_COLUMNS;
+                }
+                depth += words.at("(") ? 1 : words.at(")") ? -1 : 0;
+            }
+            return result;
+        }
+
+        private String columnName() {
+            words.skip("COLUMN", "IF", "EXISTS");
+            return words.next().toLowerCase(Locale.ROOT);
+        }
+
+        private boolean atTable() {
+            return MySqlCatalog.isTable(table, words.table());
+        }
+
+        private boolean mentionsTable() {
+            while (!words.atEnd()) {
+                if (atTable()) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        private static Kind when(boolean condition, Kind kind) {
+            return condition ? kind : Kind.NONE;
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Checks that a table can be read, and that the binlog tells all that happens to it. */
+final class TableChecks {
+    /** They lose or change rows without row events. */
+    private static final Set<String> UNLOGGED_ENGINES = Set.of("BLACKHOLE", "MEMORY", "FEDERATED", "MRG_MYISAM");
+
+    private static final String CASCADES = """
+            SELECT CONSTRAINT_NAME, REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS
+            WHERE CONSTRAINT_SCHEMA = ? AND TABLE_NAME = ?
+              AND (DELETE_RULE NOT IN ('RESTRICT', 'NO ACTION') OR UPDATE_RULE NOT IN ('RESTRICT', 'NO ACTION'))
+            """;
+
+    private final MySqlServer server;
+    private final MySqlCatalog catalog;
+    private final String account;
+    private final List<Problem> problems;
+    private final List<Problem> warnings;
+
+    TableChecks(
+            MySqlServer server, MySqlCatalog catalog, String account, List<Problem> problems, List<Problem> warnings) {
+        this.server = server;
+        this.catalog = catalog;
+        this.account = account;
+        this.problems = problems;
+        this.warnings = warnings;
+    }
+
+    void run(TableId table, boolean readsLog) {
+        if (!canSelect(table)) {
+            problems.add(new Problem(
+                    "The account lacks SELECT on %s, or that table does not exist.".formatted(table),
+                    "Run GRANT SELECT ON %s TO %s;".formatted(MySqlServer.quote(table), account)));
+            return;
+        }
+        TableSchema schema;
+        try {
+            String engine = catalog.info(table).engine();
+            if (engine == null || (readsLog && UNLOGGED_ENGINES.contains(engine.toUpperCase(Locale.ROOT)))) {
+                problems.add(new Problem(
+                        "%s is a %s, whose changes the binlog does not show."
+                                .formatted(table, engine == null ? "view" : engine + " table"),
+                        "Read from an InnoDB table."));
+                return;
+            }
+            schema = catalog.describe(table);
+        } catch (CdcException e) {
+            if (e.code().isTransient()) {
+                throw e;
+            }
+            problems.add(new Problem(e.getMessage(), ""));
+            return;
+        }
+        if (schema.key().isEmpty()) {
+            problems.add(new Problem(
+                    "The following tables do not have primary key defined: %s.".formatted(table),
+                    "Add one with ALTER TABLE %s ADD PRIMARY KEY (...);".formatted(MySqlServer.quote(table))));
+        }
+        warnOfAmbiguousKey(schema);
+        if (readsLog) {
+            warnOfCascades(table);
+            warnOfLostLabels(schema);
+        }
+    }
+
+    private boolean canSelect(TableId table) {
+        return server.connections().call(connection -> {
+            try {
+                Connections.query(connection, "SELECT * FROM " + MySqlServer.quote(table) + " LIMIT 0", row -> true);
+                return true;
+            } catch (SQLException e) {
+                // Any other failure is told better by describing the table.
+                return !MySqlErrors.isDenied(e);
+            }
+        });
+    }
+
+    private void warnOfCascades(TableId table) {
+        warnings.addAll(server.connections()
+                .query(
+                        CASCADES,
+                        row -> new Problem(
+                                "The foreign key %s changes rows of %s when %s changes, and MySQL does not log those rows."
+                                        .formatted(row.getString(1), table, row.getString(2)),
+                                "Have the application change them itself, before the parent row."),
+                        table.namespace(),
+                        table.name()));
+    }
+
+    private void warnOfAmbiguousKey(TableSchema schema) {
+        ZoneId zone = server.endpoint().zone();
+        for (SourceColumn column : schema.keyColumns()) {
+            if (ColumnType.of(column).kind() == ColumnType.Kind.TIMESTAMP
+                    && !zone.getRules().getTransitionRules().isEmpty()) {
+                warnings.add(new Problem(
+                        "The key column %s is a TIMESTAMP, and %s repeats an hour each year, so two keys can become one."
+                                .formatted(column.name(), zone),
+                        "Add serverTimezone=UTC to jdbc_url."));
+            }
+        }
+    }
+
+    /** The catalog is in three-byte UTF-8, and shows a question mark for any longer character. */
+    private void warnOfLostLabels(TableSchema schema) {
+        for (SourceColumn column : schema.columns()) {
+            if (ColumnType.of(column).labels().stream().anyMatch(label -> label.contains("?"))) {
+                warnings.add(new Problem(
+                        "MySQL shows a ? in a label of %s.%s. If it stands for an emoji, changed rows get the ? instead."
+                                .formatted(schema.id(), column.name()),
+                        "Make the column a VARCHAR."));
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
+import io.cdcstream.data.ValueText;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.Year;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Locale;
+
+/** Turns MySQL's values into Doris's. The snapshot and the binlog both end here, so they cannot disagree. */
+final class Values {
+    private static final int LAST_YEAR = 9999;
+
+    private Values() {}
+
+    static void integer(ColumnVector out, long value) {
+        switch (out.type().kind()) {
+            case BOOLEAN -> out.appendLong(value == 0 ? 0 : 1);
+            case LARGEINT -> out.appendText(Long.toUnsignedString(value));
+            default -> out.appendLong(value);
+        }
+    }
+
+    static void decimal(ColumnVector out, BigDecimal value) {
+        if (out.type().storage() == DataType.Storage.LONG) {
+            out.appendLong(value.movePointRight(out.type().scale()).longValueExact());
+        } else {
+            out.appendText(value.toPlainString());
+        }
+    }
+
+    static void binary(ColumnVector out, byte[] value) {
+        byte[] text = Base64.getEncoder().encode(value);
+        out.appendText(text, 0, text.length);
+    }
+
+    /** BIT(1) is a boolean; wider ones are their bytes, lowest first. */
+    static void bits(ColumnVector out, long value, int width) {
+        if (width == 1) {
+            out.appendLong(value);
+        } else {
+            byte[] bytes = ByteBuffer.allocate(Long.BYTES)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putLong(value)
+                    .array();
+            binary(out, Arrays.copyOf(bytes, (width + 7) / 8));
+        }
+    }
+
+    /** A DATE or DATETIME. MySQL can store days that no calendar has, such as 0000-00-00 and 2023-02-30. */
+    static void dateTime(ColumnVector out, int year, int month, int day, long microsOfDay) {
+        boolean dateOnly = out.type().kind() == DataType.Kind.DATE;
+        if (year > LAST_YEAR
+                || month < 1
+                || month > 12
+                || day < 1
+                || day > Month.of(month).length(year > 0 && Year.isLeap(year))) {
+            StringBuilder text = new StringBuilder(String.format(Locale.ROOT, "%04d-%02d-%02d", year, month, day));
+            if (!dateOnly) {
+                ValueText.appendClock(text.append(' '), microsOfDay, out.type().scale());
+            }
+            out.appendUnrepresentable(text.toString());
+        } else {
+            long days = LocalDate.of(year, month, day).toEpochDay();
+            out.appendLong(dateOnly ? days : days * ValueText.MICROS_PER_DAY + microsOfDay);
+        }
+    }
+
+    /** A TIMESTAMP, as the wall clock in the zone. Second 0 is how MySQL stores its zero value. */
+    static void timestamp(ColumnVector out, long epochSecond, long micros, ZoneId zone) {
+        if (epochSecond == 0 && micros == 0) {
+            dateTime(out, 0, 0, 0, 0);
+        } else {
+            long local = epochSecond
+                    + zone.getRules()
+                            .getOffset(Instant.ofEpochSecond(epochSecond))
+                            .getTotalSeconds();
+            out.appendLong(local * ValueText.MICROS_PER_SECOND + micros);
+        }
+    }
+
+    static long micros(long hours, long minutes, long seconds, long micros) {
+        return ((hours * 60 + minutes) * 60 + seconds) * ValueText.MICROS_PER_SECOND + micros;
+    }
+}
