@@ -1,0 +1,221 @@
+package io.cdcstream.source.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Rows;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One table along the log: its shape at the reader's position, and the decoders for that shape. */
+final class CapturedTable {
+    private final Connections pool;
+    private final ZoneId zone;
+    private TableSchema schema;
+    private ValueDecoder[] decoders = new ValueDecoder[0];
+    private boolean[] inKey = new boolean[0];
+    private @Nullable Relation announced;
+    private boolean identityHoldsKey = true;
+    private @Nullable KeySql key;
+
+    CapturedTable(TableSchema schema, Connections pool, ZoneId zone) {
+        this.pool = pool;
+        this.zone = zone;
+        this.schema = schema;
+        adopt(schema);
+    }
+
+    TableSchema schema() {
+        return schema;
+    }
+
+    void announce(Relation relation) {
+        announced = relation;
+    }
+
+    /**
+     * Applies what was announced, ahead of a row change, and says whether the schema changed. The answer depends on the
+     * shapes alone and not on when the server repeats them, so a replay changes schemas at the same places.
+     *
+     * @param partition the one that the change is in, if it was announced too
+     */
+    boolean catchUp(@Nullable Relation partition) {
+        Relation relation = announced;
+        if (relation == null) {
+            return false;
+        }
+        announced = null;
+        boolean sameColumns = relation.fields().size() == schema.columns().size()
+                && IntStream.range(0, relation.fields().size())
+                        .allMatch(i -> matches(
+                                schema.columns().get(i), relation.fields().get(i)));
+        List<SourceColumn> columns =
+                sameColumns ? schema.columns() : pool.call(connection -> columnsOf(relation, connection));
+        List<Integer> newKey = sameColumns ? schema.key() : keyIn(columns);
+        Set<String> identity = (partition == null ? relation : partition)
+                .fields().stream()
+                        .filter(Relation.Field::inIdentity)
+                        .map(Relation.Field::name)
+                        .collect(Collectors.toSet());
+        boolean holdsKey =
+                newKey.stream().allMatch(i -> identity.contains(columns.get(i).name()));
+        boolean whole = relation.fullIdentity();
+        if (Catalog.isPartitioned(schema)) {
+            // Each partition logs by its own identity, and later changes do not say which one they are in.
+            whole &= schema.logsWholeOldRow() && (partition == null || partition.fullIdentity());
+            holdsKey &= identityHoldsKey;
+        }
+        identityHoldsKey = holdsKey;
+        if (sameColumns && whole == schema.logsWholeOldRow()) {
+            return false;
+        }
+        adopt(new TableSchema(schema.id(), schema.version() + 1, columns, newKey, whole, schema.attributes()));
+        return true;
+    }
+
+    void appendNew(Tuple row, Rows into) {
+        for (int i = 0; i < decoders.length; i++) {
+            row.append(i, decoders[i], into.vector(i));
+        }
+    }
+
+    /** @param logged false if the row is the new image of an update that kept its key */
+    void appendOld(Tuple row, boolean logged, Rows into) {
+        boolean whole = schema.logsWholeOldRow();
+        for (int i = 0; i < decoders.length; i++) {
+            if ((inKey[i] && !(identityHoldsKey && row.hasValue(i))) || (whole && !logged)) {
+                throw new CdcException(
+                        ErrorCode.UNSUPPORTED_CHANGE,
+                        "The log does not say which row of %s changed: its replica identity or primary key was altered."
+                                .formatted(schema.id()),
+                        "Give it REPLICA IDENTITY DEFAULT or FULL. Then: " + Advice.COPY_AGAIN);
+            }
+            if (whole || inKey[i]) {
+                row.append(i, decoders[i], into.vector(i));
+            } else {
+                into.vector(i).appendAbsent();
+            }
+        }
+    }
+
+    /**
+     * Appends a new image, with the values that it leaves out read from the table as it is now. They stay absent if the
+     * row has left its key since, because a later change then says where it went.
+     */
+    void appendCompleted(Tuple row, Rows into) {
+        Iterator<@Nullable String> current =
+                pool.call(connection -> readLeftOut(row, connection)).iterator();
+        for (int i = 0; i < decoders.length; i++) {
+            if (!row.isLeftOut(i) || !current.hasNext()) {
+                row.append(i, decoders[i], into.vector(i));
+                continue;
+            }
+            String text = current.next();
+            if (text == null) {
+                into.vector(i).appendNull();
+            } else {
+                byte[] bytes = text.getBytes(UTF_8);
+                decoders[i].decode(bytes, 0, bytes.length, into.vector(i));
+            }
+        }
+    }
+
+    Stream<String> leftOutColumns(Tuple row) {
+        return IntStream.range(0, decoders.length)
+                .filter(row::isLeftOut)
+                .mapToObj(i -> schema.columns().get(i).name());
+    }
+
+    private List<@Nullable String> readLeftOut(Tuple row, Connection connection) throws SQLException {
+        if (key == null) {
+            key = new KeySql(connection, schema);
+        }
+        Sql.execute(connection, key.begin());
+        try {
+            List<@Nullable String> values = Sql.firstRow(
+                    connection,
+                    "SELECT %s FROM %s WHERE %s"
+                            .formatted(
+                                    leftOutColumns(row).map(Sql::outputText).collect(joining(", ")),
+                                    Catalog.rowsOf(schema),
+                                    key.equalTo(
+                                            schema.key().stream().map(row::text).toList())));
+            Sql.execute(connection, "ROLLBACK");
+            return values;
+        } catch (SQLException e) {
+            if (!Connector.hasState(e, Connector.UNDEFINED_TABLE, Connector.UNDEFINED_COLUMN)) {
+                throw e;
+            }
+            throw new CdcException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "An update of %s left out a large value, which can no longer be read: %s"
+                            .formatted(schema.id(), Connector.words(e)),
+                    "If it was renamed, rename it back and resume the job. Otherwise: " + Advice.COPY_AGAIN,
+                    e);
+        }
+    }
+
+    private void adopt(TableSchema to) {
+        schema = to;
+        key = null;
+        decoders = to.columns().stream()
+                .map(column -> ColumnTypes.textDecoder(column, zone))
+                .toArray(ValueDecoder[]::new);
+        inKey = new boolean[decoders.length];
+        to.key().forEach(column -> inKey[column] = true);
+    }
+
+    /** The log gives names and types. Only today's catalog knows the rest, if the column is still there. */
+    private List<SourceColumn> columnsOf(Relation relation, Connection connection) throws SQLException {
+        List<Catalog.Attribute> declared = Catalog.attributes(connection, relation.oid());
+        List<SourceColumn> columns = new ArrayList<>();
+        for (Relation.Field field : relation.fields()) {
+            int index = schema.indexOf(field.name());
+            if (index >= 0 && matches(schema.columns().get(index), field)) {
+                columns.add(schema.columns().get(index));
+                continue;
+            }
+            int dimensions = declared.stream()
+                    .filter(column -> column.name().equals(field.name()))
+                    .mapToInt(Catalog.Attribute::dimensions)
+                    .findFirst()
+                    .orElse(0);
+            columns.add(
+                    ColumnTypes.column(connection, field.name(), field.typeId(), field.modifier(), dimensions, true));
+        }
+        return columns;
+    }
+
+    private List<Integer> keyIn(List<SourceColumn> columns) {
+        List<String> names = columns.stream().map(SourceColumn::name).toList();
+        List<Integer> newKey = new ArrayList<>();
+        for (SourceColumn column : schema.keyColumns()) {
+            if (!names.contains(column.name())) {
+                throw new CdcException(
+                        ErrorCode.UNSUPPORTED_CHANGE,
+                        "The key column %s of %s was renamed or dropped.".formatted(column.name(), schema.id()),
+                        Advice.COPY_AGAIN);
+            }
+            newKey.add(names.indexOf(column.name()));
+        }
+        return newKey;
+    }
+
+    private static boolean matches(SourceColumn column, Relation.Field field) {
+        return column.name().equals(field.name()) && ColumnTypes.hasType(column, field.typeId(), field.modifier());
+    }
+}

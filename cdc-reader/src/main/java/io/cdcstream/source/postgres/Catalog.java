@@ -1,0 +1,187 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** What the server says about its tables and slots. No query here needs a privilege or takes a lock on a table. */
+final class Catalog {
+    /** The first version whose log can carry stored generated columns. */
+    static final int PUBLISHES_GENERATED = 18;
+
+    /** A common table expression: the table whose OID is the parameter, and its partitions at every depth. */
+    static final String TREE = """
+            tree (oid) AS (
+                SELECT ?::int8::oid
+                UNION ALL
+                SELECT c.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+                JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition)
+            """;
+
+    private static final String TABLE_ID = "tableId";
+    private static final String PARTITIONED = "partitioned";
+
+    private static final String TABLE = """
+            SELECT c.oid::int8, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname::text = ? AND c.relname::text = ? AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""";
+    private static final String ATTRIBUTES = """
+            SELECT attname, atttypid::int8, atttypmod, attndims, NOT attnotnull, attgenerated,
+                (SELECT place FROM pg_constraint, unnest(conkey) WITH ORDINALITY k (number, place)
+                 WHERE conrelid = attrelid AND contype = 'p' AND number = attnum)
+            FROM pg_attribute WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
+    private static final String WHOLE_OLD_ROWS = "WITH RECURSIVE " + TREE + """
+            SELECT bool_and(relreplident = 'f') FROM tree JOIN pg_class c USING (oid)
+            WHERE relkind <> 'p' OR oid = ?::int8::oid""";
+    private static final String SLOT = """
+            SELECT coalesce(plugin, ''), coalesce(database, ''), active_pid, (confirmed_flush_lsn - '0/0')::int8,
+                wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL
+            FROM pg_replication_slots s WHERE slot_name::text = ?""";
+
+    /** @param kind as in {@code pg_class.relkind} */
+    record Table(long oid, String kind) {}
+
+    /**
+     * A column as declared.
+     *
+     * @param generated {@code s} if stored, {@code v} if virtual, else empty
+     * @param keyPlace its place in the primary key from 1, or 0
+     */
+    record Attribute(
+            String name, long typeId, int modifier, int dimensions, boolean nullable, String generated, int keyPlace) {
+        boolean isLogged(int version) {
+            return generated.isEmpty() || (generated.equals("s") && version >= PUBLISHES_GENERATED);
+        }
+
+        SourceColumn toColumn(Connection connection) throws SQLException {
+            return ColumnTypes.column(connection, name, typeId, modifier, dimensions, nullable);
+        }
+    }
+
+    /** @param holder the process that is using it, or 0 */
+    record Slot(String plugin, String database, int holder, Lsn confirmed, boolean invalidated) {}
+
+    private Catalog() {}
+
+    static int version(Connection connection) throws SQLException {
+        return connection.getMetaData().getDatabaseMajorVersion();
+    }
+
+    static Optional<Table> table(Connection connection, TableId id) throws SQLException {
+        return Connections.query(
+                        connection,
+                        TABLE,
+                        row -> new Table(row.getLong(1), row.getString(2)),
+                        id.namespace(),
+                        id.name())
+                .stream()
+                .findFirst();
+    }
+
+    static List<Attribute> attributes(Connection connection, long table) throws SQLException {
+        return Connections.query(
+                connection,
+                ATTRIBUTES,
+                row -> new Attribute(
+                        row.getString(1),
+                        row.getLong(2),
+                        row.getInt(3),
+                        row.getInt(4),
+                        row.getBoolean(5),
+                        row.getString(6),
+                        row.getInt(7)),
+                table);
+    }
+
+    /** Leaves out the generated columns that the log cannot carry. */
+    static TableSchema describe(Connection connection, TableId id) throws SQLException {
+        Table table = table(connection, id).orElse(null);
+        if (table == null) {
+            throw CdcException.of(ErrorCode.UNKNOWN_TABLE, List.of(missing(connection, id)));
+        }
+        List<SourceColumn> columns = new ArrayList<>();
+        SortedMap<Integer, Integer> key = new TreeMap<>();
+        boolean wholeKey = true;
+        for (Attribute attribute : attributes(connection, table.oid())) {
+            if (!attribute.isLogged(version(connection))) {
+                wholeKey &= attribute.keyPlace() == 0;
+                continue;
+            }
+            if (attribute.keyPlace() > 0) {
+                key.put(attribute.keyPlace(), columns.size());
+            }
+            columns.add(attribute.toColumn(connection));
+        }
+        return new TableSchema(
+                id,
+                1,
+                columns,
+                wholeKey ? List.copyOf(key.values()) : List.of(),
+                Connections.query(connection, WHOLE_OLD_ROWS, row -> row.getBoolean(1), table.oid(), table.oid())
+                        .get(0),
+                Map.of(
+                        TABLE_ID, Long.toString(table.oid()),
+                        PARTITIONED, Boolean.toString(table.kind().equals("p"))));
+    }
+
+    static Problem missing(Connection connection, TableId id) throws SQLException {
+        List<String> similar = Connections.query(connection, """
+                SELECT format('schema %L and table %L', nspname, relname)
+                FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                WHERE lower(relname) = lower(?) AND relkind IN ('r', 'p') ORDER BY 1 LIMIT 3""", row -> row.getString(1), id.name());
+        return new Problem(
+                "Table does not exist: %s, in schema %s of database %s."
+                        .formatted(id.name(), id.namespace(), connection.getCatalog()),
+                similar.isEmpty()
+                        ? "Check database, schema and table, which are case-sensitive."
+                        : "Did you mean " + String.join(", or ", similar) + "?");
+    }
+
+    static long oid(TableSchema table) {
+        return Long.parseLong(requireNonNull(table.attributes().get(TABLE_ID)));
+    }
+
+    static boolean isPartitioned(TableSchema table) {
+        return Boolean.parseBoolean(table.attributes().get(PARTITIONED));
+    }
+
+    /** The table in a FROM clause or a publication: with its partitions, but without tables that inherit from it. */
+    static String rowsOf(TableSchema table) {
+        return (isPartitioned(table) ? "" : "ONLY ") + Sql.name(table.id());
+    }
+
+    static Optional<Slot> slot(Connection connection, String name) throws SQLException {
+        return Connections.query(
+                        connection,
+                        SLOT,
+                        row -> new Slot(
+                                row.getString(1),
+                                row.getString(2),
+                                row.getInt(3),
+                                new Lsn(row.getLong(4)),
+                                row.getBoolean(5)),
+                        name)
+                .stream()
+                .findFirst();
+    }
+
+    /** Names the cluster and the database. A physical replica has its primary's. */
+    static String identity(Connection replication) throws SQLException {
+        return "postgresql:" + Sql.firstRow(replication, "IDENTIFY_SYSTEM").get(0) + ":"
+                + Sql.firstRow(replication, "SELECT oid FROM pg_database WHERE datname = current_database()")
+                        .get(0);
+    }
+}

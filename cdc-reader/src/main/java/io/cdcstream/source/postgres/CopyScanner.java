@@ -1,0 +1,175 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Rows;
+import io.cdcstream.source.TableScanner;
+import io.cdcstream.source.jdbc.Connections;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Reads key ranges with binary COPY. */
+final class CopyScanner implements TableScanner {
+    /** The signature, the flags and the length of an empty extension. */
+    private static final int COPY_HEADER_BYTES = 19;
+
+    private final Connections pool;
+    private final TableSchema table;
+    private final ValueDecoder[] decoders;
+    private final String selectList;
+    private @Nullable KeySql key;
+
+    CopyScanner(Connections bundledPool, TableSchema table, ZoneId zone) {
+        this.pool = bundledPool;
+        this.table = table;
+        this.decoders = new ValueDecoder[table.columns().size()];
+        StringJoiner select = new StringJoiner(", ");
+        for (int i = 0; i < decoders.length; i++) {
+            SourceColumn column = table.columns().get(i);
+            ValueDecoder binary = ColumnTypes.binaryDecoder(column, zone);
+            decoders[i] = binary != null ? binary : ColumnTypes.textDecoder(column, zone);
+            select.add(binary != null ? Sql.name(column.name()) : Sql.outputText(column.name()));
+        }
+        this.selectList = select.toString();
+    }
+
+    @Override
+    public List<String> keyAfter(KeyRange range, int rows) {
+        List<String> names = table.keyColumns().stream().map(SourceColumn::name).toList();
+        String columns = names.stream().map(Sql::name).collect(joining(", "));
+        return pool.call(connection -> {
+            KeySql key = key(connection);
+            Sql.execute(connection, key.begin());
+            List<String> bound = new ArrayList<>();
+            try {
+                Sql.firstRow(
+                                connection,
+                                "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET %s LIMIT 1) bound"
+                                        .formatted(
+                                                names.stream()
+                                                        .map(Sql::outputText)
+                                                        .collect(joining(", ")),
+                                                columns,
+                                                Catalog.rowsOf(table),
+                                                key.within(range),
+                                                Integer.toString(rows)))
+                        .forEach(value -> bound.add(requireNonNull(value)));
+            } catch (SQLException e) {
+                // The read that follows reports the changed table.
+                if (!Connector.hasState(e, Connector.UNDEFINED_TABLE, Connector.UNDEFINED_COLUMN)) {
+                    throw e;
+                }
+            }
+            Sql.execute(connection, "ROLLBACK");
+            return bound;
+        });
+    }
+
+    @Override
+    public Outcome read(KeyRange range, Rows into, long byteLimit) {
+        return pool.call(connection -> {
+            KeySql key = key(connection);
+            Outcome outcome = Outcome.SCHEMA_CHANGED;
+            if (lockUnchanged(connection, key)) {
+                Wire wire = new Wire(connection);
+                wire.query("COPY (SELECT %s FROM %s WHERE %s) TO STDOUT (FORMAT binary)"
+                        .formatted(selectList, Catalog.rowsOf(table), key.within(range)));
+                outcome = receive(wire, into, byteLimit);
+            }
+            if (outcome == Outcome.TOO_LARGE) {
+                Connections.abort(connection);
+            } else {
+                Sql.execute(connection, "ROLLBACK");
+            }
+            return outcome;
+        });
+    }
+
+    @Override
+    public void close() {
+        // Each call borrows its connection and gives it back.
+    }
+
+    private KeySql key(Connection connection) throws SQLException {
+        if (key == null) {
+            key = new KeySql(connection, table);
+        }
+        return key;
+    }
+
+    /**
+     * Takes the lock that COPY would take, but ahead of COPY's snapshot: a snapshot older than a table's rewrite sees no
+     * rows in it. Added columns do no harm.
+     */
+    private boolean lockUnchanged(Connection connection, KeySql key) throws SQLException {
+        try {
+            Sql.execute(connection, key.begin() + "; LOCK TABLE " + Catalog.rowsOf(table) + " IN ACCESS SHARE MODE");
+        } catch (SQLException e) {
+            if (Connector.hasState(e, Connector.UNDEFINED_TABLE)) {
+                return false;
+            }
+            throw e;
+        }
+        long oid = Catalog.oid(table);
+        if (Catalog.table(connection, table.id())
+                .filter(now -> now.oid() == oid)
+                .isEmpty()) {
+            return false;
+        }
+        long unchanged = Catalog.attributes(connection, oid).stream()
+                .filter(now -> {
+                    int index = table.indexOf(now.name());
+                    return index >= 0 && ColumnTypes.hasType(table.columns().get(index), now.typeId(), now.modifier());
+                })
+                .count();
+        return unchanged == decoders.length;
+    }
+
+    /** The server sends one row in each message, the first after the header, and then a message that ends them. */
+    private Outcome receive(Wire wire, Rows into, long byteLimit) throws SQLException {
+        int skip = COPY_HEADER_BYTES;
+        for (int type = wire.nextInTime(); type != Wire.READY; type = wire.nextInTime()) {
+            if (type != Wire.COPY_DATA) {
+                continue;
+            }
+            ByteBuffer row = wire.body();
+            boolean first = skip > 0;
+            row.position(row.position() + skip);
+            skip = 0;
+            if (row.getShort() < 0) {
+                continue;
+            }
+            if (!first && into.byteSize() > byteLimit) {
+                return Outcome.TOO_LARGE;
+            }
+            decode(row, into);
+        }
+        return Outcome.COMPLETE;
+    }
+
+    private void decode(ByteBuffer row, Rows into) {
+        int arrayOffset = row.arrayOffset();
+        byte[] bytes = row.array();
+        int at = row.position();
+        for (int column = 0; column < decoders.length; column++) {
+            int length = row.getInt(at);
+            at += Integer.BYTES;
+            if (length < 0) {
+                into.vector(column).appendNull();
+            } else {
+                decoders[column].decode(bytes, arrayOffset + at, length, into.vector(column));
+                at += length;
+            }
+        }
+    }
+}

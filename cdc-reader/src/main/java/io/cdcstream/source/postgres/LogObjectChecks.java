@@ -1,0 +1,224 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.Findings;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the slot and the publication, and that they cover the offset. */
+final class LogObjectChecks {
+    /** Going through JSON reads columns that older versions lack. */
+    private static final String PUBLICATION = """
+            SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's'
+            FROM pg_publication p WHERE pubname::text = ?""";
+
+    private static final String MEMBER = """
+            SELECT to_jsonb(t) ->> 'rowfilter' IS NOT NULL, EXISTS (
+                SELECT FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
+                WHERE p.pubname = t.pubname AND r.prrelid = ?::int8::oid AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
+            FROM pg_publication_tables t WHERE pubname::text = ? AND schemaname::text = ? AND tablename::text = ?""";
+    private static final String ANCESTORS =
+            "SELECT relid::oid::int8 FROM pg_partition_ancestors(?::int8::oid) WHERE relid::oid <> ?::int8::oid";
+
+    private record Publication(boolean allOperations, boolean viaRoot, boolean generatedColumns) {}
+
+    private record Member(boolean rowFilter, boolean columnList) {}
+
+    private final SourceConfig.Postgres config;
+    private final ReadRequest request;
+    private final Connection connection;
+    private final Findings findings;
+    private final String slotName;
+    private final String publicationName;
+
+    LogObjectChecks(SourceConfig.Postgres config, ReadRequest request, Connection connection, Findings findings) {
+        this.config = config;
+        this.request = request;
+        this.connection = connection;
+        this.findings = findings;
+        this.slotName = config.slot().name();
+        this.publicationName = config.publication().name();
+    }
+
+    void run(List<TableSchema> tables, boolean standby) throws SQLException {
+        Catalog.Slot slot = checkSlot();
+        Optional<Publication> publication = Connections.query(
+                        connection,
+                        PUBLICATION,
+                        row -> new Publication(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
+                        publicationName)
+                .stream()
+                .findFirst();
+        if (config.publication().ours()) {
+            checkOurPublication(publication.isPresent(), tables);
+        } else if (publication.isPresent()) {
+            checkUsersPublication(publication.get(), tables);
+        } else {
+            problem(
+                    "publication does not exist: %s, in database %s.".formatted(publicationName, config.database()),
+                    "Run CREATE PUBLICATION %s FOR TABLE %s, or leave publication_name out."
+                            .formatted(
+                                    Sql.name(publicationName),
+                                    request.tables().stream().map(Sql::name).collect(joining(", "))));
+        }
+        if (request.offset() == StartOffset.Keyword.EARLIEST) {
+            problem("Invalid value for key 'offset': earliest, which is for MySQL.", "Use initial, latest or an LSN.");
+        } else if (request.offset() instanceof StartOffset.At at && !standby) {
+            checkOffset(at.position(), slot);
+        }
+    }
+
+    /** Gives the user's slot, if it can be read. */
+    private Catalog.@Nullable Slot checkSlot() throws SQLException {
+        Catalog.Slot slot = Catalog.slot(connection, slotName).orElse(null);
+        String create = "SELECT pg_create_logical_replication_slot('%s', 'pgoutput') in database %s"
+                .formatted(slotName, config.database());
+        if (config.slot().ours()) {
+            if (slot != null) {
+                problem(
+                        "Replication slot %s, which this job would create, already exists.".formatted(slotName),
+                        "If nothing uses it, run SELECT pg_drop_replication_slot('%s').".formatted(slotName));
+            }
+        } else if (slot == null) {
+            problem(
+                    "replication slot does not exist: %s.".formatted(slotName),
+                    "Run " + create + ", or leave slot_name out.");
+        } else if (!slot.plugin().equals("pgoutput") || !slot.database().equals(config.database())) {
+            problem(
+                    slot.plugin().isEmpty()
+                            ? "Replication slot %s is a physical slot.".formatted(slotName)
+                            : "Replication slot %s decodes database %s with %s, not %s with pgoutput."
+                                    .formatted(slotName, slot.database(), slot.plugin(), config.database()),
+                    "Name a pgoutput slot of this database, or leave slot_name out.");
+        } else if (slot.invalidated()) {
+            problem(
+                    "Replication slot invalidated: the server no longer keeps the log for %s.".formatted(slotName),
+                    "Drop it, then run " + create + ".");
+        } else {
+            if (slot.holder() != 0 && !request.adHoc()) {
+                problem(
+                        "Replication slot %s is in use by process %d.".formatted(slotName, slot.holder()),
+                        "Stop that reader, or give this job a slot of its own.");
+            }
+            return slot;
+        }
+        return null;
+    }
+
+    private void checkOurPublication(boolean exists, List<TableSchema> tables) throws SQLException {
+        String grant = "GRANT CREATE ON DATABASE %s TO %s"
+                .formatted(
+                        Sql.name(config.database()), Sql.name(config.endpoint().user()));
+        findings.grants().add(grant);
+        if (Sql.firstRow(connection, "SELECT 1 WHERE has_database_privilege(current_database(), 'CREATE')")
+                .isEmpty()) {
+            problem(
+                    "The role may not create a publication in database %s.".formatted(config.database()),
+                    "Run " + grant + ", or give an existing one as publication_name.");
+        }
+        if (exists) {
+            problem(
+                    "Publication %s, which this job would create, already exists.".formatted(publicationName),
+                    "If nothing uses it, run DROP PUBLICATION %s.".formatted(Sql.name(publicationName)));
+        }
+        for (TableSchema table : tables) {
+            long oid = Catalog.oid(table);
+            List<Long> ancestors = Connections.query(connection, ANCESTORS, row -> row.getLong(1), oid, oid);
+            if (tables.stream().map(Catalog::oid).anyMatch(ancestors::contains)) {
+                problem("%s is a partition of another table that is read.".formatted(table.id()), "Leave it out.");
+            }
+        }
+    }
+
+    private void checkUsersPublication(Publication publication, List<TableSchema> tables) throws SQLException {
+        if (!publication.allOperations()) {
+            alter("does not publish every kind of change", "SET (publish = 'insert, update, delete, truncate')");
+        }
+        List<TableId> missing = new ArrayList<>();
+        for (TableSchema table : tables) {
+            long oid = Catalog.oid(table);
+            List<Member> member = Connections.query(
+                    connection,
+                    MEMBER,
+                    row -> new Member(row.getBoolean(1), row.getBoolean(2)),
+                    oid,
+                    publicationName,
+                    table.id().namespace(),
+                    table.id().name());
+            if (Catalog.isPartitioned(table) && !publication.viaRoot()) {
+                alter(
+                        "does not publish the partitions of %s as that table".formatted(table.id()),
+                        "SET (publish_via_partition_root = true)");
+            } else if (member.isEmpty()) {
+                missing.add(table.id());
+            } else if (member.get(0).rowFilter() || member.get(0).columnList()) {
+                alter(
+                        "has a %s for %s"
+                                .formatted(member.get(0).rowFilter() ? "row filter" : "column list", table.id()),
+                        "DROP TABLE %1$s; ALTER PUBLICATION %2$s ADD TABLE %1$s"
+                                .formatted(Sql.name(table.id()), Sql.name(publicationName)));
+            }
+            if (!publication.generatedColumns()
+                    && Catalog.attributes(connection, oid).stream()
+                            .anyMatch(column -> !column.generated().isEmpty() && table.indexOf(column.name()) >= 0)) {
+                alter("leaves out the generated columns of " + table.id(), "SET (publish_generated_columns = stored)");
+            }
+        }
+        if (!missing.isEmpty()) {
+            alter(
+                    missing.stream().map(TableId::toString).collect(joining(", ", "is missing required tables: ", "")),
+                    missing.stream().map(Sql::name).collect(joining(", ", "ADD TABLE ", "")));
+        }
+    }
+
+    private void checkOffset(Position position, Catalog.@Nullable Slot slot) throws SQLException {
+        Lsn offset;
+        try {
+            offset = Lsn.of(position);
+        } catch (CdcException e) {
+            problem(e.getMessage(), "");
+            return;
+        }
+        if (config.slot().ours() || config.publication().ours()) {
+            problem(
+                    "PostgreSQL can give the changes after LSN %s only from a slot and a publication that existed then."
+                            .formatted(offset),
+                    "Name both with slot_name and publication_name, or use offset 'latest'.");
+        } else if (slot != null && !offset.reaches(slot.confirmed())) {
+            problem(
+                    "Replication slot %s does not cover LSN %s: it has moved on to %s."
+                            .formatted(slotName, offset, slot.confirmed()),
+                    "Start at that position or later.");
+        }
+        Lsn end = Wal.insertPosition(connection);
+        if (!end.reaches(offset)) {
+            problem(
+                    "LSN %s lies beyond the end of the log, %s.".formatted(offset, end),
+                    "Use an offset only with the server that it came from.");
+        }
+    }
+
+    private void alter(String fault, String clause) {
+        problem(
+                "Publication %s %s.".formatted(publicationName, fault),
+                "Run ALTER PUBLICATION %s %s.".formatted(Sql.name(publicationName), clause));
+    }
+
+    private void problem(String cause, String fix) {
+        findings.problems().add(new Problem(cause, fix));
+    }
+}

@@ -1,0 +1,91 @@
+package io.cdcstream.source.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+
+/** Reads numbers from bytes without making objects. */
+final class Numbers {
+    private static final int[] POWERS_OF_TEN = {1, 10, 100, 1_000, 10_000};
+    private static final int GROUP_DIGITS = 4;
+    private static final int NUMERIC_HEADER_BYTES = 8;
+    private static final int NEGATIVE = 0x4000;
+    private static final int LONGEST_FLOAT_TEXT = 32;
+
+    private Numbers() {}
+
+    static long bigEndian(byte[] bytes, int from, int length) {
+        long value = bytes[from];
+        for (int i = 1; i < length; i++) {
+            value = value << 8 | (bytes[from + i] & 0xFF);
+        }
+        return value;
+    }
+
+    /** A signed number, with any decimal point left out. */
+    static long digits(byte[] bytes, int from, int length) {
+        boolean negative = bytes[from] == '-';
+        long value = 0;
+        for (int i = negative ? from + 1 : from; i < from + length; i++) {
+            if (bytes[i] != '.') {
+                value = value * 10 + (bytes[i] - '0');
+            }
+        }
+        return negative ? -value : value;
+    }
+
+    static ValueDecoder floatText(boolean single) {
+        char[] text = new char[LONGEST_FLOAT_TEXT];
+        return (bytes, from, length, into) -> {
+            for (int i = 0; i < length; i++) {
+                text[i] = (char) bytes[from + i];
+            }
+            into.appendDouble(
+                    single
+                            ? NumberInput.parseFloat(text, 0, length, true)
+                            : NumberInput.parseDouble(text, 0, length, true));
+        };
+    }
+
+    /** A numeric with a declared precision, which prints exactly its scale and cannot be infinite. */
+    static void decimalText(byte[] bytes, int from, int length, ColumnVector into) {
+        int scale = into.type().scale();
+        if (bytes[from] == 'N') {
+            into.appendUnrepresentable("NaN");
+        } else if (scale > 0 && (length <= scale || bytes[from + length - scale - 1] != '.')) {
+            throw new CdcException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "The value %s does not have the scale of its %s column."
+                            .formatted(new String(bytes, from, length, UTF_8), into.type()),
+                    "Rewrite the column on the source, then create the job again.");
+        } else if (into.type().storage() == DataType.Storage.TEXT) {
+            into.appendText(bytes, from, length);
+        } else {
+            into.appendLong(digits(bytes, from, length));
+        }
+    }
+
+    /** A count of groups of four digits, the first group's power of 10,000, a sign, a scale, and the groups. */
+    static void decimalBinary(byte[] bytes, int from, ColumnVector into) {
+        long groups = bigEndian(bytes, from, Short.BYTES);
+        int weight = (int) bigEndian(bytes, from + 2, Short.BYTES);
+        long sign = bigEndian(bytes, from + 4, Short.BYTES);
+        if (sign != 0 && sign != NEGATIVE) {
+            into.appendUnrepresentable("NaN");
+            return;
+        }
+        long value = 0;
+        int wanted = (weight + 1) * GROUP_DIGITS + into.type().scale();
+        for (int i = 0; wanted > 0; i++, wanted -= GROUP_DIGITS) {
+            long group = i < groups ? bigEndian(bytes, from + NUMERIC_HEADER_BYTES + i * Short.BYTES, Short.BYTES) : 0;
+            value = wanted >= GROUP_DIGITS
+                    ? value * POWERS_OF_TEN[GROUP_DIGITS] + group
+                    : value * POWERS_OF_TEN[wanted] + group / POWERS_OF_TEN[GROUP_DIGITS - wanted];
+        }
+        into.appendLong(sign == NEGATIVE ? -value : value);
+    }
+}

@@ -1,0 +1,96 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.jdbc.Connections;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Waits for other clients' transactions. They are found by their locks, which any account may see and which are released
+ * only after a commit has become visible.
+ */
+final class OpenTransactions {
+    private static final String HOLDERS = """
+            SELECT DISTINCT %s, CASE WHEN l.pid IS NULL THEN
+                    concat('prepared transaction ',
+                        (SELECT quote_literal(gid) FROM pg_prepared_xacts WHERE transaction = l.transactionid))
+                ELSE format('process %%s (user %%s, application %%L)', l.pid, a.usename, a.application_name) END
+            FROM pg_locks l LEFT JOIN pg_stat_activity a USING (pid)
+            WHERE l.granted AND %s""";
+    private static final String WRITERS =
+            HOLDERS.formatted("l.transactionid::text", "l.locktype = 'transactionid' AND l.mode = 'ExclusiveLock'");
+    private static final String WRITERS_HERE = WRITERS + " AND (l.pid IS NULL OR a.datname = current_database())";
+
+    /** One that is idle has not begun to commit. Its state shows only to its own role and to monitoring roles. */
+    private static final String PUBLISHED_WRITERS = HOLDERS.formatted("l.virtualtransaction", """
+            l.locktype = 'relation' AND l.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+            AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+            AND coalesce(a.state, '') NOT LIKE 'idle in transaction%'
+            AND EXISTS (SELECT FROM pg_publication_tables p
+                JOIN pg_namespace n ON n.nspname = p.schemaname
+                JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = p.tablename
+                WHERE p.pubname::text = ?
+                    AND (c.oid = l.relation OR c.oid IN (SELECT pg_partition_ancestors(l.relation))))""");
+
+    private final Connections pool;
+
+    OpenTransactions(Connections pool) {
+        this.pool = pool;
+    }
+
+    /** Outwaits those that are writing anywhere in the database. */
+    void outwaitWriters(Duration limit, String purpose) throws InterruptedException {
+        outwait(limit, purpose, WRITERS_HERE);
+    }
+
+    /** Outwaits those that may be committing a change to one of the publication's tables. */
+    void outwaitCommits(Duration limit, String purpose, String publication) throws InterruptedException {
+        outwait(limit, purpose, PUBLISHED_WRITERS, publication);
+    }
+
+    /** Explains a statement that timed out behind the cluster's writers. */
+    CdcException blocking(Duration limit, String purpose) {
+        return blocked(limit, purpose, holders(WRITERS).values());
+    }
+
+    private void outwait(Duration limit, String purpose, String sql, Object... parameters) throws InterruptedException {
+        Map<String, String> open = holders(sql, parameters);
+        boolean ended = open.isEmpty()
+                || Polling.until(limit, () -> {
+                    open.keySet().retainAll(holders(sql, parameters).keySet());
+                    return open.isEmpty();
+                });
+        if (!ended) {
+            throw blocked(limit, purpose, open.values());
+        }
+    }
+
+    /** Oldest first, as far as the ids show it. */
+    private Map<String, String> holders(String sql, Object... parameters) {
+        Map<String, String> holders = new TreeMap<>();
+        pool.query(sql, row -> Map.entry(row.getString(1), row.getString(2)), parameters)
+                .forEach(holder -> holders.put(holder.getKey(), holder.getValue()));
+        return holders;
+    }
+
+    private static CdcException blocked(Duration limit, String purpose, Collection<String> holders) {
+        return new CdcException(
+                ErrorCode.SOURCE_UNAVAILABLE,
+                "%s waited %d seconds for %s."
+                        .formatted(
+                                purpose,
+                                limit.toSeconds(),
+                                holders.isEmpty()
+                                        ? "a lock or a transaction of another client"
+                                        : holders.stream()
+                                                .distinct()
+                                                .limit(5)
+                                                .collect(joining(", ", "the open transaction of ", ""))),
+                "Let it finish, or end it with pg_terminate_backend(<process>) or ROLLBACK PREPARED, and try again.");
+    }
+}

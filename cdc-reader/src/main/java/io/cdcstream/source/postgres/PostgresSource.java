@@ -1,0 +1,141 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.source.Findings;
+import io.cdcstream.source.LogReader;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.Source;
+import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.Splitter;
+import io.cdcstream.source.TableScanner;
+import io.cdcstream.source.jdbc.Connections;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One database of a PostgreSQL server. */
+public final class PostgresSource implements Source {
+    private static final Pattern PLANNED_ROWS = Pattern.compile("^.* rows=(\\d+) width=");
+    private static final int SMALLEST_ROW_BYTES = 28;
+    private static final int VISIBILITY_PATIENCE = 5;
+    private static final String SIZE =
+            "WITH RECURSIVE " + Catalog.TREE + "SELECT sum(pg_relation_size(oid))::int8 FROM tree";
+
+    private final SourceConfig.Postgres config;
+    private final Connector connector;
+    private final Connections pool;
+    private final Connections copyPool;
+    private final Provisioner provisioner;
+    private volatile @Nullable LogReader latestReader;
+
+    public PostgresSource(SourceConfig.Postgres config) {
+        this.config = config;
+        this.connector = new Connector(config);
+        this.pool = connector.newPool();
+        this.copyPool = connector.newBundledPool();
+        this.provisioner = new Provisioner(config, connector, pool);
+    }
+
+    @Override
+    public TableSchema describe(TableId table) {
+        return pool.call(connection -> Catalog.describe(connection, table));
+    }
+
+    @Override
+    public Findings check(ReadRequest request) {
+        return pool.call(connection -> new Checks(config, connector, request, connection).run());
+    }
+
+    @Override
+    public Checkpoint start(ReadRequest request) {
+        List<TableSchema> tables = request.tables().stream().map(this::describe).toList();
+        return request.offset().readsLog()
+                ? provisioner.start(request, tables)
+                : Checkpoint.first("postgresql", null, tables, true);
+    }
+
+    @Override
+    public void release() {
+        provisioner.release();
+    }
+
+    @Override
+    public LogPoint logEnd() {
+        return pool.call(Wal::reachableEnd);
+    }
+
+    @Override
+    public LogPoint locate(Position position) {
+        return Lsn.of(position);
+    }
+
+    @Override
+    public long bytesAfter(LogPoint point) {
+        return Math.max(0, pool.call(Wal::flushed).value() - ((Lsn) point).value());
+    }
+
+    @Override
+    public void awaitVisible(LogPoint point) throws InterruptedException {
+        new OpenTransactions(pool)
+                .outwaitCommits(
+                        connector.silenceLimit().multipliedBy(VISIBILITY_PATIENCE),
+                        "The snapshot",
+                        config.publication().name());
+    }
+
+    /** The planner scales its statistics to the table's present size, but assumes ten pages where it has none. */
+    @Override
+    public long estimateRows(TableId table) {
+        return pool.call(connection -> {
+            Optional<Catalog.Table> found = Catalog.table(connection, table);
+            if (found.isEmpty()) {
+                return 0L;
+            }
+            Matcher planned = PLANNED_ROWS.matcher(
+                    requireNonNull(Sql.firstRow(connection, "EXPLAIN SELECT FROM " + Sql.name(table))
+                            .get(0)));
+            long bytes = Connections.query(
+                            connection, SIZE, row -> row.getLong(1), found.get().oid())
+                    .get(0);
+            return planned.find() ? Math.min(Long.parseLong(planned.group(1)), bytes / SMALLEST_ROW_BYTES) : 0L;
+        });
+    }
+
+    @Override
+    public Optional<Splitter> splitter(TableSchema table, int rowsPerSplit) {
+        return FlinkSplitter.suits(table, estimateRows(table.id()), rowsPerSplit)
+                ? Optional.of(new FlinkSplitter(pool, table, rowsPerSplit))
+                : Optional.empty();
+    }
+
+    @Override
+    public TableScanner scanner(TableSchema table) {
+        return new CopyScanner(copyPool, table, config.endpoint().zone());
+    }
+
+    @Override
+    public LogReader logReader(Checkpoint from, LogReader.Options options) {
+        LogReader reader = new PostgresLogReader(config, connector, pool, provisioner.temporarySlot(), from, options);
+        latestReader = reader;
+        return reader;
+    }
+
+    @Override
+    public void close() {
+        LogReader reader = latestReader;
+        if (reader != null) {
+            reader.close();
+        }
+        copyPool.close();
+        pool.close();
+        provisioner.close();
+    }
+}

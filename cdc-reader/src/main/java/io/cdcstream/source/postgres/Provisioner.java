@@ -1,0 +1,298 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.SourceConfig.SourceObject;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.jdbc.Connections;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates and drops the slot and the publication that are ours. */
+final class Provisioner implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Provisioner.class);
+    private static final String QUERY_CANCELED = "57014";
+    private static final String DUPLICATE_OBJECT = "42710";
+    private static final String OBJECT_IN_USE = "55006";
+    private static final Duration SLOT_RELEASE_LIMIT = Duration.ofSeconds(15);
+
+    /** A publication cannot be temporary, so its comment names the process that it should not outlive. */
+    private static final String TEMPORARY_MARK = "cdc-stream: temporary, for process ";
+
+    private static final String ABANDONED_PUBLICATIONS = """
+            SELECT pubname FROM pg_publication, obj_description(oid, 'pg_publication') mark
+            WHERE starts_with(mark, ?) AND pg_has_role(pubowner, 'USAGE')
+                AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE mark = ? || pid)""";
+
+    /** A slot that lasts as long as the one connection that can read it. */
+    record TemporarySlot(String name, Connection replication) {}
+
+    private final SourceObject slot;
+    private final SourceObject publication;
+    private final Connector connector;
+    private final Connections pool;
+    private final Duration patience;
+
+    /** Removes what must not outlast this source: an ad-hoc read's objects, or those of a start that has not ended. */
+    private final Deque<Consumer<Connections>> undo = new ArrayDeque<>();
+
+    private volatile @Nullable TemporarySlot temporary;
+
+    Provisioner(SourceConfig.Postgres config, Connector connector, Connections pool) {
+        this.slot = config.slot();
+        this.publication = config.publication();
+        this.connector = connector;
+        this.pool = pool;
+        this.patience = connector.silenceLimit().dividedBy(2);
+    }
+
+    @Nullable
+    TemporarySlot temporarySlot() {
+        return temporary;
+    }
+
+    /** The publication comes first, because pgoutput looks it up as of each change. */
+    synchronized Checkpoint start(ReadRequest request, List<TableSchema> tables) {
+        try {
+            String identity = identity();
+            TemporarySlot reserved = request.adHoc() ? reserveTemporarySlot() : null;
+            if (publication.ours()) {
+                create("publication " + publication.name(), publicationSql(tables, reserved), this::dropPublication);
+            }
+            Lsn start = reserved == null ? startOfJob() : startOfStatement(reserved);
+            if (publication.ours() && !slot.ours()) {
+                // A transaction that wrote before the publication existed could not be decoded.
+                new OpenTransactions(pool)
+                        .outwaitWriters(patience, "Starting to use publication " + publication.name());
+                start = pool.call(Wal::reachableEnd);
+            }
+            Checkpoint first = Checkpoint.first(
+                    identity,
+                    request.offset() instanceof StartOffset.At at
+                            ? new Position(
+                                    Lsn.of(at.position()).fields(),
+                                    at.position().consumed())
+                            : start.toPosition(),
+                    reserved != null
+                            ? tables
+                            : tables.stream()
+                                    .map(table -> TableWatch.withBaseline(pool, table, publication.name()))
+                                    .toList(),
+                    request.offset().copiesTables());
+            if (!request.adHoc()) {
+                undo.clear();
+            }
+            return first;
+        } catch (InterruptedException e) {
+            cleanUp();
+            throw CdcException.interrupted(e);
+        } catch (RuntimeException e) {
+            cleanUp();
+            throw e;
+        }
+    }
+
+    void release() {
+        if (slot.ours()) {
+            dropSlot(pool, slot.name());
+        }
+        if (publication.ours()) {
+            dropPublication(pool);
+        }
+    }
+
+    @Override
+    public void close() {
+        TemporarySlot ending = temporary;
+        if (ending != null) {
+            Connections.abort(ending.replication());
+        }
+        // Waits for a start under way, which the closed connections make fail.
+        synchronized (this) {
+            cleanUp();
+        }
+    }
+
+    private String identity() {
+        try (Connection replication = connector.openReplication()) {
+            return Catalog.identity(replication);
+        } catch (SQLException e) {
+            throw connector.explain(e);
+        }
+    }
+
+    private TemporarySlot reserveTemporarySlot() {
+        String name = "doris_cdc_" + UUID.randomUUID().toString().replace("-", "");
+        TemporarySlot reserved = new TemporarySlot(name, connector.openReplication());
+        temporary = reserved;
+        undo.push(cleaner -> {
+            Connections.abort(reserved.replication());
+            dropSlot(cleaner, name);
+        });
+        return reserved;
+    }
+
+    private Lsn startOfJob() {
+        if (!slot.ours()) {
+            return pool.call(Wal::reachableEnd);
+        }
+        create(
+                "replication slot " + slot.name(),
+                "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')".formatted(Sql.literal(slot.name())),
+                cleaner -> dropSlot(cleaner, slot.name()));
+        return confirmed(slot.name());
+    }
+
+    private Lsn startOfStatement(TemporarySlot reserved) {
+        String name = Sql.literal(reserved.name());
+        try {
+            runPatiently(
+                    reserved.replication(),
+                    slot.ours()
+                            ? "SELECT pg_create_logical_replication_slot(%s, 'pgoutput', true)".formatted(name)
+                            : "SELECT pg_copy_logical_replication_slot(%s, %s, true)"
+                                    .formatted(Sql.literal(slot.name()), name));
+        } catch (SQLException e) {
+            throw explainCreating("a temporary replication slot", connector.explain(e));
+        }
+        return slot.ours() ? confirmed(reserved.name()) : pool.call(Wal::reachableEnd);
+    }
+
+    private Lsn confirmed(String name) {
+        return pool.call(connection -> Catalog.slot(connection, name))
+                .orElseThrow(() -> new CdcException(
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        "Replication slot %s vanished right after it was created.".formatted(name),
+                        "Make sure that jdbc_url always leads to the same server."))
+                .confirmed();
+    }
+
+    private String publicationSql(List<TableSchema> tables, @Nullable TemporarySlot reserved) {
+        String name = Sql.name(publication.name());
+        // With REPLICA IDENTITY FULL, version 18 refuses updates unless generated columns are published.
+        String sql = "CREATE PUBLICATION %s FOR TABLE %s WITH (publish_via_partition_root = true%s)"
+                .formatted(
+                        name,
+                        tables.stream().map(Catalog::rowsOf).collect(joining(", ")),
+                        pool.call(Catalog::version) >= Catalog.PUBLISHES_GENERATED
+                                ? ", publish_generated_columns = stored"
+                                : "");
+        if (reserved == null) {
+            return sql;
+        }
+        for (String abandoned :
+                pool.query(ABANDONED_PUBLICATIONS, row -> row.getString(1), TEMPORARY_MARK, TEMPORARY_MARK)) {
+            dropPublication(pool, abandoned);
+        }
+        try {
+            String process = Sql.firstRow(reserved.replication(), "SELECT pg_backend_pid()")
+                    .get(0);
+            return sql + "; COMMENT ON PUBLICATION " + name + " IS " + Sql.literal(TEMPORARY_MARK + process);
+        } catch (SQLException e) {
+            throw connector.explain(e);
+        }
+    }
+
+    /** A statement whose answer is lost may still have worked, so all failures but a taken name are undone. */
+    private void create(String what, String sql, Consumer<Connections> drop) {
+        undo.push(drop);
+        try {
+            pool.call(connection -> runPatiently(connection, sql));
+        } catch (CdcException e) {
+            if (Connector.hasState(e.getCause(), DUPLICATE_OBJECT)) {
+                undo.pop();
+            }
+            throw explainCreating(what, e);
+        }
+    }
+
+    private Connection runPatiently(Connection connection, String sql) throws SQLException {
+        Sql.execute(connection, "SET statement_timeout = " + patience.toMillis());
+        Sql.execute(connection, sql);
+        return Sql.execute(connection, "SET statement_timeout = 0");
+    }
+
+    private CdcException explainCreating(String what, CdcException failure) {
+        return Connector.hasState(failure.getCause(), QUERY_CANCELED)
+                ? new OpenTransactions(pool).blocking(patience, "Creating " + what)
+                : failure;
+    }
+
+    /** On new connections, since closing the source may be what made the start fail. */
+    private void cleanUp() {
+        boolean interrupted = Thread.interrupted();
+        try (Connections cleaner = connector.newPool()) {
+            while (!undo.isEmpty()) {
+                try {
+                    undo.pop().accept(cleaner);
+                } catch (CdcException e) {
+                    LOG.warn(
+                            "Slot {} or publication {} may be left on the source: {}",
+                            slot.name(),
+                            publication.name(),
+                            e.getMessage());
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void dropPublication(Connections connections) {
+        dropPublication(connections, publication.name());
+    }
+
+    private static void dropPublication(Connections connections, String name) {
+        connections.call(connection -> Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name)));
+    }
+
+    private static void dropSlot(Connections connections, String name) {
+        try {
+            if (!Polling.until(SLOT_RELEASE_LIMIT, () -> connections.call(connection -> tryDrop(connection, name)))) {
+                throw new CdcException(
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        "Replication slot %s is still in use.".formatted(name),
+                        "Stop what reads it, then run SELECT pg_drop_replication_slot('%s').".formatted(name));
+            }
+        } catch (InterruptedException e) {
+            throw CdcException.interrupted(e);
+        }
+    }
+
+    /** What still holds a slot of ours is a connection of ours whose end the server has not noticed. */
+    private static boolean tryDrop(Connection connection, String name) throws SQLException {
+        String ours =
+                "FROM pg_replication_slots s WHERE database = current_database() AND slot_name = " + Sql.literal(name);
+        try {
+            Sql.execute(connection, "SELECT pg_drop_replication_slot(slot_name) " + ours);
+            return true;
+        } catch (SQLException e) {
+            if (!Connector.hasState(e, OBJECT_IN_USE, Connector.UNDEFINED_OBJECT)) {
+                throw e;
+            }
+            Sql.execute(
+                    connection,
+                    "SELECT pg_terminate_backend(active_pid) " + ours
+                            + " AND active_pid IN (SELECT pid FROM pg_stat_activity WHERE usename = session_user)");
+            return false;
+        }
+    }
+}

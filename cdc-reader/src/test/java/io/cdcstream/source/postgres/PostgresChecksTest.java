@@ -1,0 +1,157 @@
+package io.cdcstream.source.postgres;
+
+import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
+import static io.cdcstream.source.StartOffset.Keyword.SNAPSHOT;
+import static io.cdcstream.source.postgres.Fixture.T;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcstream.change.TableId;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.Findings;
+import io.cdcstream.source.SourceConfig.SourceObject;
+import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.Feature;
+import io.cdcstream.testing.SourceServer;
+import io.cdcstream.testing.TestDatabases;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PostgresChecksTest extends PostgresTestBase {
+    @Test
+    void allMissingGrantsAreReportedTogetherAndTheListedOnesSuffice() {
+        TableId table = new TableId("app", "t");
+        db.execute(
+                "CREATE SCHEMA app",
+                "CREATE TABLE app.t (id int PRIMARY KEY)",
+                "INSERT INTO app.t VALUES (1)",
+                "ALTER TABLE app.t ENABLE ROW LEVEL SECURITY");
+        job.useRole("");
+        Findings findings = job.check(INITIAL, table);
+        assertThat(findings.problems()).hasSize(6);
+        assertThat(findings.problems().toString())
+                .contains("lacks REPLICATION", "rds_replication", "GRANT USAGE", "GRANT SELECT", "BYPASSRLS", "Only the owner", "GRANT CREATE");
+        assertThat(findings.steps().toString()).contains("Create publication doris_pub_1", "max_slot_wal_keep_size");
+        assertThat(job.slotsAndPublications()).isEmpty();
+
+        db.execute(findings.grants().toArray(String[]::new));
+        Reading reading = job.start(INITIAL, table);
+        assertThat(reading.catchUp()).containsExactly("r 1");
+        db.execute("INSERT INTO app.t VALUES (2)");
+        assertThat(reading.catchUp()).containsExactly("c 2");
+        reading.reader.close();
+        reading.source.release();
+        assertThat(job.slotsAndPublications()).isEmpty();
+    }
+
+    @Test
+    void aUsersPublicationNeedsOnlyReplicationAndSelect() {
+        db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
+        job.useOwnPublication("FOR TABLE t");
+        db.execute("GRANT SELECT ON t TO " + job.useRole("REPLICATION"));
+        assertThat(job.start(INITIAL).catchUp()).containsExactly("r 1|a");
+    }
+
+    @Test
+    void tablesThatCannotBeFollowedAreRefused() {
+        assertRefused("CREATE TABLE \"T\" (id int)", "Table does not exist: t", "table 'T'");
+        assertRefused("CREATE TABLE t (id int)", "no primary key");
+        assertRefused("CREATE TABLE t (id int PRIMARY KEY DEFERRABLE)", "deferrable");
+        assertRefused("CREATE UNLOGGED TABLE t (id int PRIMARY KEY)", "SET LOGGED");
+        assertRefused(TABLE + "; ALTER TABLE t REPLICA IDENTITY NOTHING", "REPLICA IDENTITY DEFAULT");
+        assertRefused(
+                "CREATE TABLE t (id int PRIMARY KEY, v int NOT NULL UNIQUE); ALTER TABLE t REPLICA IDENTITY USING INDEX t_v_key",
+                "does not hold its primary key");
+        assertRefused(
+                "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE UNLOGGED TABLE p PARTITION OF t DEFAULT",
+                "public.p is UNLOGGED");
+        db.execute(TABLE, "ALTER TABLE t REPLICA IDENTITY USING INDEX t_pkey");
+        assertThat(job.check(INITIAL).problems()).isEmpty();
+        db.execute("DROP TABLE t", "CREATE VIEW t AS SELECT 1 AS id");
+        assertThat(job.check(INITIAL).problems().toString()).contains("is a view");
+    }
+
+    @Test
+    void aVirtualColumnIsRefusedWhereItWouldMakeUpdatesFail() {
+        db.server().assume(Feature.POSTGRES_18);
+        assertRefused(
+                "CREATE TABLE t (id int PRIMARY KEY, v int GENERATED ALWAYS AS (id + 1) VIRTUAL); ALTER TABLE t REPLICA IDENTITY FULL",
+                "refuse all updates");
+    }
+
+    @Test
+    void aKeyThatCanMergeRowsIsWarnedOf() {
+        db.execute("CREATE TABLE t (at timestamptz PRIMARY KEY)");
+        assertThat(job.check(INITIAL).warnings()).isEmpty();
+        job.zone = ZoneId.of("Europe/Berlin");
+        assertThat(job.check(INITIAL).warnings().toString()).contains("timezone=UTC");
+    }
+
+    @Test
+    void aUsersSlotAndPublicationMustFit() {
+        db.execute(TABLE);
+        job.slot = new SourceObject("unfit_" + db.name(), false);
+        job.publication = new SourceObject("mine", false);
+        assertThat(job.check(INITIAL).problems().toString())
+                .contains("replication slot does not exist", "publication does not exist");
+
+        db.execute(
+                "SELECT pg_create_physical_replication_slot('%s')".formatted(job.slot.name()),
+                "CREATE PUBLICATION mine WITH (publish = 'insert')");
+        assertThat(job.check(INITIAL).problems().toString())
+                .contains("physical slot", "missing required tables: public.t", "ADD TABLE", "SET (publish = ");
+        db.execute(
+                "SELECT pg_drop_replication_slot('%s')".formatted(job.slot.name()),
+                "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id)",
+                "ALTER PUBLICATION mine ADD TABLE t");
+        assertThat(job.check(INITIAL).problems().toString()).contains("publish_via_partition_root = true");
+    }
+
+    @Test
+    void aPublicationMayNotFilterRowsOrColumns() {
+        db.server().assume(Feature.POSTGRES_15);
+        db.execute(TABLE);
+        job.useOwnPublication("FOR TABLE t WHERE (id > 0)");
+        assertThat(job.check(INITIAL).problems().toString()).contains("row filter");
+        db.execute("ALTER PUBLICATION mine SET TABLE t (id, v)");
+        List<Problem> problems = job.check(INITIAL).problems();
+        assertThat(problems.toString()).contains("column list");
+        db.execute(problems.get(0).fix().replaceAll("^Run |\\.$", ""));
+        assertThat(job.check(INITIAL).problems()).isEmpty();
+    }
+
+    @Test
+    void anUnpreparedServerIsRefusedButCanGiveASnapshot(@TempDir Path folder) throws Exception {
+        try (SourceServer server = TestDatabases.start(
+                        Engine.POSTGRES,
+                        "wal_level=replica",
+                        "max_replication_slots=0",
+                        "max_wal_senders=0",
+                        "synchronous_standby_names=*",
+                        "synchronous_commit=local");
+                Fixture unprepared = new Fixture(server, folder)) {
+            unprepared.db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
+            assertThat(unprepared.check(INITIAL).problems().toString())
+                    .contains("wal_level=replica", "rds.logical_replication", "max_replication_slots", "max_wal_senders", "synchronous_standby_names");
+            assertThat(unprepared.start(SNAPSHOT).catchUp()).containsExactly("r 1|a");
+        }
+    }
+
+    @Test
+    void aRefusedLoginIsExplainedWithoutThePassword() {
+        job.useRole("");
+        job.password = "not-the-password";
+        assertThatThrownBy(() -> job.source().describe(T))
+                .hasMessageContainingAll("can not connect to jdbc", "Access denied for user")
+                .hasMessageNotContaining(job.password);
+    }
+
+    private void assertRefused(String ddl, String... phrases) {
+        db.execute(ddl);
+        assertThat(job.check(INITIAL).problems()).singleElement().asString().contains(phrases);
+        db.execute("DROP TABLE IF EXISTS t");
+    }
+}
