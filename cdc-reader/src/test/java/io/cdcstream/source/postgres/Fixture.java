@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import org.awaitility.core.ThrowingRunnable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -130,7 +131,7 @@ final class Fixture implements AutoCloseable {
         return new StartOffset.At(new Lsn(lsn).toPosition());
     }
 
-    static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
+    static void eventually(ThrowingRunnable assertion) {
         await().pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20))

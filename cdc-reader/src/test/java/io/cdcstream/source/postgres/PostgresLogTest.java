@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import java.net.URI;
+import io.cdcstream.testing.FaultProxy;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -157,13 +159,13 @@ class PostgresLogTest extends PostgresTestBase {
     void aSilentConnectionIsNoticed() throws Exception {
         db.execute(TABLE);
         Checkpoint checkpoint = job.paused();
-        try (FaultProxy proxy = PROXY) {
-            job.port = proxy.port();
+        try (FaultProxy proxy = new FaultProxy(db.server())) {
+            job.port = URI.create(proxy.jdbcUrl(db).substring("jdbc:".length())).getPort();
             job.urlOptions.put("socketTimeout", "2");
             Reading reading = job.resume(checkpoint);
             db.execute("INSERT INTO t VALUES (1, 'a')");
             reading.catchUp();
-            SILENCE;
+            proxy.setLatency(Fixture.DEADLINE);
             assertThat(reading.failure().code()).isEqualTo(ErrorCode.SOURCE_UNAVAILABLE);
         }
     }

@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.source.jdbc.Connections;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.SNAPSHOT;
 import static io.cdcstream.source.postgres.Fixture.T;
@@ -87,7 +88,7 @@ class PostgresSnapshotTest extends PostgresTestBase {
         db.execute("BEGIN; INSERT INTO t VALUES (1, 'a'); PREPARE TRANSACTION '%s'".formatted(db.name()));
         try (Connection elsewhere = openTransaction("INSERT INTO other VALUES (1)");
                 Connection idle = openTransaction("INSERT INTO t VALUES (2, 'b')");
-                io.cdcstream.source.jdbc.Connections pool = new io.cdcstream.source.jdbc.Connections(db::connect, CdcException::from)) {
+                Connections pool = new Connections(db::connect, CdcException::from)) {
             assertThatThrownBy(() -> new OpenTransactions(pool).outwaitCommits(Duration.ZERO, "It", job.publication.name()))
                     .hasMessageContaining("prepared transaction")
                     .hasMessageNotContaining("process 1");

@@ -31,8 +31,8 @@ class PostgresValuesTest extends PostgresTestBase {
             numeric(38,3) ~ DECIMAL(38,3) ~ -12345678901234567890.5 ~ -12345678901234567890.500 ~ NaN ~ !NaN
             numeric(40,1) ~ STRING ~ 1 ~ 1.0
             numeric ~ STRING ~ 1.50 ~ 1.50 ~ Infinity ~ Infinity ~ NaN ~ NaN
-            char(4) ~ CHAR(4) ~ é ~ é\\s\\s\\s
-            varchar(9) ~ STRING ~ 数据😀 ~ 数据😀 ~ \\\\N ~ \\\\N ~ it's? ~ it's?
+            char(4) ~ CHAR(4) ~ é ~ é\s\s\s
+            varchar(9) ~ STRING ~ 数据😀 ~ 数据😀 ~ \\N ~ \\N ~ it's? ~ it's?
             date ~ DATE ~ 0001-01-01 ~ 0001-01-01 ~ 1500-03-01 ~ 1500-03-01 ~ 9999-12-31 ~ 9999-12-31
             date ~ DATE ~ infinity ~ !infinity ~ -infinity ~ !-infinity ~ 0044-03-15 BC ~ !0044-03-15 BC ~ 10000-01-01 ~ !10000-01-01
             timestamp ~ DATETIME(6) ~ 1969-12-31 23:59:59.999123 ~ 1969-12-31 23:59:59.999123 ~ 0001-01-01 ~ 0001-01-01 00:00:00.000000
@@ -42,12 +42,12 @@ class PostgresValuesTest extends PostgresTestBase {
             time ~ STRING ~ 09:15 ~ 09:15 ~ 09:15:07.12 ~ 09:15:07.120 ~ 24:00 ~ 24:00:00
             timetz ~ STRING ~ 10:00:00+02 ~ 08:00:00Z ~ 23:00:00.5-05:30 ~ 04:30:00.5Z
             interval ~ STRING ~ 3 mons 1.5 s ~ P0Y3M0DT0H0M1.5S ~ -4 days ~ P0Y0M-4DT0H0M0S ~ 0 ~ P0Y0M0DT0H0M0S ~ -14 mons +3 days -100:00:06 ~ P-1Y-2M3DT-100H0M-6S
-            bytea ~ STRING ~ \\\\x00ff10 ~ AP8Q ~ \\\\x ~\\s
+            bytea ~ STRING ~ \\x00ff10 ~ AP8Q ~ \\x ~\s
             bit(4) ~ STRING ~ 0111 ~ Bw==
             varbit ~ STRING ~ 100000010 ~ AgE=
             json ~ STRING ~ {"a":  1} ~ {"a":  1}
             jsonb ~ STRING ~ {"a":1} ~ {"a": 1} ~ null ~ null
-            hstore ~ STRING ~ a=>1, "b\\\\""=>NULL ~ {"a":"1","b\\\\"":null}
+            hstore ~ STRING ~ a=>1, "b\\""=>NULL ~ {"a":"1","b\\"":null}
             uuid ~ STRING ~ A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11 ~ a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11
             inet ~ STRING ~ 10.0.0.1 ~ 10.0.0.1
             macaddr ~ STRING ~ 08002b010203 ~ 08:00:2b:01:02:03
@@ -58,17 +58,17 @@ class PostgresValuesTest extends PostgresTestBase {
             tsvector ~ STRING ~ b a ~ 'a' 'b'
             mood ~ STRING ~ a,b ~ a,b
             price ~ DECIMAL(6,1) ~ 2.5 ~ 2.5
-            pair ~ STRING ~ (,) ~ (,) ~ (2024-01-02 08:00+08,\\\\\\\\x01) ~ ("2024-01-02 00:00:00+00","\\\\\\\\x01")
+            pair ~ STRING ~ (,) ~ (,) ~ (2024-01-02 08:00+08,\\\\x01) ~ ("2024-01-02 00:00:00+00","\\\\x01")
             daterange ~ STRING ~ [2024-01-02,2024-01-03] ~ [2024-01-02,2024-01-04)
             seg ~ STRING ~ 1 .. 2 ~ 1 .. 2
             int[] ~ ARRAY<INT> ~ {1,NULL,3} ~ [1, null, 3] ~ {} ~ [] ~ [0:1]={7,8} ~ [7, 8] ~ {{1},{2}} ~ !{{1},{2}}
             int[][] ~ STRING ~ {{1,2},{3,4}} ~ {{1,2},{3,4}}
-            text[] ~ ARRAY<STRING> ~ {a,"NULL",NULL,"","{b,\\\\"}"} ~ ["a", "NULL", null, "", "{b,\\\\"}"]
+            text[] ~ ARRAY<STRING> ~ {a,"NULL",NULL,"","{b,\\"}"} ~ ["a", "NULL", null, "", "{b,\\"}"]
             bool[] ~ ARRAY<BOOLEAN> ~ {t,f} ~ [1, 0]
             float8[] ~ ARRAY<DOUBLE> ~ {0.5,2} ~ [0.5, 2] ~ {NaN} ~ !{NaN}
             price[] ~ ARRAY<DECIMAL(6,1)> ~ {1,2.5} ~ [1.0, 2.5]
             timestamptz(0)[] ~ ARRAY<DATETIME> ~ {2024-01-01 05:00+00} ~ ["2024-01-01 00:00:00"] ~ {infinity} ~ !{infinity}
-            jsonb[] ~ ARRAY<STRING> ~ {"{\\\\"a\\\\":1}"} ~ ["{\\\\"a\\\\": 1}"]
+            jsonb[] ~ ARRAY<STRING> ~ {"{\\"a\\":1}"} ~ ["{\\"a\\": 1}"]
             mood[] ~ STRING ~ {ok} ~ {ok}
             interval[] ~ STRING ~ {1 day} ~ {"1 day"}
             """;
