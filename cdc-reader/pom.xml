@@ -58,6 +58,13 @@
       <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
+      <!-- pgjdbc's classes carry these annotations, and the compiler warns if it cannot read them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
     </dependency>

@@ -3,6 +3,7 @@ package io.cdcstream.reader;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.mysql.MySqlSource;
+import io.cdcstream.source.postgres.PostgresSource;
 
 /** Opens the source that a configuration names. */
 public final class Sources {
@@ -12,6 +13,6 @@ public final class Sources {
         if (config instanceof SourceConfig.MySql mysql) {
             return new MySqlSource(mysql);
         }
-        throw new IllegalArgumentException("No source for " + config.getClass().getSimpleName());
+        return new PostgresSource((SourceConfig.Postgres) config);
     }
 }

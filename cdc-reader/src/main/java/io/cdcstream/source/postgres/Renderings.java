@@ -98,7 +98,7 @@ final class Renderings {
     static void byteaBinary(byte[] bytes, int from, int length, ColumnVector into) {
         ByteBuffer base64 = Base64.getEncoder().encode(ByteBuffer.wrap(bytes, from, length));
         int arrayOffset = base64.arrayOffset();
-into.appendText(base64.array(), arrayOffset, base64.limit());
+        into.appendText(base64.array(), arrayOffset, base64.limit());
     }
 
     /** From {@code \x0aff}. */

@@ -41,7 +41,8 @@ final class Wire {
             Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
     private final Socket socket;
-    private ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+    private byte[] bytes = new byte[BUFFER_BYTES];
+    private ByteBuffer buffer = ByteBuffer.wrap(bytes);
 
     /** The bytes from {@code start} to {@code end} have arrived and follow the current message. */
     private int start;
@@ -128,7 +129,7 @@ final class Wire {
     /** The current error or notice. */
     SQLException report() {
         return new PSQLException(
-                new ServerErrorMessage(new String(buffer.array(), buffer.position(), buffer.remaining(), UTF_8)));
+                new ServerErrorMessage(new String(bytes, buffer.position(), buffer.remaining(), UTF_8)));
     }
 
     Duration silence() {
@@ -144,18 +145,19 @@ final class Wire {
             return true;
         }
         int capacity = Math.max(needed, BUFFER_BYTES);
-        ByteBuffer from = buffer;
-        if (capacity != buffer.capacity()) {
-            buffer = ByteBuffer.allocate(capacity);
+        byte[] from = bytes;
+        if (capacity != bytes.length) {
+            bytes = new byte[capacity];
+            buffer = ByteBuffer.wrap(bytes);
         }
-        System.arraycopy(from.array(), start, buffer.array(), 0, end - start);
+        System.arraycopy(from, start, bytes, 0, end - start);
         end -= start;
         start = 0;
         long began = 0;
         try {
             while (end < needed) {
                 began = System.nanoTime();
-                int count = socket.getInputStream().read(buffer.array(), end, capacity - end);
+                int count = socket.getInputStream().read(bytes, end, capacity - end);
                 if (count < 0) {
                     throw new EOFException("the server closed it");
                 }

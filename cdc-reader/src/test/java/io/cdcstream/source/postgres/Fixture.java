@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import org.awaitility.core.ThrowingRunnable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,8 +11,8 @@ import io.cdcstream.source.Findings;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Secret;
 import io.cdcstream.source.Source;
-import io.cdcstream.source.SourceConfig.SourceObject;
 import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.SourceConfig.SourceObject;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.Tls;
 import io.cdcstream.testing.SourceServer;
@@ -27,6 +26,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.core.ThrowingRunnable;
 
 /** A database, and the settings and readers of one job on it. */
 final class Fixture implements AutoCloseable {
@@ -60,7 +60,14 @@ final class Fixture implements AutoCloseable {
 
     Source source() {
         Endpoint endpoint = new Endpoint(
-                db.server().host(), port, urlOptions, new org.postgresql.Driver(), user, new Secret(password), tls, zone);
+                db.server().host(),
+                port,
+                urlOptions,
+                new org.postgresql.Driver(),
+                user,
+                new Secret(password),
+                tls,
+                zone);
         Source source = new PostgresSource(new SourceConfig.Postgres(endpoint, db.name(), slot, publication));
         opened.add(source);
         return source;
@@ -110,8 +117,9 @@ final class Fixture implements AutoCloseable {
     }
 
     long slotPosition() {
-        return Long.parseLong(db.queryValue(
-                "SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE slot_name = '%s'".formatted(slot.name())));
+        return Long.parseLong(
+                db.queryValue("SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE slot_name = '%s'"
+                        .formatted(slot.name())));
     }
 
     List<String> slotsAndPublications() {

@@ -33,7 +33,14 @@ class PostgresChecksTest extends PostgresTestBase {
         Findings findings = job.check(INITIAL, table);
         assertThat(findings.problems()).hasSize(6);
         assertThat(findings.problems().toString())
-                .contains("lacks REPLICATION", "rds_replication", "GRANT USAGE", "GRANT SELECT", "BYPASSRLS", "Only the owner", "GRANT CREATE");
+                .contains(
+                        "lacks REPLICATION",
+                        "rds_replication",
+                        "GRANT USAGE",
+                        "GRANT SELECT",
+                        "BYPASSRLS",
+                        "Only the owner",
+                        "GRANT CREATE");
         assertThat(findings.steps().toString()).contains("Create publication doris_pub_1", "max_slot_wal_keep_size");
         assertThat(job.slotsAndPublications()).isEmpty();
 
@@ -135,7 +142,12 @@ class PostgresChecksTest extends PostgresTestBase {
                 Fixture unprepared = new Fixture(server, folder)) {
             unprepared.db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
             assertThat(unprepared.check(INITIAL).problems().toString())
-                    .contains("wal_level=replica", "rds.logical_replication", "max_replication_slots", "max_wal_senders", "synchronous_standby_names");
+                    .contains(
+                            "wal_level=replica",
+                            "rds.logical_replication",
+                            "max_replication_slots",
+                            "max_wal_senders",
+                            "synchronous_standby_names");
             assertThat(unprepared.start(SNAPSHOT).catchUp()).containsExactly("r 1|a");
         }
     }

@@ -49,9 +49,11 @@ class PostgresGapsTest extends PostgresTestBase {
     void aPositionIsNeverUsedOnAnotherServerOrBeyondTheEndOfTheLog() {
         db.execute(TABLE);
         Checkpoint real = job.paused();
-        assertThat(job.resume(new Checkpoint("postgresql:1:2", real.position(), real.tables(), List.of())).failure())
+        assertThat(job.resume(new Checkpoint("postgresql:1:2", real.position(), real.tables(), List.of()))
+                        .failure())
                 .hasMessageContaining("another server");
-        assertThat(job.resume(new Checkpoint(real.sourceIdentity(), new Lsn(1L << 50).toPosition(), real.tables(), List.of()))
+        assertThat(job.resume(new Checkpoint(
+                                real.sourceIdentity(), new Lsn(1L << 50).toPosition(), real.tables(), List.of()))
                         .failure())
                 .hasMessageContaining("as after a restore");
     }

@@ -1,7 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import java.net.URI;
-import io.cdcstream.testing.FaultProxy;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,7 +9,9 @@ import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
+import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.time.Instant;
@@ -48,8 +48,17 @@ class PostgresLogTest extends PostgresTestBase {
 
         assertThat(reading.catchUp())
                 .containsExactly(
-                        "c 1|", "u 1|? > 1|NULL", "u 1|? > 2|NULL", "d 2|?", "c 9|begun first", "c 4|a", "truncate", "c 5|b",
-                        "v2 id INT, v STRING full", "u 5|b > 5|c", "d 5|c");
+                        "c 1|",
+                        "u 1|? > 1|NULL",
+                        "u 1|? > 2|NULL",
+                        "d 2|?",
+                        "c 9|begun first",
+                        "c 4|a",
+                        "truncate",
+                        "c 5|b",
+                        "v2 id INT, v STRING full",
+                        "u 5|b > 5|c",
+                        "d 5|c");
         assertThat(((TableChanges) reading.entries.get(0)).commitTime(0))
                 .isBetween(Instant.now().minusSeconds(600), Instant.now().plusSeconds(600));
     }
@@ -73,8 +82,12 @@ class PostgresLogTest extends PostgresTestBase {
         }
         assertThat(lines)
                 .containsExactly(
-                        "c 1|a", "v2 id INT, v STRING, c DECIMAL(4,1)", "c 2|b|1.0", "c 3|c|2.0",
-                        "v3 id BIGINT, c DECIMAL(4,1)", "c 4|3.0");
+                        "c 1|a",
+                        "v2 id INT, v STRING, c DECIMAL(4,1)",
+                        "c 2|b|1.0",
+                        "c 3|c|2.0",
+                        "v3 id BIGINT, c DECIMAL(4,1)",
+                        "c 4|3.0");
         assertThat(job.resume(checkpoint).catchUp()).isEmpty();
     }
 
@@ -86,8 +99,9 @@ class PostgresLogTest extends PostgresTestBase {
         db.execute("INSERT INTO t VALUES (1, 'a')");
         try (Reading unconfirmed = job.resume(first)) {
             unconfirmed.catchUp();
-            Fixture.eventually(() -> assertThat(db.query("SELECT 1 FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid"
-                            + " WHERE database = current_database() AND write_lsn - '0/0' > " + start))
+            Fixture.eventually(() -> assertThat(
+                            db.query("SELECT 1 FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid"
+                                    + " WHERE database = current_database() AND write_lsn - '0/0' > " + start))
                     .hasSize(1));
         }
         assertThat(job.slotPosition()).isEqualTo(start);
@@ -98,7 +112,8 @@ class PostgresLogTest extends PostgresTestBase {
         db.execute("INSERT INTO other VALUES (1)", "SELECT pg_switch_wal()");
         assertThat(reading.catchUp()).isEmpty();
         reading.confirm();
-        Fixture.eventually(() -> assertThat(job.slotPosition()).isEqualTo(reading.lsn()).isGreaterThan(afterRow));
+        Fixture.eventually(
+                () -> assertThat(job.slotPosition()).isEqualTo(reading.lsn()).isGreaterThan(afterRow));
     }
 
     @Test
@@ -149,8 +164,10 @@ class PostgresLogTest extends PostgresTestBase {
         job.batchBytes = 10_000;
         Reading reading = job.resume(job.paused());
         db.execute("INSERT INTO t SELECT g, 'v' FROM generate_series(1, 3000) g");
-        Fixture.eventually(() -> assertThat(db.query("SELECT 1 FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid"
-                        + " WHERE database = current_database() AND reply_time > backend_start + interval '4 s'"))
+        Fixture.eventually(() -> assertThat(
+                        db.query(
+                                "SELECT 1 FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid"
+                                        + " WHERE database = current_database() AND reply_time > backend_start + interval '4 s'"))
                 .hasSize(1));
         assertThat(reading.catchUp()).hasSize(3000);
     }
@@ -173,6 +190,7 @@ class PostgresLogTest extends PostgresTestBase {
     @Test
     void anUnknownMessageStopsTheReader() {
         PgOutputDecoder decoder = new PgOutputDecoder(null, new Lsn(1), List.of(), Map.of(), null, false);
-        assertThatThrownBy(() -> decoder.decode(ByteBuffer.wrap(new byte[] {'S'}))).hasMessageContaining("type 'S'");
+        assertThatThrownBy(() -> decoder.decode(ByteBuffer.wrap(new byte[] {'S'})))
+                .hasMessageContaining("type 'S'");
     }
 }

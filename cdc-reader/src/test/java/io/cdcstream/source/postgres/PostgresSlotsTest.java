@@ -103,7 +103,8 @@ class PostgresSlotsTest extends PostgresTestBase {
         job.useOwnPublication("FOR ALL TABLES");
         job.useOwnSlot();
         long start = job.slotPosition();
-        db.execute("CREATE TABLE other (id int)", "INSERT INTO other VALUES (1); INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+        db.execute(
+                "CREATE TABLE other (id int)", "INSERT INTO other VALUES (1); INSERT INTO t VALUES (1, 'a'), (2, 'b')");
         Position afterFirstRow;
         try (Reading reading = job.select(at(start))) {
             assertThat(reading.catchUp()).containsExactly("c 1|a", "c 2|b");
@@ -135,7 +136,9 @@ class PostgresSlotsTest extends PostgresTestBase {
         job.useOwnSlot();
         assertThat(job.check(at(job.slotPosition() - 1)).problems().toString()).contains("does not cover");
         assertThat(job.check(at(1L << 50)).problems().toString()).contains("beyond the end");
-        assertThat(job.check(new StartOffset.At(new Position(Map.of("lsn", "1/A"), 0))).problems().toString())
+        assertThat(job.check(new StartOffset.At(new Position(Map.of("lsn", "1/A"), 0)))
+                        .problems()
+                        .toString())
                 .contains("Incorrect offset", "{\"lsn\":\"4294967306\"}");
     }
 

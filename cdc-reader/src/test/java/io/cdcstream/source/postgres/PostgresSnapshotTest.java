@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.source.jdbc.Connections;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.SNAPSHOT;
 import static io.cdcstream.source.postgres.Fixture.T;
@@ -15,6 +14,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.reader.CopyStatus;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.TableScanner;
+import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -43,8 +43,9 @@ class PostgresSnapshotTest extends PostgresTestBase {
         assertCopied("key walk", "a pair", "(g % 5, g::text)::pair");
         assertCopied("key walk", "a bit(8), b numeric", "(g / 3)::bit(8), g / 3.0");
         assertThat(job.slotsAndPublications()).isEmpty();
-        Fixture.eventually(() -> assertThat(db.query(
-                        "SELECT query FROM pg_stat_activity WHERE application_name = 'cdc-stream' AND datname = current_database()"))
+        Fixture.eventually(() -> assertThat(
+                        db.query(
+                                "SELECT query FROM pg_stat_activity WHERE application_name = 'cdc-stream' AND datname = current_database()"))
                 .isEmpty());
     }
 
@@ -89,7 +90,8 @@ class PostgresSnapshotTest extends PostgresTestBase {
         try (Connection elsewhere = openTransaction("INSERT INTO other VALUES (1)");
                 Connection idle = openTransaction("INSERT INTO t VALUES (2, 'b')");
                 Connections pool = new Connections(db::connect, CdcException::from)) {
-            assertThatThrownBy(() -> new OpenTransactions(pool).outwaitCommits(Duration.ZERO, "It", job.publication.name()))
+            assertThatThrownBy(() ->
+                            new OpenTransactions(pool).outwaitCommits(Duration.ZERO, "It", job.publication.name()))
                     .hasMessageContaining("prepared transaction")
                     .hasMessageNotContaining("process 1");
             db.execute("COMMIT PREPARED '%s'".formatted(db.name()));
@@ -129,7 +131,8 @@ class PostgresSnapshotTest extends PostgresTestBase {
         try (Reading reading = job.start(SNAPSHOT)) {
             assertThat(reading.catchUp().stream().map(line -> Integer.valueOf(line.substring(2, line.indexOf('|')))))
                     .as(key)
-                    .containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 100).boxed().toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            IntStream.rangeClosed(1, 100).boxed().toList());
             CopyStatus status = reading.reader.copyStatus().get(0);
             assertThat(status.planner()).as(key).isEqualTo(planner);
             assertThat(status.splits()).as(key).isBetween(5L, 7L);

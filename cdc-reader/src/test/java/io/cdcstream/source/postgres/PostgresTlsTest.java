@@ -30,7 +30,10 @@ class PostgresTlsTest extends PostgresTestBase {
     @EnumSource(Tls.Mode.class)
     void everyConnectionFollowsTheModeAndNotTheUrl(Tls.Mode mode) throws Exception {
         boolean encrypted = mode != Tls.Mode.DISABLE;
-        job.tls = new Tls(mode, Files.readString(db.server().wrongCaCertificate()) + Files.readString(db.server().caCertificate()));
+        job.tls = new Tls(
+                mode,
+                Files.readString(db.server().wrongCaCertificate())
+                        + Files.readString(db.server().caCertificate()));
         job.urlOptions.put("sslmode", encrypted ? "disable" : "require");
         Reading reading = job.start(INITIAL);
         assertThat(reading.catchUp()).containsExactly("r 1|a");
@@ -40,7 +43,8 @@ class PostgresTlsTest extends PostgresTestBase {
         assertThat(db.query("""
                         SELECT DISTINCT backend_type, ssl::text FROM pg_stat_activity JOIN pg_stat_ssl USING (pid)
                         WHERE application_name = 'cdc-stream' AND datname = current_database()"""))
-                .containsExactlyInAnyOrder(List.of("client backend", "" + encrypted), List.of("walsender", "" + encrypted));
+                .containsExactlyInAnyOrder(
+                        List.of("client backend", "" + encrypted), List.of("walsender", "" + encrypted));
     }
 
     @Test

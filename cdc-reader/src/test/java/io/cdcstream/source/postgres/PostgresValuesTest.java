@@ -101,8 +101,14 @@ class PostgresValuesTest extends PostgresTestBase {
                                 .collect(joining(", ", "(", ", " + row + ")")))
                         .collect(joining(", ", "INSERT INTO t VALUES ", "")));
         String role = job.useRole("SUPERUSER");
-        Stream.of("DateStyle = 'German'", "IntervalStyle = sql_standard", "bytea_output = escape", "extra_float_digits = -5",
-                        "TimeZone = 'Asia/Tokyo'", "default_transaction_read_only = on", "quote_all_identifiers = on")
+        Stream.of(
+                        "DateStyle = 'German'",
+                        "IntervalStyle = sql_standard",
+                        "bytea_output = escape",
+                        "extra_float_digits = -5",
+                        "TimeZone = 'Asia/Tokyo'",
+                        "default_transaction_read_only = on",
+                        "quote_all_identifiers = on")
                 .forEach(setting -> db.execute("ALTER ROLE " + role + " SET " + setting));
         job.zone = ZoneId.of("America/New_York");
 
@@ -114,14 +120,23 @@ class PostgresValuesTest extends PostgresTestBase {
         assertThat(reading.entries).hasSize(2);
         TableChanges logged = (TableChanges) reading.entries.get(1);
         SoftAssertions softly = new SoftAssertions();
-        Map.of("snapshot", ((TableChanges) reading.entries.get(0)).newRows(), "old", logged.oldRows(), "new", logged.newRows())
+        Map.of(
+                        "snapshot",
+                        ((TableChanges) reading.entries.get(0)).newRows(),
+                        "old",
+                        logged.oldRows(),
+                        "new",
+                        logged.newRows())
                 .forEach((path, rows) -> {
                     assertThat(rows.size()).isEqualTo(ROWS);
                     for (int column = 0; column < cases.size(); column++) {
                         String[] fields = cases.get(column);
-                        softly.assertThat(rows.vector(column).type()).as(fields[0]).hasToString(fields[1]);
+                        softly.assertThat(rows.vector(column).type())
+                                .as(fields[0])
+                                .hasToString(fields[1]);
                         for (int row = 0; row < ROWS; row++) {
-                            int expected = 3 + 2 * (int) rows.vector(cases.size()).getLong(row);
+                            int expected =
+                                    3 + 2 * (int) rows.vector(cases.size()).getLong(row);
                             softly.assertThat(Reading.value(rows.vector(column), row))
                                     .as("%s, %s", fields[0], path)
                                     .isEqualTo(expected < fields.length ? fields[expected] : "NULL");
@@ -138,24 +153,26 @@ class PostgresValuesTest extends PostgresTestBase {
                 INSERT INTO t SELECT g, (random() - 0.5) * 10 ^ (g %% 14), (random() - 0.5) * 10 ^ -(g %% 12),
                     timestamptz '1880-01-01' + random() * interval '200 years'
                 FROM generate_series(%d, %d) g""";
-        db.execute("CREATE TABLE t (id int PRIMARY KEY, a numeric(18,5), b numeric(15,15), at timestamptz)", fill.formatted(1, 500));
+        db.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, a numeric(18,5), b numeric(15,15), at timestamptz)",
+                fill.formatted(1, 500));
         job.zone = ZoneId.of("America/New_York");
         Reading reading = job.start(INITIAL);
         List<String> lines = new ArrayList<>(reading.catchUp());
         db.execute(fill.formatted(501, 1000));
         lines.addAll(reading.catchUp());
 
-        assertThat(lines.stream().map(line -> List.of(line.substring(2))))
-                .containsExactlyElementsOf(db.query("""
+        assertThat(lines.stream().map(line -> List.of(line.substring(2)))).containsExactlyElementsOf(db.query("""
                         SELECT concat_ws('|', id, a, b, to_char(at AT TIME ZONE 'America/New_York', 'YYYY-MM-DD HH24:MI:SS.US'))
                         FROM t ORDER BY id"""));
     }
 
     @Test
     void textOfAnotherServerEncodingArrivesAsUtf8() {
-        db.server().execute(
-                "DROP DATABASE " + db.name(),
-                "CREATE DATABASE " + db.name() + " ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
+        db.server()
+                .execute(
+                        "DROP DATABASE " + db.name(),
+                        "CREATE DATABASE " + db.name() + " ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
         db.execute("CREATE TABLE t (id int PRIMARY KEY, \"é\" text)", "INSERT INTO t VALUES (1, 'ñ')");
         Reading reading = job.start(INITIAL);
         assertThat(reading.catchUp()).containsExactly("r 1|ñ");

@@ -103,14 +103,16 @@ final class Reading implements AutoCloseable {
         if (entry instanceof TableChanges changes) {
             return IntStream.range(0, changes.size())
                     .mapToObj(i -> Stream.of(
-                                    row(changes.oldRows(), changes.oldRow(i)), row(changes.newRows(), changes.newRow(i)))
+                                    row(changes.oldRows(), changes.oldRow(i)),
+                                    row(changes.newRows(), changes.newRow(i)))
                             .filter(Objects::nonNull)
                             .collect(joining(" > ", changes.operation(i).letter() + " ", "")));
         }
         if (entry instanceof Entry.SchemaChange change) {
             return Stream.of(change.to().columns().stream()
                     .map(column -> column.name() + " " + column.type())
-                    .collect(joining(", ", "v" + change.to().version() + " ", change.to().logsWholeOldRow() ? " full" : "")));
+                    .collect(joining(
+                            ", ", "v" + change.to().version() + " ", change.to().logsWholeOldRow() ? " full" : "")));
         }
         return Stream.of("truncate");
     }
