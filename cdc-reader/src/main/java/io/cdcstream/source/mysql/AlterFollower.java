@@ -30,11 +30,8 @@ final class AlterFollower {
     }
 
     TableSchema apply(TableSchema from, LoggedStatement alter, Set<String> removedColumns) {
-        if (alter.oversized()
-                || alter.ansiQuotes()
-                || alter.sql().contains("/*!")
-                || alter.sql().indexOf('\uFFFD') >= 0) {
-            throw cannotFollow(from, alter, "its quoting, character set or versioned comments could be misread");
+        if (alter.oversized() || alter.ansiQuotes() || alter.sql().contains("/*!")) {
+            throw cannotFollow(from, alter, "its quoting or its versioned comments could be misread");
         }
         Table before;
         Table after;

@@ -115,7 +115,7 @@ final class ChangeListener implements BinlogWalker.Listener {
                 throw Stops.cannotFollow("The table %s was dropped, renamed or replaced by \"%s\"."
                         .formatted(table.id(), statement.excerpt()));
             case UNLOGGED_CHANGE ->
-                throw Stops.cannotFollow("\"%s\" may have changed the rows or the key of %s, and logged no rows."
+                throw Stops.cannotFollow("\"%s\" can change the rows or the key of %s without logging rows."
                         .formatted(statement.excerpt(), table.id()));
             case STATEMENT_FORMAT ->
                 throw Stops.loggedWrongly(

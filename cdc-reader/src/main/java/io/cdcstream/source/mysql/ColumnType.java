@@ -43,6 +43,17 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
         VARBINARY(15, "varbinary"),
         BLOB(252, "tinyblob", "blob", "mediumblob", "longblob"),
         JSON(245, "json"),
+        SPATIAL(
+                255,
+                "geometry",
+                "point",
+                "linestring",
+                "polygon",
+                "multipoint",
+                "multilinestring",
+                "multipolygon",
+                "geomcollection",
+                "geometrycollection"),
         ENUM(254, "enum"),
         SET(254, "set");
 
@@ -111,7 +122,7 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
             case DATETIME, TIMESTAMP -> DataType.datetime(length);
             case CHAR -> DataType.fixedChar(Math.max(1, length));
             case VARCHAR -> DataType.varchar(Math.max(1, length));
-            case TIME, TEXT, BINARY, VARBINARY, BLOB, JSON, ENUM, SET -> DataType.STRING;
+            case TIME, TEXT, BINARY, VARBINARY, BLOB, JSON, SPATIAL, ENUM, SET -> DataType.STRING;
         };
     }
 

@@ -1,5 +1,10 @@
 package io.cdcstream.source.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mysql.cj.CharsetMapping;
+import java.nio.charset.Charset;
+
 /**
  * A statement as the binlog has it.
  *
@@ -9,8 +14,6 @@ package io.cdcstream.source.mysql;
 record LoggedStatement(String database, String sql, long sqlMode, boolean oversized) {
     private static final long ANSI_QUOTES = 1L << 2;
     private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
-    private static final int FLAGS_VARIABLE = 0;
-    private static final int SQL_MODE_VARIABLE = 1;
     private static final int LOAD_HEADER_BYTES = 13;
     private static final int EXCERPT_LENGTH = 200;
 
@@ -23,10 +26,11 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
         if (event.type() == BinlogEvent.EXECUTE_LOAD_QUERY) {
             body.take(LOAD_HEADER_BYTES);
         }
-        long sqlMode = sqlMode(body.slice(variablesLength));
+        Session session = Session.of(body.slice(variablesLength));
         String database = body.text(databaseLength);
         body.take(1);
-        return new LoggedStatement(database, body.text(body.remaining()), sqlMode, event.oversized());
+        String sql = new String(body.bytes(body.remaining()), session.charset());
+        return new LoggedStatement(database, sql, session.sqlMode(), event.oversized());
     }
 
     boolean ansiQuotes() {
@@ -44,13 +48,34 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
         return sql.length() > EXCERPT_LENGTH ? line + "..." : line;
     }
 
-    /** The server writes the session's flags and then its SQL mode before all other variables. */
-    private static long sqlMode(ByteReader variables) {
-        int code = variables.remaining() == 0 ? -1 : variables.u8();
-        if (code == FLAGS_VARIABLE) {
-            variables.take(4);
-            code = variables.remaining() == 0 ? -1 : variables.u8();
+    /** The settings that decide how the statement's bytes read. */
+    private record Session(long sqlMode, Charset charset) {
+        private static final int FLAGS = 0;
+        private static final int SQL_MODE = 1;
+        private static final int AUTO_INCREMENT = 3;
+        private static final int CHARSETS = 4;
+        private static final int CATALOG = 6;
+
+        /** Only these variables come before the character sets. */
+        static Session of(ByteReader variables) {
+            long sqlMode = 0;
+            while (variables.remaining() > 0) {
+                switch (variables.u8()) {
+                    case FLAGS, AUTO_INCREMENT -> variables.take(4);
+                    case SQL_MODE -> sqlMode = variables.littleEndian(8);
+                    case CATALOG -> variables.take(variables.u8());
+                    case CHARSETS -> {
+                        return new Session(sqlMode, charsetOf((int) variables.littleEndian(2)));
+                    }
+                    default -> variables.take(variables.remaining());
+                }
+            }
+            return new Session(sqlMode, UTF_8);
         }
-        return code == SQL_MODE_VARIABLE ? variables.littleEndian(8) : 0;
+
+        private static Charset charsetOf(int collation) {
+            String name = CharsetMapping.getStaticJavaEncodingForCollationIndex(collation);
+            return name != null && Charset.isSupported(name) ? Charset.forName(name) : UTF_8;
+        }
     }
 }

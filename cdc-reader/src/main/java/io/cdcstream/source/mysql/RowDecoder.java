@@ -150,6 +150,7 @@ final class RowDecoder {
             case BINARY -> (in, out) -> Values.binary(out, Arrays.copyOf(in.bytes(in.littleEndian(width)), length));
             case VARBINARY, BLOB -> (in, out) -> Values.binary(out, in.bytes(in.littleEndian(width)));
             case JSON -> (in, out) -> out.appendText(BinaryJson.toText(in.slice(in.littleEndian(width))));
+            case SPATIAL -> (in, out) -> GeoJson.append(out, in.slice(in.littleEndian(width)));
             case ENUM -> (in, out) -> out.appendText(label(column, type, in.littleEndian(width)));
             case SET ->
                 (in, out) -> {

@@ -63,6 +63,7 @@ record SnapshotColumn(String expression, ValueReader reader) {
                                 out.appendText(ValueText.ofTime(text[0] == '-' ? -clock(text, 1) : clock(text, 0))));
             case CHAR, VARCHAR, TEXT, JSON, ENUM, SET ->
                 ofBytes(name, (text, out) -> out.appendText(text, 0, text.length));
+            case SPATIAL -> ofBytes(name, (bytes, out) -> GeoJson.append(out, new ByteReader(bytes, 0, bytes.length)));
             case BINARY, VARBINARY, BLOB -> ofBytes(name, (bytes, out) -> Values.binary(out, bytes));
         };
     }

@@ -164,8 +164,10 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
 
         private Kind clause() {
             if (words.accept("ADD")) {
-                boolean harmless = words.at(INDEX_WORDS) || words.at("PARTITION");
-                return restOfClause(harmless ? Kind.NONE : Kind.ALTER_COLUMNS, "PRIMARY");
+                // What a foreign key's CASCADE or SET NULL does is never logged.
+                return words.at(INDEX_WORDS) || words.at("PARTITION")
+                        ? restOfClause(Kind.NONE, "PRIMARY", "CASCADE", "SET")
+                        : restOfClause(Kind.ALTER_COLUMNS, "PRIMARY", "CASCADE");
             } else if (words.accept("DROP")) {
                 if (words.at("PARTITION", "PRIMARY", "SYSTEM")) {
                     return Kind.UNLOGGED_CHANGE;

@@ -73,7 +73,7 @@ final class TableMap {
     private static int width(ColumnType type, ByteReader metadata) {
         return switch (type.kind()) {
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, DATE -> 0;
-            case FLOAT, DOUBLE, TEXT, BLOB, JSON -> metadata.u8();
+            case FLOAT, DOUBLE, TEXT, BLOB, JSON, SPATIAL -> metadata.u8();
             case DATETIME, TIMESTAMP, TIME -> metadata.u8() == type.length() ? 0 : -1;
             case DECIMAL -> metadata.u8() == type.length() && metadata.u8() == type.scale() ? 0 : -1;
             case BIT -> metadata.u8() + 8 * metadata.u8() == type.length() ? 0 : -1;
