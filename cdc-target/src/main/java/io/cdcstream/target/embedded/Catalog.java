@@ -1,0 +1,234 @@
+package io.cdcstream.target.embedded;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.target.embedded.dialect.DuckSql;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The databases and tables, and the locks that let one writer at a time at each table.
+ *
+ * <p>Definitions are rows in DuckDB, changed in the same transaction as the tables that they describe, and copied here
+ * after the commit. Whoever needs both kinds of lock takes the one on names first.
+ */
+final class Catalog {
+    private static final int FORMAT = 1;
+
+    private final Set<String> databases = new ConcurrentSkipListSet<>();
+    private final Map<TableName, TableDefinition> tables = new ConcurrentHashMap<>();
+    private final Map<Long, ReentrantLock> tableLocks = new ConcurrentHashMap<>();
+    private final ReentrantLock namesLock = new ReentrantLock(true);
+
+    private Catalog() {}
+
+    static Catalog load(EngineConnection connection) {
+        if (connection.value("SELECT count(*) FROM duckdb_tables()").equals("0")) {
+            connection.transaction(() -> {
+                connection.execute("CREATE TABLE catalog (format INTEGER, last_table_id BIGINT)");
+                connection.execute("INSERT INTO catalog VALUES (?, 0)", FORMAT);
+                connection.execute("CREATE TABLE catalog_databases (name VARCHAR)");
+                connection.execute("CREATE TABLE catalog_tables (id BIGINT, definition VARCHAR)");
+                JobRecords.createTables(connection);
+            });
+        }
+        int format = Integer.parseInt(connection.value("SELECT format FROM catalog"));
+        if (format != FORMAT) {
+            throw new CdcException(
+                    ErrorCode.INTERNAL,
+                    "The embedded tables have format %d, and this release reads format %d.".formatted(format, FORMAT),
+                    "Run the release that wrote them, or a later one.");
+        }
+        Catalog catalog = new Catalog();
+        connection
+                .list("SELECT name FROM catalog_databases")
+                .forEach(row -> catalog.databases.add(requireNonNull(row.get(0))));
+        connection
+                .list("SELECT definition FROM catalog_tables")
+                .forEach(row -> catalog.publish(CatalogJson.readTable(requireNonNull(row.get(0)))));
+        return catalog;
+    }
+
+    List<String> databases() {
+        return List.copyOf(databases);
+    }
+
+    boolean hasDatabase(String database) {
+        return databases.contains(database);
+    }
+
+    void requireDatabase(String database) {
+        if (!hasDatabase(database)) {
+            throw new CdcException(
+                    ErrorCode.UNKNOWN_DATABASE,
+                    "Unknown database '%s'.".formatted(database),
+                    hint(database, databases.stream(), "Create it with CREATE DATABASE, or see SHOW DATABASES."));
+        }
+    }
+
+    /** In the order of their names. */
+    List<TableDefinition> tables(String database) {
+        return tables.values().stream()
+                .filter(table -> table.name().database().equals(database))
+                .sorted(Comparator.comparing(table -> table.name().name()))
+                .toList();
+    }
+
+    Optional<TableDefinition> find(TableName name) {
+        return Optional.ofNullable(tables.get(name));
+    }
+
+    TableDefinition table(TableName name) {
+        TableDefinition table = tables.get(name);
+        if (table != null) {
+            return table;
+        }
+        requireDatabase(name.database());
+        throw new CdcException(
+                ErrorCode.UNKNOWN_TABLE,
+                "Table [%s] does not exist in database [%s].".formatted(name.name(), name.database()),
+                hint(
+                        name.name(),
+                        tables(name.database()).stream()
+                                .map(other -> other.name().name()),
+                        "Create it with CREATE TABLE, or see SHOW TABLES."));
+    }
+
+    /** Runs work that adds, removes or changes a name, while no other such work runs. */
+    <T> T changingNames(Supplier<T> work) {
+        return holding(namesLock, work);
+    }
+
+    /** Runs work on the table as it now is, while nobody else writes or alters it. */
+    <T> T writing(TableName name, Function<TableDefinition, T> work) {
+        while (true) {
+            long id = table(name).id();
+            ReentrantLock lock = lockOf(id);
+            acquire(lock);
+            try {
+                TableDefinition table = table(name);
+                if (table.id() == id) {
+                    return work.apply(table);
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    /** Only while {@link #changingNames}. */
+    void createDatabase(EngineConnection connection, String database) {
+        connection.transaction(() -> connection.execute("INSERT INTO catalog_databases VALUES (?)", database));
+        databases.add(database);
+    }
+
+    /** Only while {@link #changingNames}. */
+    void dropDatabase(EngineConnection connection, String database) {
+        drop(connection, tables(database), () -> {
+            connection.execute("DELETE FROM catalog_databases WHERE name = ?", database);
+        });
+        databases.remove(database);
+    }
+
+    /** Only while {@link #changingNames}. */
+    void createTable(EngineConnection connection, TableName name, TableDefinition shape) {
+        long id = Long.parseLong(connection.value("SELECT last_table_id + 1 FROM catalog"));
+        TableDefinition table = shape.createdAs(id, name);
+        save(connection, table, () -> {
+            connection.execute("UPDATE catalog SET last_table_id = ?", id);
+            connection.execute("CREATE TABLE %s (%s)"
+                    .formatted(
+                            table.physicalName(),
+                            table.columns().stream()
+                                    .map(column -> column.physicalName() + " " + DuckSql.type(column.type()))
+                                    .collect(joining(", "))));
+        });
+    }
+
+    /** Only while {@link #changingNames}. */
+    void dropTable(EngineConnection connection, TableDefinition table) {
+        drop(connection, List.of(table), () -> {});
+    }
+
+    /** Commits a definition together with the work that makes it true. Only while {@link #writing} that table. */
+    void save(EngineConnection connection, TableDefinition table, Runnable work) {
+        connection.transaction(() -> {
+            work.run();
+            connection.execute("DELETE FROM catalog_tables WHERE id = ?", table.id());
+            connection.execute("INSERT INTO catalog_tables VALUES (?, ?)", table.id(), CatalogJson.write(table));
+        });
+        publish(table);
+    }
+
+    private void drop(EngineConnection connection, List<TableDefinition> dropped, Runnable more) {
+        List<ReentrantLock> held = new ArrayList<>();
+        try {
+            for (TableDefinition table : dropped) {
+                ReentrantLock lock = lockOf(table.id());
+                acquire(lock);
+                held.add(lock);
+            }
+            connection.transaction(() -> {
+                for (TableDefinition table : dropped) {
+                    connection.execute("DROP TABLE " + table.physicalName());
+                    connection.execute("DELETE FROM catalog_tables WHERE id = ?", table.id());
+                }
+                more.run();
+            });
+            for (TableDefinition table : dropped) {
+                tables.remove(table.name());
+                tableLocks.remove(table.id());
+            }
+        } finally {
+            held.forEach(ReentrantLock::unlock);
+        }
+    }
+
+    private void publish(TableDefinition table) {
+        tables.put(table.name(), table);
+        tables.values()
+                .removeIf(other -> other.id() == table.id() && !other.name().equals(table.name()));
+    }
+
+    private ReentrantLock lockOf(long tableId) {
+        return tableLocks.computeIfAbsent(tableId, id -> new ReentrantLock(true));
+    }
+
+    private static <T> T holding(ReentrantLock lock, Supplier<T> work) {
+        acquire(lock);
+        try {
+            return work.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static void acquire(ReentrantLock lock) {
+        try {
+            lock.lockInterruptibly();
+        } catch (InterruptedException e) {
+            throw CdcException.interrupted(e);
+        }
+    }
+
+    private static String hint(String wanted, Stream<String> names, String otherwise) {
+        return names.filter(wanted::equalsIgnoreCase)
+                .findFirst()
+                .map("Letter case counts in this name: did you mean '%s'?"::formatted)
+                .orElse(otherwise);
+    }
+}

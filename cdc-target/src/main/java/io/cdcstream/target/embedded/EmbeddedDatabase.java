@@ -1,0 +1,106 @@
+package io.cdcstream.target.embedded;
+
+import io.cdcstream.job.target.Sink;
+import io.cdcstream.job.target.Target;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.TargetTable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Doris-style tables in a folder: the target of jobs, and what SQL sessions query. Safe for several threads. */
+public final class EmbeddedDatabase implements Target, AutoCloseable {
+    public static final long DEFAULT_MEMORY_LIMIT = 1L << 30;
+
+    private final Engine engine;
+    private final Catalog catalog;
+
+    private EmbeddedDatabase(Engine engine, Catalog catalog) {
+        this.engine = engine;
+        this.catalog = catalog;
+    }
+
+    /**
+     * Opens the tables in a folder, which is created if it is missing.
+     *
+     * @param memoryLimitBytes what DuckDB may use outside the Java heap before it spills to the folder
+     */
+    public static EmbeddedDatabase open(Path folder, long memoryLimitBytes) {
+        Engine engine = Engine.open(folder, memoryLimitBytes);
+        try (EngineConnection connection = engine.connect()) {
+            return new EmbeddedDatabase(engine, Catalog.load(connection));
+        } catch (RuntimeException e) {
+            engine.close();
+            throw e;
+        }
+    }
+
+    public EmbeddedSession newSession(SessionSettings settings) {
+        return new EmbeddedSession(catalog, engine.connect(), settings);
+    }
+
+    @Override
+    public boolean hasDatabase(String database) {
+        return catalog.hasDatabase(database);
+    }
+
+    @Override
+    public TargetTable describe(TableName table) {
+        InformationSchema.refuseChange(table.database());
+        return catalog.table(table).toTargetTable();
+    }
+
+    @Override
+    public List<String> check(InsertPlan plan) {
+        try (EngineConnection connection = engine.connect()) {
+            EmbeddedSink.check(catalog, connection, plan);
+        }
+        TargetTable table = plan.target();
+        List<String> steps = new ArrayList<>();
+        if (table.model().keyed()) {
+            steps.add("Rows are upserted into %s by (%s); the last change to a key wins."
+                    .formatted(table.name(), String.join(", ", table.key())));
+            steps.add(
+                    plan.appliesDeletes()
+                            ? "A row that is deleted, changes its key or stops passing the filter is removed."
+                            : "No row is ever removed.");
+        } else {
+            steps.add("Each change is appended to %s as a row.".formatted(table.name()));
+        }
+        steps.add("Each batch commits with the job's position in one transaction of the embedded tables.");
+        return steps;
+    }
+
+    @Override
+    public Optional<String> recover(long jobId) {
+        try (EngineConnection connection = engine.connect()) {
+            return JobRecords.state(connection, jobId);
+        }
+    }
+
+    @Override
+    public Sink open(long jobId, InsertPlan plan) {
+        EngineConnection connection = engine.connect();
+        try {
+            return new EmbeddedSink(catalog, connection, jobId, plan);
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void forget(long jobId) {
+        try (EngineConnection connection = engine.connect()) {
+            JobRecords.forget(connection, jobId);
+        }
+    }
+
+    /** Cancels what is running, and closes the sessions and sinks that are still open. */
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

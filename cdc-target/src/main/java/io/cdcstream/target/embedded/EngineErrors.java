@@ -1,0 +1,76 @@
+package io.cdcstream.target.embedded;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.target.embedded.dialect.Dialect;
+import java.sql.SQLException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns DuckDB's errors, which speak of its own SQL and of physical names, into ones that a user can act on. */
+final class EngineErrors {
+    private static final Logger LOG = LoggerFactory.getLogger(EngineErrors.class);
+    private static final Pattern KIND = Pattern.compile("([A-Za-z]+(?: [A-Za-z]+){0,2}) Error: ");
+    /** The driver puts this before the real error when it arises while the first rows are being made. */
+    private static final String PENDING_RESULT = "closed pending query result";
+
+    private EngineErrors() {}
+
+    static CdcException cancelled() {
+        return new CdcException(ErrorCode.CANCELLED, "The statement was cancelled.", "");
+    }
+
+    static CdcException translate(SQLException failure) {
+        CdcException explained = Dialect.explain(failure);
+        if (explained != null) {
+            return explained;
+        }
+        String message = String.valueOf(failure.getMessage());
+        if (message.endsWith("was closed")) {
+            return new CdcException(
+                    ErrorCode.CANCELLED, "The connection to the embedded tables is closed.", "", failure);
+        }
+        Matcher kind = KIND.matcher(message);
+        boolean found = kind.find(Math.max(0, message.indexOf(PENDING_RESULT)));
+        LOG.warn("DuckDB failed: {}", message.lines().limit(2).collect(joining(" ")));
+        return switch (found ? kind.group(1) : "") {
+            case "INTERRUPT" -> cancelled();
+            case "Out of Memory" ->
+                new CdcException(
+                        ErrorCode.TARGET_UNAVAILABLE,
+                        "The embedded tables ran out of memory, or of disk space to spill to.",
+                        "Start the server with a higher --memory-limit, or run less at once.",
+                        failure);
+            case "IO", "FATAL", "TransactionContext" ->
+                new CdcException(
+                        ErrorCode.TARGET_UNAVAILABLE,
+                        message.contains("No space left")
+                                ? "The disk that holds the embedded tables is full."
+                                : "The embedded tables cannot be read or written; the server's log has the reason.",
+                        "Check the data folder's disk, and restart the server if this goes on.",
+                        failure);
+            case "Conversion", "Out of Range", "Invalid Input" ->
+                new CdcException(
+                        ErrorCode.INVALID_STATEMENT,
+                        "An expression met a value that is out of range or that it cannot convert.",
+                        "Cast its operands to a wider type, or leave such rows out.",
+                        failure);
+            case "Catalog" ->
+                new CdcException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "A table was dropped or altered while the statement was starting.",
+                        "Run the statement again.",
+                        failure);
+            default ->
+                new CdcException(
+                        ErrorCode.INTERNAL,
+                        "The embedded engine could not run the statement; the server's log has the reason.",
+                        "Please report it with that log.",
+                        failure);
+        };
+    }
+}

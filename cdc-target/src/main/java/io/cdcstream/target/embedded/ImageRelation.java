@@ -1,0 +1,70 @@
+package io.cdcstream.target.embedded;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
+import io.cdcstream.data.Rows;
+import io.cdcstream.sql.Relation;
+import io.cdcstream.target.BatchImages;
+import io.cdcstream.tvf.InsertPlan;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Some of a batch's images as rows of the plan's input, each followed by the columns that say what to do with it. */
+final class ImageRelation implements Relation {
+    /** The image's index, or its complement for one that only removes its key. */
+    static final Column ORDER = new Column("__CDC_IMAGE_ORDER__", DataType.BIGINT, false);
+
+    /** Whether the source logged all of the image that the plan reads. */
+    static final Column WHOLE = new Column("__CDC_IMAGE_WHOLE__", DataType.BOOLEAN, false);
+
+    private static final int CHUNK_ROWS = 2048;
+    private static final long CHUNK_BYTES = 1 << 20;
+
+    private final BatchImages images;
+    private final boolean keyed;
+    private final Rows chunk;
+    private final int end;
+    private int position;
+
+    ImageRelation(InsertPlan plan, BatchImages images, int from, int to) {
+        this.images = images;
+        this.keyed = plan.target().model().keyed();
+        this.chunk = new Rows(columnsFor(plan));
+        this.position = from;
+        this.end = to;
+    }
+
+    static List<Column> columnsFor(InsertPlan plan) {
+        return Stream.concat(plan.input().columns().stream(), Stream.of(ORDER, WHOLE))
+                .toList();
+    }
+
+    @Override
+    public List<Column> columns() {
+        return chunk.columns();
+    }
+
+    /** The rows are good until the next call. */
+    @Override
+    public @Nullable Rows next() {
+        if (position == end) {
+            return null;
+        }
+        chunk.truncate(0);
+        int count = images.append(position, Math.min(end, position + CHUNK_ROWS), CHUNK_BYTES, chunk);
+        ColumnVector order = chunk.vector(chunk.columns().size() - 2);
+        ColumnVector whole = chunk.vector(chunk.columns().size() - 1);
+        for (int image = position; image < position + count; image++) {
+            boolean removes = keyed && images.isOld(image);
+            order.appendLong(removes ? ~image : image);
+            whole.appendLong(!removes || images.isWhole(image) ? 1 : 0);
+        }
+        position += count;
+        return chunk;
+    }
+
+    @Override
+    public void close() {}
+}
