@@ -1,0 +1,104 @@
+package io.cdcstream.server.cli;
+
+import io.cdcstream.job.DataFolder;
+import io.cdcstream.server.protocol.MySqlListener;
+import io.cdcstream.server.session.Engine;
+import io.cdcstream.server.session.Limits;
+import io.cdcstream.source.Secret;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A started server: its data folder, its engine and its port. */
+final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    private final DataFolder folder;
+    private final Engine engine;
+    private final MySqlListener listener;
+    private final Access access;
+    private final String address;
+
+    private Server(DataFolder folder, Engine engine, MySqlListener listener, Access access, String address) {
+        this.folder = folder;
+        this.engine = engine;
+        this.listener = listener;
+        this.access = access;
+        this.address = address;
+    }
+
+    /** Takes the folder and the port first, so that no job starts in a process that is about to fail. */
+    static Server start(ServerOptions options) {
+        DataFolder folder = DataFolder.open(options.dataDir.path);
+        MySqlListener listener = null;
+        try {
+            listener = bind(options.bind, options.port);
+            Access access = new Access(folder.root());
+            Secret password = access.password().orElseGet(access::generatePassword);
+            String address = Access.format(options.bind.getHostAddress(), listener.port());
+            access.publishAddress(address);
+            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, Limits.DEFAULT);
+            listener.serve(engine, password);
+            if (Access.passwordFromEnvironment().isEmpty()) {
+                LOG.info("The password of root is in {}", access.passwordFile());
+            }
+            if (!options.bind.isLoopbackAddress()) {
+                LOG.warn("Other machines can reach {}, and its traffic is not encrypted", address);
+            }
+            return new Server(folder, engine, listener, access, address);
+        } catch (RuntimeException e) {
+            if (listener != null) {
+                listener.close();
+            }
+            folder.close();
+            throw e;
+        }
+    }
+
+    private static MySqlListener bind(InetAddress host, int port) {
+        try {
+            return MySqlListener.bind(new InetSocketAddress(host, port));
+        } catch (IOException e) {
+            throw new CommandFailure(
+                    "Cannot listen on %s: %s. %s"
+                            .formatted(
+                                    Access.format(host.getHostAddress(), port),
+                                    e.getMessage(),
+                                    isLocal(host)
+                                            ? "Stop what is using the port, or choose another with --port."
+                                            : "Give --bind an address of this machine."),
+                    e);
+        }
+    }
+
+    private static boolean isLocal(InetAddress host) {
+        try {
+            return host.isAnyLocalAddress()
+                    || host.isLoopbackAddress()
+                    || NetworkInterface.getByInetAddress(host) != null;
+        } catch (SocketException e) {
+            return false;
+        }
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    String readyLine() {
+        return "cdc-stream is ready on " + address;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (folder;
+                engine;
+                listener) {
+            access.withdrawAddress();
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.cdcstream.server.cli;
+
+import io.cdcstream.target.embedded.EmbeddedDatabase;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The options of the commands that start a server. */
+final class ServerOptions {
+    static final int DEFAULT_PORT = 9330;
+
+    @Mixin
+    DataDirOption dataDir = new DataDirOption();
+
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            converter = Port.class,
+            description = "The port for MySQL clients; 0 picks a free one (default: ${DEFAULT-VALUE}).")
+    int port = DEFAULT_PORT;
+
+    @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on (default: 127.0.0.1).")
+    InetAddress bind = InetAddress.getLoopbackAddress();
+
+    @Option(
+            names = "--memory-limit",
+            paramLabel = "SIZE",
+            converter = Size.class,
+            description = "The embedded database's memory, such as 512MB or 4GB. It is apart from Java's heap.")
+    long memoryLimit = EmbeddedDatabase.DEFAULT_MEMORY_LIMIT;
+
+    @Option(
+            names = "--allow-location",
+            paramLabel = "LOCATION",
+            description = "A folder or HTTP(S) URL prefix that driver_url and CREATE FILE may read from, or * for"
+                    + " anywhere. May be repeated.")
+    List<String> allowedLocations = new ArrayList<>();
+
+    static final class Port implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("[0-9]{1,5}") || Integer.parseInt(text) > 0xFFFF) {
+                throw new TypeConversionException("'%s' is not a port from 0 to 65535".formatted(text));
+            }
+            return Integer.valueOf(text);
+        }
+    }
+
+    static final class Size implements ITypeConverter<Long> {
+        private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,6}(?:\\.[0-9]+)?) ?([MGT])(?:i?B)?");
+        private static final long SMALLEST = 64L << 20;
+
+        @Override
+        public Long convert(String text) {
+            Matcher size = SIZE.matcher(text.strip());
+            if (size.matches()) {
+                int power = 2 + "MGT".indexOf(size.group(2).toUpperCase(Locale.ROOT));
+                long bytes = (long) (Double.parseDouble(size.group(1)) * (1L << (10 * power)));
+                if (bytes >= SMALLEST) {
+                    return bytes;
+                }
+            }
+            throw new TypeConversionException(
+                    "'%s' is not a size of at least 64MB, such as 512MB or 4GB".formatted(text));
+        }
+    }
+}

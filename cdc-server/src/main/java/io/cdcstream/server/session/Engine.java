@@ -1,0 +1,128 @@
+package io.cdcstream.server.session;
+
+import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.Scheduler;
+import io.cdcstream.target.embedded.EmbeddedDatabase;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The embedded database, the scheduler that writes to it, and the sessions that use both. */
+public final class Engine implements AutoCloseable {
+    private final EmbeddedDatabase database;
+    private final Scheduler scheduler;
+    private final CreationLog creations;
+    private final Limits limits;
+    private final KnownVariables variables;
+    private final Map<Long, Session> sessions = new ConcurrentSkipListMap<>();
+    private final AtomicLong lastClientId = new AtomicLong();
+    private final AtomicLong statements = new AtomicLong();
+    private final long startNanos = System.nanoTime();
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
+        Thread thread = new Thread(task, "cdc-timer");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** Totals since the start. */
+    public record Statistics(Duration uptime, int sessions, long statements) {}
+
+    private Engine(EmbeddedDatabase database, Scheduler scheduler, CreationLog creations, Limits limits) {
+        this.database = database;
+        this.scheduler = scheduler;
+        this.creations = creations;
+        this.limits = limits;
+        this.variables = new KnownVariables(limits);
+        timer.setRemoveOnCancelPolicy(true);
+    }
+
+    /** Opens the database and resumes the jobs. The caller closes the folder, after the engine. */
+    public static Engine start(DataFolder folder, long memoryLimit, List<String> allowedLocations, Limits limits) {
+        EmbeddedDatabase database = EmbeddedDatabase.open(folder.embedded(), memoryLimit);
+        try {
+            Scheduler scheduler = Scheduler.start(folder, database, allowedLocations);
+            return new Engine(database, scheduler, new CreationLog(folder.statements()), limits);
+        } catch (RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    public long nextClientId() {
+        return lastClientId.incrementAndGet();
+    }
+
+    public Session newSession(Client client) {
+        Variables own = new Variables(variables, client.id(), client.characterSet());
+        Session session = new Session(this, client, own, database.newSession(own));
+        sessions.put(client.id(), session);
+        return session;
+    }
+
+    public List<JobStatus> jobs() {
+        return scheduler.jobs();
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
+    public Statistics statistics() {
+        return new Statistics(Duration.ofNanos(System.nanoTime() - startNanos), sessions.size(), statements.get());
+    }
+
+    public ScheduledExecutorService timer() {
+        return timer;
+    }
+
+    /** Cancels what a session is running, and unless {@code onlyQuery} drops its connection. */
+    public void kill(long id, boolean onlyQuery) {
+        Session victim = sessions.get(id);
+        if (victim == null) {
+            throw new SqlFailure(
+                    SqlError.UNKNOWN_CONNECTION, "Unknown thread id: %d. SHOW PROCESSLIST lists them.".formatted(id));
+        }
+        if (onlyQuery) {
+            victim.activity().cancel();
+        } else {
+            victim.client().disconnect().run();
+            victim.abandon();
+        }
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
+    }
+
+    CreationLog creations() {
+        return creations;
+    }
+
+    Collection<Session> sessions() {
+        return sessions.values();
+    }
+
+    void countStatement() {
+        statements.incrementAndGet();
+    }
+
+    void remove(Session session) {
+        sessions.remove(session.id());
+    }
+
+    /** Sessions are closed first, by their owners. */
+    @Override
+    public void close() {
+        try (database) {
+            scheduler.close();
+        } finally {
+            timer.shutdownNow();
+        }
+    }
+}

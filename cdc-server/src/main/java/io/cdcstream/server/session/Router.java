@@ -1,0 +1,168 @@
+package io.cdcstream.server.session;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.BoundQuery;
+import io.cdcstream.sql.Result;
+import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.target.embedded.EmbeddedSession;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Answers a statement about the session itself, and passes any other to the scheduler or the embedded database. */
+final class Router {
+    private static final String LISTING = "listing";
+
+    private final Engine engine;
+    private final Variables variables;
+    private final EmbeddedSession embedded;
+    private final Diagnostics diagnostics;
+    private final Activity activity;
+    private final ServerListings listings;
+    private final Transactions transactions = new Transactions();
+    private Session.@Nullable ScriptRun scriptRun;
+
+    Router(Engine engine, Variables variables, EmbeddedSession embedded, Diagnostics diagnostics, Activity activity) {
+        this.engine = engine;
+        this.variables = variables;
+        this.embedded = embedded;
+        this.diagnostics = diagnostics;
+        this.activity = activity;
+        this.listings = new ServerListings(engine, variables, diagnostics);
+    }
+
+    void acceptRepeats(Session.ScriptRun run) {
+        scriptRun = run;
+    }
+
+    Transactions transactions() {
+        return transactions;
+    }
+
+    Result route(TokenCursor cursor) {
+        if (!ServerListings.showsDiagnostics(cursor)) {
+            diagnostics.forgetEarlier();
+        }
+        if (cursor.at("SET")) {
+            set(cursor);
+        } else if (Transactions.handles(cursor)) {
+            transactions.execute(cursor);
+        } else if (cursor.accept("KILL")) {
+            kill(cursor);
+        } else {
+            return listings.find(cursor).map(listing -> filter(listing, cursor)).orElseGet(() -> passOn(cursor));
+        }
+        return Result.Done.OK;
+    }
+
+    List<Column> describeQuery(String sql) {
+        BoundQuery query = bind(sql);
+        return embedded.describe(query.sql(), query.relations());
+    }
+
+    private void set(TokenCursor cursor) {
+        boolean wasAutocommit = variables.autocommit();
+        variables.setAll(SetStatement.parse(cursor, variables.known(), this::evaluate));
+        if (variables.autocommit() && !wasAutocommit) {
+            transactions.end();
+        }
+    }
+
+    private String evaluate(String expression) {
+        try (Result.Cursor rows = ((Result.Table) embedded.execute("SELECT " + expression, Map.of())).cursor()) {
+            List<? extends @Nullable String> row = rows.next();
+            return row == null ? "" : Objects.toString(row.get(0), "");
+        }
+    }
+
+    private void kill(TokenCursor cursor) {
+        boolean onlyQuery = !cursor.accept("CONNECTION") && cursor.accept("QUERY");
+        long id = cursor.integer("a connection id");
+        cursor.expectEnd();
+        engine.kill(id, onlyQuery);
+    }
+
+    private Result filter(Listing listing, TokenCursor cursor) {
+        if (cursor.accept("WHERE")) {
+            String condition = cursor.text(cursor.position(), cursor.tokens().size());
+            return embedded.execute(
+                    "SELECT * FROM " + LISTING + " WHERE " + condition, Map.of(LISTING, listing.toRelation()));
+        }
+        Listing kept = cursor.accept("LIKE") ? listing.like(cursor.string("a pattern in quotes")) : listing;
+        cursor.expectEnd();
+        return kept.toResult();
+    }
+
+    private Result passOn(TokenCursor cursor) {
+        StatementKind kind = StatementKind.of(cursor);
+        if (kind.mayWrite() && (variables.readOnly() || transactions.isReadOnly())) {
+            throw new SqlFailure(
+                    SqlError.READ_ONLY_TRANSACTION,
+                    "Cannot execute this statement in a READ ONLY transaction. End it, or SET SESSION TRANSACTION READ"
+                            + " WRITE.");
+        }
+        if (kind == StatementKind.QUERY) {
+            variables.queryTimeout().ifPresent(activity::limitTo);
+            OptionalLong limit = variables.selectLimit();
+            boolean limited = limit.isPresent()
+                    && StatementKind.outermost(cursor, "LIMIT").isEmpty();
+            return runInDatabase(
+                    limited ? cursor.text(0, cursor.tokens().size()) + " LIMIT " + limit.getAsLong() : cursor.sql());
+        }
+        Result result =
+                Creation.parse(cursor, embedded.database()).map(this::create).orElseGet(() -> run(cursor.sql()));
+        Creation.renamedTable(cursor, embedded.database()).ifPresent(engine.creations()::forgetTable);
+        if (kind == StatementKind.ROW_CHANGE) {
+            transactions.recordWrite(variables.autocommit(), diagnostics);
+        }
+        return result;
+    }
+
+    private Result create(Creation creation) {
+        Result result = Result.Done.OK;
+        boolean existed = false;
+        try {
+            result = engine.creations().record(creation, () -> run(creation.sql()));
+        } catch (CdcException e) {
+            if (e.code() != ErrorCode.ALREADY_EXISTS || (scriptRun == null && !creation.ifNotExists())) {
+                throw e;
+            }
+            existed = true;
+            if (!creation.ifNotExists() && !engine.creations().wasMadeBy(creation)) {
+                throw new SqlFailure(
+                        SqlError.ALREADY_EXISTS,
+                        ("The %s exists already, and was made by a different statement. Restore that statement, drop"
+                                        + " the %s first, or use another name or data folder.")
+                                .formatted(
+                                        creation.describeObject(),
+                                        creation.kind().name().toLowerCase(Locale.ROOT)));
+            }
+        }
+        if (scriptRun != null && creation.kind() == Creation.Kind.JOB) {
+            scriptRun.jobCreated(creation.name().get(0), existed);
+        }
+        return result;
+    }
+
+    private Result run(String sql) {
+        return engine.scheduler()
+                .execute(sql, Product.USER, embedded.database())
+                .orElseGet(() -> runInDatabase(sql));
+    }
+
+    private Result runInDatabase(String sql) {
+        BoundQuery query = bind(sql);
+        return embedded.execute(query.sql(), query.relations());
+    }
+
+    private BoundQuery bind(String sql) {
+        BoundQuery query = engine.scheduler().bind(sql, embedded.database());
+        activity.attach(query);
+        return query;
+    }
+}

@@ -1,0 +1,43 @@
+package io.cdcstream.server.session;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A failure as a SQL client sees it. */
+public final class SqlFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    private static final Logger LOG = LoggerFactory.getLogger(SqlFailure.class);
+
+    private final SqlError error;
+
+    public SqlFailure(SqlError error, String message) {
+        super(message);
+        this.error = error;
+    }
+
+    /** Also logs a defect, since the client gets no stack trace. */
+    public static SqlFailure from(Throwable failure) {
+        if (failure instanceof SqlFailure known) {
+            return known;
+        }
+        if (failure instanceof StackOverflowError) {
+            return new SqlFailure(SqlError.GENERAL, "The statement is nested too deeply. Simplify it.");
+        }
+        CdcException cause = CdcException.from(failure);
+        if (cause.code() == ErrorCode.INTERNAL) {
+            LOG.error("A statement failed unexpectedly", failure);
+        }
+        return new SqlFailure(SqlError.of(cause.code()), cause.getMessage());
+    }
+
+    public SqlError error() {
+        return error;
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+}
