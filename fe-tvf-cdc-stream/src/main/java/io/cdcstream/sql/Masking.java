@@ -2,59 +2,49 @@ package io.cdcstream.sql;
 
 import io.cdcstream.error.CdcException;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Takes passwords out of text that is about to be shown or logged. */
 public final class Masking {
     public static final String MASK = "*XXX";
 
-    private static final Pattern SECRET_WORD =
-            Pattern.compile("passw|pwd|secret|identified|://|jdbc_url", Pattern.CASE_INSENSITIVE);
-    private static final Pattern SECRET_KEY = Pattern.compile("pass|pwd|secret|token", Pattern.CASE_INSENSITIVE);
+    private static final Pattern SECRET_WORD = Pattern.compile("(?i)passw|pwd|secret|identified|://|jdbc_url");
+    private static final Pattern SECRET_KEY = Pattern.compile("(?i)passw|pwd|secret");
+    private static final Pattern KEY_WITH_VALUE = Pattern.compile("(?is)(passw(?:or)?d\\W{0,4}=).*");
     private static final Pattern URL_USER = Pattern.compile("(?s)(?<=://).*@");
     private static final Pattern URL_SECRET = Pattern.compile(
-            "(?i)([?&;,(][\\w.-]{0,40}?(?:pass|pwd|secret|token|signature|credential)[\\w.-]{0,40}=)[^&]*");
+            "(?i)([?&;,(][\\w.-]{0,40}?(?:pass|pwd|secret|token|signature|credential)[\\w.-]{0,40}=).*?(?=&[\\w.-]{1,40}=|\\z)",
+            Pattern.DOTALL);
 
-    private Masking() {}
+    private final String sql;
+    private final List<Token> tokens;
+    private final StringBuilder masked = new StringBuilder();
+    private int copied;
 
-    /** The statement with each password replaced. Never fails: text that cannot be lexed is cut where one may begin. */
+    private Masking(String sql, List<Token> tokens) {
+        this.sql = sql;
+        this.tokens = tokens;
+    }
+
+    /**
+     * The statement with each password replaced, and without the comments that may hold one. Never fails: text that cannot
+     * be lexed is cut where a password may begin.
+     */
     public static String statement(String sql) {
-        List<Token> tokens;
+        if (!mentionsSecret(sql)) {
+            return sql;
+        }
         try {
-            tokens = Lexer.tokenize(sql);
+            return new Masking(sql, Lexer.tokenize(sql)).mask();
         } catch (CdcException unreadable) {
-            Matcher secret = SECRET_WORD.matcher(sql);
-            return secret.find() ? sql.substring(0, secret.start()) + MASK : sql;
+            return SECRET_WORD.split(sql, 2)[0] + MASK;
         }
-        StringBuilder masked = new StringBuilder();
-        int copied = 0;
-        for (int i = 0; i < tokens.size(); i++) {
-            Token token = tokens.get(i);
-            String quote = token.kind() == Token.Kind.STRING ? token.text().substring(0, 1) : "";
-            if (isSecretValue(tokens, i)) {
-                masked.append(sql, copied, token.start())
-                        .append(quote)
-                        .append(MASK)
-                        .append(quote);
-                copied = token.end();
-                // What touches the value is part of it, split off by a quote that was not escaped.
-                while (i + 1 < tokens.size() && tokens.get(i + 1).start() == copied && !endsValue(tokens.get(i + 1))) {
-                    copied = tokens.get(++i).end();
-                }
-            } else if (!quote.isEmpty() && token.text().contains("://")) {
-                masked.append(sql, copied, token.start() + 1)
-                        .append(url(sql.substring(token.start() + 1, token.end() - 1)));
-                copied = token.end() - 1;
-            }
-        }
-        return masked.append(sql, copied, sql.length()).toString();
     }
 
     /** The URL without the credentials before its host or among its options. */
     public static String url(String url) {
         String masked = URL_SECRET.matcher(url).replaceAll("$1" + MASK);
-        // An @ in the masked option hid nothing; any other may end a password that holds ? or / itself.
+        // Up to the last @, since a password may hold ? or / itself.
         return URL_USER.matcher(masked).replaceFirst(MASK + "@");
     }
 
@@ -62,18 +52,67 @@ public final class Masking {
         return SECRET_WORD.matcher(text).find();
     }
 
-    private static boolean endsValue(Token token) {
-        return token.is(",") || token.is(")") || token.is(";");
+    private String mask() {
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            boolean secret = startsSecret(i);
+            copyGap(token.start(), secret || (i > 0 && startsSecret(i - 1)));
+            String quote = token.kind() == Token.Kind.STRING ? token.text().substring(0, 1) : "";
+            if (secret) {
+                masked.append(quote).append(MASK).append(quote);
+                // A quote that was not escaped splits the value into several tokens.
+                boolean inList = isListKey(i - 1) || isListKey(i - 2);
+                while (i + 1 < tokens.size()
+                        && !endsValue(i + 1)
+                        && (inList || tokens.get(i + 1).start() == tokens.get(i).end())) {
+                    i++;
+                }
+            } else if (quote.isEmpty()) {
+                masked.append(token.text());
+            } else {
+                String content = token.text().substring(1, token.text().length() - 1);
+                masked.append(quote)
+                        .append(
+                                content.contains("://")
+                                        ? url(content)
+                                        : KEY_WITH_VALUE.matcher(content).replaceFirst("$1" + MASK))
+                        .append(quote);
+            }
+            copied = tokens.get(i).end();
+        }
+        copyGap(sql.length(), false);
+        return masked.toString();
     }
 
-    private static boolean isSecretValue(List<Token> tokens, int i) {
-        if (i < 2 || tokens.get(i).kind() == Token.Kind.SYMBOL) {
-            return false;
-        }
-        Token key = tokens.get(i - 2);
-        Token link = tokens.get(i - 1);
-        return (link.is("=") && SECRET_KEY.matcher(key.value()).find())
-                || (link.is("BY") && key.is("IDENTIFIED"))
-                || (link.is("(") && key.is("PASSWORD"));
+    /** Between tokens lie blanks and comments, and people comment an old password out. */
+    private void copyGap(int end, boolean besideSecret) {
+        String gap = sql.substring(copied, end);
+        masked.append(!gap.isBlank() && (besideSecret || mentionsSecret(gap)) ? " " : gap);
+    }
+
+    private boolean startsSecret(int i) {
+        return !endsValue(i)
+                && ((is(i - 1, "=") && isKey(i - 2))
+                        || (isListKey(i - 1) && !is(i, "="))
+                        || (is(i - 1, "BY") && is(i - 2, "IDENTIFIED"))
+                        || (is(i - 1, "(") && is(i - 2, "PASSWORD")));
+    }
+
+    private boolean isKey(int i) {
+        return i >= 0
+                && SECRET_KEY.matcher(tokens.get(i).value()).find()
+                && !tokens.get(i).value().contains("=");
+    }
+
+    private boolean isListKey(int i) {
+        return isKey(i) && tokens.get(i).kind() == Token.Kind.STRING && (is(i - 1, "(") || is(i - 1, ","));
+    }
+
+    private boolean endsValue(int i) {
+        return is(i, ",") || is(i, ")") || is(i, ";");
+    }
+
+    private boolean is(int i, String keywordOrSymbol) {
+        return i >= 0 && tokens.get(i).is(keywordOrSymbol);
     }
 }

@@ -64,7 +64,7 @@ final class JobStatementParser {
         if (cursor.accept("SHOW", "FILE") || cursor.accept("SHOW", "FILES")) {
             return new JobStatement.ShowFiles(database());
         }
-        if (cursor.accept("DESC", "FUNCTION") || cursor.accept("DESCRIBE", "FUNCTION")) {
+        if (cursor.peek(2).isName() && (cursor.accept("DESC", "FUNCTION") || cursor.accept("DESCRIBE", "FUNCTION"))) {
             int from = cursor.position();
             cursor.name("a table function");
             cursor.skipParentheses();

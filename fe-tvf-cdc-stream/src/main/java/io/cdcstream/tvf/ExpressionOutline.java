@@ -124,7 +124,9 @@ record ExpressionOutline(List<String> names, boolean plain, boolean aliased) {
     /** Whether the word may be a part of the grammar, such as a unit of time, where no column has that name. */
     static boolean mayBeKeyword(String name) {
         return GRAMMAR.matcher(name).matches()
-                || name.matches("(?i)current_\\w+|localtime(stamp)?|date|datetime|char|utf8\\w*");
+                || name.matches(
+                        "(?i)current_\\w+|localtime(stamp)?|utf8\\w*"
+                                + "|date(time)?(v2)?|(var)?char|string|text|json|boolean|(tiny|small|big|large)?int|integer|float|double|decimal");
     }
 
     private static final class Names extends MySqlASTVisitorAdapter {

@@ -47,7 +47,7 @@ public record JdbcUrl(
 
     private static Optional<JdbcUrl> parse(SourceType type, String rest, Report report) {
         Matcher parts = AFTER_PREFIX.matcher(rest);
-        boolean wellFormed = parts.matches();
+        boolean wellFormed = parts.matches() && !rest.matches("[^=]*@.*");
         int port =
                 wellFormed && parts.group("port") != null ? Integer.parseInt(parts.group("port")) : type.defaultPort();
         if (!wellFormed || port < 1 || port > LARGEST_PORT) {
@@ -75,7 +75,7 @@ public record JdbcUrl(
 
     private static String diagnose(String rest) {
         String address = rest.split("\\?", 2)[0];
-        if (rest.contains("@") && (address.contains("@") || !address.contains("/"))) {
+        if (rest.contains("@")) {
             return "it holds credentials before the host, which belong in the parameters user and password";
         }
         if (address.contains(",")) {

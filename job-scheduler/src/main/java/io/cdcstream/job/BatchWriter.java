@@ -42,7 +42,7 @@ final class BatchWriter implements AutoCloseable {
 
     /** Commits the batch, and gives the progress that went with it. */
     Progress write(Batch batch, Progress before, List<CopyStatus> copies) {
-        Screened screened = screen(batch);
+        Screened screened = screen(batch, before.tally().truncations());
         Progress after = new Progress(
                 batch.checkpoint(), before.tally().plus(screened, plan.input().sourceColumns(), copies));
         if (sink == null) {
@@ -52,9 +52,10 @@ final class BatchWriter implements AutoCloseable {
         return after;
     }
 
-    private Screened screen(Batch batch) {
+    private Screened screen(Batch batch, long earlierTruncations) {
         List<Entry> kept = new ArrayList<>();
         List<String> notes = new ArrayList<>();
+        int truncations = 0;
         int ignored = 0;
         for (Entry entry : batch.entries()) {
             if (entry instanceof Entry.SchemaChange change) {
@@ -63,7 +64,8 @@ final class BatchWriter implements AutoCloseable {
                 // A reader that resumes inside a transaction does not repeat the schema changes that it had passed.
                 follow(new Entry.SchemaChange(schema, changes.schema(), ""));
             } else if (entry instanceof Entry.Truncate truncate) {
-                boolean applied = applies(truncate);
+                truncations++;
+                boolean applied = applies(truncate, earlierTruncations + truncations);
                 notes.add("A TRUNCATE of %s was %s.".formatted(truncate.table(), applied ? "applied" : "ignored"));
                 if (!applied) {
                     ignored++;
@@ -72,17 +74,17 @@ final class BatchWriter implements AutoCloseable {
             }
             kept.add(entry);
         }
-        return new Screened(new Batch(kept, batch.checkpoint(), batch.lastCommitTime()), notes, ignored);
+        return new Screened(new Batch(kept, batch.checkpoint(), batch.lastCommitTime()), notes, truncations, ignored);
     }
 
-    private boolean applies(Entry.Truncate truncate) {
+    private boolean applies(Entry.Truncate truncate, long number) {
         String after = Offsets.format(truncate.after());
-        return switch (job.onTruncate(after)) {
+        return switch (job.onTruncate(number)) {
             case APPLY -> true;
             case IGNORE -> false;
             case STOP ->
                 throw new TruncationStop(
-                        job.definition().name(), truncate.table(), plan.target().name(), after);
+                        job.definition().name(), truncate.table(), plan.target().name(), number, after);
         };
     }
 

@@ -6,9 +6,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a job is paused or retrying. A stored format.
  *
- * @param truncation the offset after the truncation that stopped the job, if that is the reason
+ * @param truncation the number of the truncation that stopped the job, if that is the reason. Its offset would not
+ *     do, since the boundary before it depends on the keepalives that a connection happened to get.
  */
-record Failure(Code code, String message, @Nullable String truncation) {
+record Failure(Code code, String message, @Nullable Long truncation) {
     static final Failure BY_HAND = new Failure(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.", null);
 
     /** Doris's codes. */
@@ -22,7 +23,7 @@ record Failure(Code code, String message, @Nullable String truncation) {
 
     static Failure of(Throwable thrown) {
         if (thrown instanceof TruncationStop stop) {
-            return new Failure(Code.CANNOT_RESUME_ERR, String.valueOf(stop.getMessage()), stop.offsetAfter());
+            return new Failure(Code.CANNOT_RESUME_ERR, String.valueOf(stop.getMessage()), stop.number());
         }
         if (thrown instanceof OutOfMemoryError || thrown.getCause() instanceof OutOfMemoryError) {
             return new Failure(

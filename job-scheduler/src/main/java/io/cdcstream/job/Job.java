@@ -44,7 +44,7 @@ final class Job {
     private boolean retired;
 
     private final Deque<Task> tasks = new ArrayDeque<>();
-    private Map<String, OnTruncate> truncations;
+    private Map<Long, OnTruncate> truncations;
     private @Nullable Failure pause;
     private @Nullable Failure retrying;
     private long failedTasks;
@@ -133,14 +133,14 @@ final class Job {
             checkCanBecome(State.RUNNING);
             stopRunner();
             synchronized (this) {
-                String truncation = requireNonNull(pause).truncation();
+                Long truncation = requireNonNull(pause).truncation();
                 if (decision != null && truncation == null) {
                     throw refusal(
                             "%s was not paused by a TRUNCATE, so on_truncate has nothing to decide."
                                     .formatted(definition),
                             "Resume it without PROPERTIES.");
                 }
-                Map<String, OnTruncate> decided =
+                Map<Long, OnTruncate> decided =
                         decision == null || truncation == null ? truncations : Map.of(truncation, decision);
                 services.store()
                         .save(new JobRecord(
@@ -257,8 +257,8 @@ final class Job {
         return recovered;
     }
 
-    synchronized OnTruncate onTruncate(String offsetAfter) {
-        return truncations.getOrDefault(offsetAfter, arguments.onTruncate());
+    synchronized OnTruncate onTruncate(long number) {
+        return truncations.getOrDefault(number, arguments.onTruncate());
     }
 
     synchronized void startedReading() {
@@ -294,6 +294,7 @@ final class Job {
         addTask(Task.Status.FAILED, failure.message());
         if (willRetry) {
             retrying = failure;
+            logEnd = new LogEnd(logEnd.fields(), -1);
         } else {
             halt(failure);
             saveIfPossible();

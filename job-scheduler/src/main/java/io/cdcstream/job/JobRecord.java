@@ -24,9 +24,9 @@ record JobRecord(JobDefinition definition, @Nullable Start start, Control contro
      * What statements and failures have done to the job.
      *
      * @param pause null unless it is paused
-     * @param truncations decisions about single truncations, by the offset after them
+     * @param truncations decisions about single truncations, by their number
      */
-    record Control(@Nullable Failure pause, Map<String, OnTruncate> truncations, long failedTasks, long canceledTasks) {
+    record Control(@Nullable Failure pause, Map<Long, OnTruncate> truncations, long failedTasks, long canceledTasks) {
         static final Control NEW = new Control(null, Map.of(), 0, 0);
     }
 

@@ -1,6 +1,7 @@
 package io.cdcstream.job;
 
 import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.source.Source;
@@ -77,15 +78,16 @@ final class JobRunner {
             if (!isStopping()) {
                 Failure failure = Failure.of(e);
                 job.failed(failure, false);
-                LOG.warn(
-                        "{} is paused: {}",
-                        job.definition(),
-                        failure.message(),
-                        failure.code() == Failure.Code.INTERNAL_ERR ? e : null);
+                LOG.warn("{} is paused: {}", job.definition(), failure.message(), isDefect(e) ? e : null);
             }
         } finally {
             services.budget().leave();
         }
+    }
+
+    private static boolean isDefect(Throwable failure) {
+        return !(failure instanceof TruncationStop)
+                && CdcException.from(failure).code() == ErrorCode.INTERNAL;
     }
 
     private void retryUntilStopped() throws InterruptedException {

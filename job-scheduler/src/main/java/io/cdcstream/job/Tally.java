@@ -29,11 +29,12 @@ record Tally(
         long estimatedRows,
         String planner,
         Map<String, Long> unrepresentable,
+        long truncations,
         long ignoredTruncations,
         List<String> notes,
         long lastEventMillis,
         long lastTaskMillis) {
-    static final Tally ZERO = new Tally(0, 0, 0, 0, 0, "", Map.of(), 0, List.of(), 0, 0);
+    static final Tally ZERO = new Tally(0, 0, 0, 0, 0, "", Map.of(), 0, 0, List.of(), 0, 0);
 
     private static final int MOST_NOTES = 5;
 
@@ -64,6 +65,7 @@ record Tally(
                 copy.map(CopyStatus::estimatedRows).orElse(estimatedRows),
                 copy.map(status -> withPlanner(status.planner())).orElse(planner),
                 nulled,
+                truncations + screened.truncations(),
                 ignoredTruncations + screened.ignoredTruncations(),
                 List.copyOf(allNotes.subList(Math.max(0, allNotes.size() - MOST_NOTES), allNotes.size())),
                 committed == null ? lastEventMillis : committed.toEpochMilli(),

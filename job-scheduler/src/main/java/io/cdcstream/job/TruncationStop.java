@@ -8,17 +8,18 @@ import io.cdcstream.sql.TableName;
 final class TruncationStop extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final String offsetAfter;
+    private final long number;
 
-    TruncationStop(String job, TableId table, TableName target, String offsetAfter) {
+    TruncationStop(String job, TableId table, TableName target, long number, String offsetAfter) {
         super(("%s was emptied by TRUNCATE, and on_truncate is stop. All before it is in %s; the offset after it is %s."
                         + " To empty the target too and go on, run RESUME JOB %s PROPERTIES (\"on_truncate\" = \"apply\");"
                         + " to keep its rows, give \"ignore\".")
                 .formatted(table, target, offsetAfter, Quoting.name(job)));
-        this.offsetAfter = offsetAfter;
+        this.number = number;
     }
 
-    String offsetAfter() {
-        return offsetAfter;
+    /** Among the truncations that the job has met, from 1. */
+    long number() {
+        return number;
     }
 }

@@ -1,0 +1,79 @@
+package io.cdcstream.job;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.DataType;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.ResultSchema;
+import io.cdcstream.tvf.TargetTable;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SchemaChangesTest {
+    private static TableSchema table(String type, Integer... key) {
+        List<SourceColumn> columns = List.of(
+                new SourceColumn("id", DataType.INT, false, "int", Map.of()),
+                new SourceColumn("v", DataType.STRING, true, type, Map.of()));
+        return new TableSchema(new TableId("d", "t"), 1, columns, List.of(key), true, Map.of());
+    }
+
+    private static void check(TableSchema from, TableSchema to, String statement, boolean runsOn) {
+        ResultSchema input = new ResultSchema(from.newRows().columns(), false, false, ZoneOffset.UTC);
+        TargetTable target =
+                new TargetTable(new TableName("db", "u"), TargetTable.Model.DUPLICATE, List.of(), List.of(), Set.of());
+        InsertPlan plan = new InsertPlan(from.id(), input, target, List.of(), null, false);
+        var outcome = assertThatCode(() -> SchemaChanges.judge(new Entry.SchemaChange(from, to, statement), plan));
+        if (runsOn) {
+            outcome.doesNotThrowAnyException();
+        } else {
+            outcome.hasMessageContaining("cannot follow");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            value = {
+                "varchar(9)|varchar(10)|true", "varchar(10)|varchar(9)|false",
+                        "character varying(9)|character varying|true",
+                "character varying(9)[]|character varying(10)|false", "enum('a')|enum('a','b')|true",
+                        "enum('a','b')|enum('b','a')|false",
+                "enum('a')|enum('ab')|false", "text|blob|false"
+            })
+    void types(String from, String to, boolean runsOn) {
+        check(table(from, 0), table(to, 0), "", runsOn);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "DROP v, ADD v text|false",
+                "ADD x text, /*!80000 DROP COLUMN `V` */, ADD v text|false",
+                "RENAME COLUMN v TO w, RENAME COLUMN w TO v|false",
+                "CHANGE v old text, ADD v text|false",
+                "CHANGE COLUMN v v text NOT NULL|true",
+                "DROP INDEX v|true",
+                "ALTER v DROP DEFAULT|true",
+                "RENAME INDEX v TO w|true"
+            })
+    void aNameThatComesBackIsAnotherColumn(String clauses, boolean runsOn) {
+        check(table("text", 0), table("text", 0), "ALTER TABLE t " + clauses, runsOn);
+    }
+
+    @Test
+    void anotherKeyStops() {
+        check(table("text", 0), table("text", 0, 1), "", false);
+    }
+}

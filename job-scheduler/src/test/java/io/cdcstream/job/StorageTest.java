@@ -1,0 +1,124 @@
+package io.cdcstream.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.Position;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StorageTest {
+    private static final String INSERT =
+            "INSERT INTO keyed SELECT * FROM cdc_stream('type'='mysql','jdbc_url'='jdbc:mysql://127.0.0.1:1',"
+                    + "'driver_url'='a.jar','driver_class'='D','user'='u','password'='hunter2','database'='d','table'='t','offset'='latest')";
+
+    /** A paused job as format 1 stores it. Later releases must open this text unchanged. */
+    private static final String FORMAT_1 = """
+            {"formatVersion":1,
+             "definition":{"id":7,"name":"j","definer":"root","createdMillis":1,"comment":"why","properties":{"max_interval":"5"},
+               "database":"db","targetDatabase":"db","insertSql":"%s","zone":"Asia/Tokyo","serverId":5400},
+             "start":{"pins":{"sourceColumns":["id"],"targetColumns":["id"]},"warnings":["Careful."],"checkpoint":%s},
+             "control":{"pause":{"code":"CANNOT_RESUME_ERR","message":"Stopped.","truncation":2},
+               "truncations":{"1":"APPLY"},"failedTasks":3,"canceledTasks":4}}
+            """.formatted(
+            INSERT,
+            StoredJson.plain(new Checkpoint("s", new Position(Map.of("pos", "4"), 0), List.of(), List.of()).toJson()));
+
+    @TempDir
+    Path root;
+
+    private static String mode(Path path) throws IOException {
+        return PosixFilePermissions.toString(Files.getPosixFilePermissions(path));
+    }
+
+    private void storeJob(String text) {
+        DataFolder.open(root).close();
+        DataFolder.writePrivate(root.resolve("jobs/7/job.json"), text.getBytes(UTF_8));
+    }
+
+    @Test
+    void isPrivateAndOpenOnlyOnce() throws IOException {
+        Path path = root.resolve("new/data");
+        try (DataFolder folder = DataFolder.open(path)) {
+            DataFolder.writePrivate(folder.passwordFile(), new byte[] {1});
+            DataFolder.writePrivate(folder.passwordFile(), new byte[] {2});
+            assertThat(folder.passwordFile()).hasBinaryContent(new byte[] {2});
+            assertThat(mode(path) + mode(folder.passwordFile())).isEqualTo("rwx------rw-------");
+            assertThatThrownBy(() -> DataFolder.open(path)).hasMessageContaining("in use");
+        }
+        DataFolder.open(path).close();
+        assertThat(path.resolve("format")).hasContent("1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"format,2,newer", "format,x,damaged", "thesis.txt,mine,not a data folder"})
+    void refusesAFolderAndLeavesItAlone(String file, String content, String phrase) throws IOException {
+        Files.writeString(root.resolve(file), content);
+        assertThatThrownBy(() -> DataFolder.open(root)).hasMessageContaining(phrase);
+        assertThat(DataFolder.list(root)).containsExactly(root.resolve(file));
+    }
+
+    @Test
+    void opensAJobOfFormat1() {
+        storeJob(FORMAT_1);
+        try (Bench bench = new Bench(root)) {
+            assertThat(bench.select("jobs('type'='insert')").get(0))
+                    .containsAllEntriesOf(Map.of(
+                            "Id",
+                            "7",
+                            "Status",
+                            "PAUSED",
+                            "Comment",
+                            "why",
+                            "FailedTaskCount",
+                            "3",
+                            "Warnings",
+                            "Careful.",
+                            "ErrorMsg",
+                            "{\"code\":\"CANNOT_RESUME_ERR\",\"msg\":\"Stopped.\"}"));
+        }
+    }
+
+    @Test
+    void opensAStateOfFormat1() {
+        String state = """
+                {"formatVersion":1,"checkpoint":%s,"tally":{"tasks":1,"scannedRows":2,"loadBytes":3,"copiedRows":4,
+                 "estimatedRows":5,"planner":"p","unrepresentable":{"c":6},"truncations":7,"ignoredTruncations":8,
+                 "notes":["n"],"lastEventMillis":9,"lastTaskMillis":10}}
+                """.formatted(StoredJson.plain(new Checkpoint("s", null, List.of(), List.of()).toJson()));
+        assertThat(Progress.fromState(state).tally())
+                .isEqualTo(new Tally(1, 2, 3, 4, 5, "p", Map.of("c", 6L), 7, 8, List.of("n"), 9, 10));
+    }
+
+    @Test
+    void namesADamagedJobWithoutQuotingIt() {
+        storeJob(FORMAT_1.replace("'hunter2'", "\"hunter2"));
+        try (DataFolder folder = DataFolder.open(root)) {
+            assertThatThrownBy(() -> Scheduler.start(folder, new MemoryTarget(), List.of()))
+                    .hasMessageContaining("job.json is damaged")
+                    .hasMessageNotContaining("hunter2")
+                    .hasNoCause();
+        }
+    }
+
+    @Test
+    void idsGrowWhenTheClockIsBehind() {
+        try (DataFolder folder = DataFolder.open(root)) {
+            DataFolder.writePrivate(root.resolve("jobs/last-id"), "9000000000000000".getBytes(UTF_8));
+            Ids ids = new Ids(folder);
+            assertThat(ids.next()).isEqualTo(9000000000000001L);
+            ids.persist();
+            assertThat(new Ids(folder).next()).isEqualTo(9000000000000002L);
+        }
+    }
+}
