@@ -49,8 +49,11 @@ final class Assignments {
                 misfit.add((Types.isJson(value.type()) ? converted : value).sql() + " IS NULL");
             }
         }
-        return new Assignment(
-                converted.sql(), misfit.length() == 0 ? null : misfit.toString(), String.join(", and ", rules));
+        // Making JSON of NaN is an error, not NULL, so it must not be tried.
+        String sql = loss != null && makesJsonOfFloats(value.type(), type)
+                ? "(CASE WHEN NOT " + loss + " THEN " + converted.sql() + " END)"
+                : converted.sql();
+        return new Assignment(sql, misfit.length() == 0 ? null : misfit.toString(), String.join(", and ", rules));
     }
 
     /** A condition that is true where a value other than NULL is changed on the way; null if none can be. */
@@ -66,6 +69,9 @@ final class Assignments {
         if (Types.isText(to)) {
             // Checked even for a shorter type, as a source's lengths count characters.
             return to.precision() == 0 ? null : "strlen(" + converted.sql() + ") > " + to.precision();
+        }
+        if (makesJsonOfFloats(from, to)) {
+            return Types.isArray(from) ? inAnyElement(value, to) : "(NOT isfinite(" + value.sql() + "))";
         }
         if (keepsAll(from, to)) {
             return null;
@@ -124,10 +130,18 @@ final class Assignments {
             String inside = lossInArray(elements, to);
             return inside == null ? unreadable : "(" + unreadable + " OR " + inside + ")";
         }
-        String each = loss(Typed.of(Template.ELEMENT, Types.element(value.type())), Types.element(to));
+        return inAnyElement(value, Types.element(to));
+    }
+
+    private @Nullable String inAnyElement(Typed array, DataType to) {
+        String each = loss(Typed.of(Template.ELEMENT, Types.element(array.type())), to);
         return each == null
                 ? null
-                : "len(list_filter(" + value.sql() + ", " + Template.lambda(value.type(), element -> each) + ")) > 0";
+                : "(len(list_filter(" + array.sql() + ", " + Template.lambda(array.type(), element -> each) + ")) > 0)";
+    }
+
+    private static boolean makesJsonOfFloats(DataType from, DataType to) {
+        return Types.isFloating(Types.innermost(from)) && Types.isJson(Types.innermost(to));
     }
 
     private static String capacity(DataType type) {

@@ -184,7 +184,13 @@ final class DateFunctions {
     }
 
     private static Typed fromUnixTime(Call call) {
-        boolean fraction = Types.isDecimal(call.get(0).type());
+        DataType given = call.get(0).type();
+        boolean fraction = Types.isDecimal(given);
+        // Whether Doris keeps the fraction of such an argument depends on its version.
+        if (Types.isFloating(given) && (call.count() == 1 || call.textLiteral(1).contains("%f"))) {
+            throw Refusals.unsupported(
+                    "from_unixtime() of a " + given, "Divide with DIV, or cast it to BIGINT or DECIMAL(18,6).");
+        }
         Typed seconds = fraction ? call.get(0) : call.as(0, BIGINT);
         String micros = DuckSql.cast("CAST(" + seconds.sql() + " AS DECIMAL(30,6)) * 1000000", BIGINT);
         String format = call.count() == 2 ? call.text(1) : fraction ? "'%Y-%m-%d %T.%f'" : "'%Y-%m-%d %T'";

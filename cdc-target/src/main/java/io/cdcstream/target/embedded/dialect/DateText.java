@@ -19,7 +19,7 @@ final class DateText {
 
     private static final String SEPARATOR = "[\\p{ASCII}&&[^\\p{Alnum}]]";
     private static final String FRACTION = "(?:\\.(\\d*+))?";
-    private static final String ZONE = "\\s*+([+-]\\d{1,2}(?::?\\d\\d)?|[A-Za-z]\\S*+)?";
+    private static final String ZONE = "\\s*+([+-]\\d{1,2}(?::?(?:00|30|45))?|[A-Za-z]\\S*+)?";
     private static final List<Pattern> DATES = List.of(
             Pattern.compile("(\\d{4}|\\d\\d)" + SEPARATOR + "(\\d\\d?)" + SEPARATOR + "(\\d\\d?)(?:[ T:](.+))?"),
             Pattern.compile("(\\d{4}|\\d\\d)(\\d\\d)(\\d\\d)(?:[ T](.+))?"),

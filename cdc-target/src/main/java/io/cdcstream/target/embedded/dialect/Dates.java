@@ -20,7 +20,7 @@ final class Dates {
     private static final LocalDateTime EPOCH = LocalDateTime.of(1970, 1, 1, 0, 0);
     private static final int LAST_YEAR = 9999;
     private static final int LARGEST_OFFSET_MINUTES = 14 * 60;
-    private static final Pattern OFFSET = Pattern.compile("(?:UTC|GMT|UT)?([+-])(\\d\\d?)(?::?(00|30|45))?");
+    private static final Pattern OFFSET = Pattern.compile("(?:UTC|GMT|UT)?([+-])(\\d\\d?)(?::?([0-5]\\d))?");
     private static final Map<String, String> ZONE_NAMES = zoneNames();
 
     private Dates() {}

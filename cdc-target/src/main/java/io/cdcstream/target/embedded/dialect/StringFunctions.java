@@ -19,7 +19,7 @@ final class StringFunctions {
         all.add("length octet_length", INT, "strlen($1)", STRING);
         all.add("char_length character_length", INT, "length($1)", STRING);
         all.add("bit_length", INT, "strlen($1) * 8", STRING);
-        all.add("ascii", INT, "('0x0' || left(hex($1), 2))", STRING);
+        all.add("ascii", INT, "('0x0' || left(hex(left($1, 1)), 2))", STRING);
         all.add("lower lcase", VARCHAR, unlessAscii("lower", Routine.LOWER), STRING);
         all.add("upper ucase", VARCHAR, unlessAscii("upper", Routine.UPPER), STRING);
         all.add("concat", 1, Builtin.MANY, call -> Typed.cast(concatenation(texts(call)), call.textType()));

@@ -62,6 +62,10 @@ final class Types {
         return requireNonNull(array.element());
     }
 
+    static DataType innermost(DataType type) {
+        return isArray(type) ? innermost(element(type)) : type;
+    }
+
     /** The DECIMAL that Doris takes an exact number for. */
     static DataType asDecimal(DataType exact) {
         return switch (exact.kind()) {

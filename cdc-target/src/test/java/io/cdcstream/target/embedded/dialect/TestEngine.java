@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 
 /** Runs translated SQL on one DuckDB in memory, which has the tables users, orders and numbers. */
-final class TestEngine implements Environment {
+class TestEngine implements Environment {
     static final Dialect DIALECT = new Dialect(new TestEngine());
 
     private static final Connection DUCKDB = open();
@@ -65,7 +65,9 @@ final class TestEngine implements Environment {
                         CREATE TABLE numbers AS SELECT range AS n FROM range(250000);
                         """);
             }
-            return connection.unwrap(DuckDBConnection.class).duplicate();
+            return connection
+                    .unwrap(DuckDBConnection.class)
+                    .duplicate(); // The functions must serve other connections too.
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
@@ -86,6 +88,14 @@ final class TestEngine implements Environment {
     /** Each row of a Doris query, with ", " between its values. */
     static List<String> query(String dorisSql) {
         return run(DIALECT.query(dorisSql).textSql());
+    }
+
+    static void execute(String duckSql) {
+        try (Statement statement = DUCKDB.createStatement()) {
+            statement.execute(duckSql);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     static List<String> run(String duckSql) {
