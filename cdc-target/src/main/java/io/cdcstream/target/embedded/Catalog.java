@@ -57,9 +57,9 @@ final class Catalog {
         connection
                 .list("SELECT name FROM catalog_databases")
                 .forEach(row -> catalog.databases.add(requireNonNull(row.get(0))));
-        connection
-                .list("SELECT definition FROM catalog_tables")
-                .forEach(row -> catalog.publish(CatalogJson.readTable(requireNonNull(row.get(0)))));
+        connection.list("SELECT definition FROM catalog_tables").stream()
+                .map(row -> CatalogJson.readTable(requireNonNull(row.get(0))))
+                .forEach(table -> catalog.tables.put(table.name(), table));
         return catalog;
     }
 
@@ -110,7 +110,12 @@ final class Catalog {
 
     /** Runs work that adds, removes or changes a name, while no other such work runs. */
     <T> T changingNames(Supplier<T> work) {
-        return holding(namesLock, work);
+        acquire(namesLock);
+        try {
+            return work.get();
+        } finally {
+            namesLock.unlock();
+        }
     }
 
     /** Runs work on the table as it now is, while nobody else writes or alters it. */
@@ -206,15 +211,6 @@ final class Catalog {
 
     private ReentrantLock lockOf(long tableId) {
         return tableLocks.computeIfAbsent(tableId, id -> new ReentrantLock(true));
-    }
-
-    private static <T> T holding(ReentrantLock lock, Supplier<T> work) {
-        acquire(lock);
-        try {
-            return work.get();
-        } finally {
-            lock.unlock();
-        }
     }
 
     private static void acquire(ReentrantLock lock) {

@@ -132,8 +132,8 @@ final class Stage implements AutoCloseable {
         }
     }
 
-    /** The query that {@link #add} runs. Values are worked out first, as a conversion and its check both use them. */
-    String query(Input input) {
+    /** Values are worked out first, as a conversion and its check both use them. */
+    private String query(Input input) {
         StringJoiner values = new StringJoiner(", ")
                 .add("CAST(%s AS BIGINT) AS ordinal".formatted(input.order()))
                 .add(input.removes() + " AS removes");
@@ -149,9 +149,7 @@ final class Stage implements AutoCloseable {
             converted.add("CAST(%s AS %s) AS %s"
                     .formatted(assignment.sql(), DuckSql.type(column.type()), column.physicalName()));
             String matters = table.identifiesBy(column) ? "" : "NOT v.removes AND ";
-            if (!column.nullable()) {
-                misfits.add("WHEN %s%s IS NULL THEN '%s'".formatted(matters, value.sql(), newCheck(column, "")));
-            }
+
             if (assignment.misfit() != null) {
                 String text = Dialect.text(value.sql(), value.type());
                 misfits.add("WHEN %s(%s) THEN concat_ws(':', %s, strlen(%s), left(%4$s, %5$s))"
@@ -161,6 +159,9 @@ final class Stage implements AutoCloseable {
                                 newCheck(column, assignment.rule()),
                                 text,
                                 SAMPLE_CHARACTERS));
+            }
+            if (!column.nullable()) {
+                misfits.add("WHEN %s(%s) IS NULL THEN '%s'".formatted(matters, assignment.sql(), newCheck(column, "")));
             }
         }
         return "SELECT v.ordinal, v.removes, CAST(%s AS VARCHAR) AS misfit, %s FROM (SELECT %s FROM %s) v"

@@ -1,10 +1,11 @@
 package io.cdcstream.target.embedded;
 
-import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
+import io.cdcstream.target.embedded.dialect.Assignment;
 import io.cdcstream.target.embedded.dialect.Dialect;
 import io.cdcstream.target.embedded.dialect.Inputs;
 import io.cdcstream.target.embedded.dialect.Use;
+import io.cdcstream.target.embedded.dialect.Value;
 import io.cdcstream.tvf.ResultSchema;
 import java.util.List;
 import java.util.Locale;
@@ -97,13 +98,14 @@ final class TableRules {
         if (fallback == null) {
             return;
         }
-        DataType.Kind kind = column.type().kind();
-        if (clock && kind != DataType.Kind.DATETIME && kind != DataType.Kind.DATE) {
-            throw invalidDefault(column, "only DATE and DATETIME take " + fallback.text());
-        }
+
         Dialect dialect = scope.dialect();
-        var assignment = dialect.assign(
-                dialect.expression(fallback.expression(), Inputs.NONE, Use.STATEMENT), column.toColumn());
+        Value value = dialect.expression(fallback.expression(), Inputs.NONE, Use.STATEMENT);
+        if (clock && !TypeChanges.isExact(value.type(), column.type())) {
+            throw invalidDefault(
+                    column, "%s is a %s, which %s cannot hold".formatted(fallback.text(), value.type(), column.type()));
+        }
+        Assignment assignment = dialect.assign(value, column.toColumn());
         if (assignment.misfit() != null
                 && Boolean.parseBoolean(scope.connection().value("SELECT " + assignment.misfit()))) {
             throw invalidDefault(column, assignment.rule());

@@ -23,10 +23,17 @@ final class TypeChanges {
                 || (family(from) == Family.EXACT_NUMBER && to.kind() == DataType.Kind.DOUBLE);
     }
 
-    /** Whether a value of type {@code source}, stored as {@code from} and then altered, is as if stored as {@code to}. */
+    /**
+     * Whether a value of type {@code source} that was stored as {@code from} and then altered is as if it had been
+     * stored as {@code to}. A write never rounds except into FLOAT or DOUBLE, but it does lose how a value was spelled.
+     */
     static boolean keepsValues(DataType source, DataType from, DataType to) {
-        return (isExact(from, to) && isExact(to, from))
-                || (isExact(source, from) && (!isText(to) || isExact(from, source)));
+        if (from.element() != null && to.element() != null) {
+            return keepsValues(source.element() == null ? source : source.element(), from.element(), to.element());
+        }
+        boolean showsMore =
+                (isText(to) && !isText(from)) || (from.equals(DataType.FLOAT) && to.equals(DataType.DOUBLE));
+        return !showsMore || (isExact(source, from) && isExact(from, source));
     }
 
     static boolean isText(DataType type) {
@@ -34,7 +41,7 @@ final class TypeChanges {
     }
 
     /** Whether a value that fits {@code to} gets there without rounding or reformatting. */
-    private static boolean isExact(DataType from, DataType to) {
+    static boolean isExact(DataType from, DataType to) {
         if (from.element() != null && to.element() != null) {
             return isExact(from.element(), to.element());
         }

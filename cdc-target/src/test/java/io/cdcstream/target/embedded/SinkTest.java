@@ -69,6 +69,18 @@ class SinkTest extends SharedTables {
     }
 
     @Test
+    void resumesAfterAColumnGainsDigits() {
+        tables.run("CREATE TABLE t (id BIGINT, seen DATETIME, n DECIMAL(5,1)) UNIQUE KEY(id)");
+        InsertPlan plan = plan(tables, "t", true, null, "id", "seen=cast(name AS DATETIME(6))", "n=grp * 0.25");
+        apply(plan, new Changes().insert(row(1, 2, "2020-01-01 00:00:00")));
+        Changes finer = new Changes().insert(row(2, 1, "2020-01-01 00:00:00.5"));
+        fails(() -> apply(plan, finer), ErrorCode.BAD_ROW).hasMessageContaining("'seen'");
+        tables.run("ALTER TABLE t MODIFY COLUMN seen DATETIME(1), MODIFY COLUMN n DECIMAL(6,2)");
+        apply(plan, finer);
+        assertThat(tables.query(ALL)).containsExactly("1|2020-01-01 00:00:00.0|0.50", "2|2020-01-01 00:00:00.5|0.25");
+    }
+
+    @Test
     void theSnapshotReplacesRowsThatAreThere() {
         tables.run(KEYED, "INSERT INTO t VALUES (1, 0, 'old'), (9, 0, 'mine')");
         apply(everything(true), new Changes().copy(row(1, 1, "new"), row(2, 1, "new")));

@@ -97,6 +97,16 @@ class WriteTest extends SharedTables {
     }
 
     @Test
+    void columnsMayHaveTheNamesThatStorageUses() {
+        tables.run(
+                "CREATE TABLE t (c2 INT, c1 INT, rowid INT, ordinal INT, is_end INT, `a\"b'c` INT) UNIQUE KEY(c2)",
+                "INSERT INTO t VALUES (1, 2, 0, 4, 5, 6), (7, 8, 0, 4, 5, 6), (9, 1, 3, 4, 5, 6)",
+                "UPDATE t SET c1 = c2 + rowid WHERE c1 = 1",
+                "DELETE FROM t WHERE c1 = 2 AND rowid = 0");
+        assertThat(tables.query("SELECT * FROM t ORDER BY c2")).containsExactly("7|8|0|4|5|6", "9|12|3|4|5|6");
+    }
+
+    @Test
     void updateRefreshesATimeThatAsksForIt() {
         tables.run(
                 "CREATE TABLE t (id INT, v INT, seen DATETIME DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP) UNIQUE KEY(id)",
