@@ -1,0 +1,149 @@
+package io.cdcstream.target.doris;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.target.Sink;
+import io.cdcstream.job.target.Target;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.TargetTable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** A Doris cluster as the target of jobs. How far each job has come is kept in a folder. Safe for several threads. */
+public final class DorisTarget implements Target, AutoCloseable {
+    private final Cluster cluster;
+    private final Path folder;
+    private final Map<Long, Journal> journals = new ConcurrentHashMap<>();
+    private final Map<Long, List<String>> warnings = new ConcurrentHashMap<>();
+
+    /** Makes no connection yet. */
+    public DorisTarget(DorisConfig config, Path folder) {
+        this.cluster = new Cluster(config);
+        this.folder = folder;
+    }
+
+    /** Logs in, and gives what the cluster says of its version. Throws if that is too old. */
+    public String version() {
+        String build = withSql(sql -> sql.query("to tell its version", "SELECT @@version_comment AS build")).get(0).text("build");
+        if (Version.of(build).isTooOld()) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT, "The cluster runs %s.".formatted(build), "Use Doris 2.1 or later.");
+        }
+        return build;
+    }
+
+    /** For the statements of one client. */
+    public DorisSession newSession() {
+        return new DorisSession(cluster);
+    }
+
+    @Override
+    public boolean hasDatabase(String database) {
+        return withSql(sql -> sql.query("to list its databases", "SHOW DATABASES")).stream()
+                .anyMatch(row -> row.text("Database").equals(database));
+    }
+
+    @Override
+    public TargetTable describe(TableName table) {
+        return withSql(sql -> DorisTable.read(sql, table)).toTargetTable();
+    }
+
+    @Override
+    public List<String> check(InsertPlan plan) {
+        Mapping mapping = withSql(sql -> Mapping.of(plan, DorisTable.read(sql, plan.target().name()), sql));
+        List<String> lines = new ArrayList<>(Route.choose(mapping, "<job id>").explain());
+        lines.add("after any doubt: GET /api/%s/get_load_state?label=%s"
+                .formatted(HttpPort.escape(plan.target().name().database()), Route.ANY_LABEL));
+        return lines;
+    }
+
+    @Override
+    public void settle(long jobId) {
+        try (Journal journal = journalOf(jobId)) {
+            journal.settle();
+        }
+    }
+
+    @Override
+    public Optional<String> recover(long jobId) {
+        Ledger ledger = Ledger.read(folderOf(jobId));
+        warnings.put(jobId, ledger.warnings());
+        return Optional.ofNullable(ledger.state);
+    }
+
+    @Override
+    public Sink open(long jobId, InsertPlan plan) {
+        return new DorisSink(plan, jobId, journalOf(jobId), cluster.paceOf(plan.target().name()));
+    }
+
+    @Override
+    public Set<String> decisions() {
+        return Arrays.stream(Question.values()).map(Question::property).collect(Collectors.toUnmodifiableSet());
+    }
+
+    @Override
+    public void decide(long jobId, String property, String answer) {
+        Ledger ledger = Ledger.read(folderOf(jobId));
+        ledger.decide(property, answer);
+        ledger.save(folderOf(jobId));
+        warnings.put(jobId, ledger.warnings());
+    }
+
+    @Override
+    public List<String> warnings(long jobId) {
+        return warnings.getOrDefault(jobId, List.of());
+    }
+
+    @Override
+    public void interrupt(long jobId) {
+        Journal journal = journals.get(jobId);
+        if (journal != null) {
+            journal.interrupt();
+        }
+    }
+
+    @Override
+    public void forget(long jobId) {
+        try (Journal journal = journalOf(jobId)) {
+            journal.dropStaging();
+        }
+        DataFolder.delete(folderOf(jobId));
+        journals.remove(jobId);
+        warnings.remove(jobId);
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    <T> T withSql(Function<SqlPort, T> work) {
+        try (SqlPort sql = new SqlPort(cluster, new Interruption())) {
+            return work.apply(sql);
+        }
+    }
+
+    private Journal journalOf(long jobId) {
+        Journal journal = new Journal(cluster, jobId, folderOf(jobId));
+        journals.put(jobId, journal);
+        return journal;
+    }
+
+    private Path folderOf(long jobId) {
+        return folder.resolve(Long.toString(jobId));
+    }
+}

@@ -1,0 +1,159 @@
+package io.cdcstream.target.doris;
+
+import io.cdcstream.data.Column;
+import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.Rows;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.sql.Token;
+import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.TargetTable;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/**
+ * A job's plan, laid over its target as that is now.
+ *
+ * @param zone the cluster's, in which Doris evaluates expressions
+ * @param castsNonFinite whether Doris reads NaN and the infinities from text, rather than making them NULL
+ */
+record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String zone, boolean castsNonFinite) {
+    private static final Pattern UNREPEATABLE = Pattern.compile(
+            "(?i)rand|random|uuid|uuid_numeric|now|sysdate|curdate|curtime|utc_\\w+|current_\\w+|localtime(stamp)?");
+    private static final Set<Integer> INEXACT = Set.of(Types.FLOAT, Types.REAL, Types.DOUBLE, Types.VARCHAR, Types.LONGVARCHAR);
+
+    /** Has Doris analyse the expressions, if there are any. */
+    static Mapping of(InsertPlan plan, DorisTable table, SqlPort sql) {
+        requireSameShape(plan, table);
+        List<Integer> types = probe(plan, sql);
+        List<Output> outputs = new ArrayList<>();
+        for (InsertPlan.Mapping mapping : plan.mappings()) {
+            DorisColumn column = table.column(mapping.column().name()).orElseThrow(() -> new CdcException(
+                    ErrorCode.UNKNOWN_COLUMN,
+                    "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
+                            .formatted(mapping.column().name(), table.name()),
+                    "Rename it back and resume the job, or else create the job again."));
+            if (mapping.plain()) {
+                Column input = plan.input().columns().get(indexOf(plan, mapping.inputColumns().get(0)));
+                boolean exact = !Fit.isFloating(input.type()) && !Fit.isText(input.type());
+                outputs.add(new Output(column, StagedSql.reference(plan, input.name()), input, exact));
+            } else {
+                outputs.add(new Output(column, mapping.expression(), null, !INEXACT.contains(types.get(outputs.size()))));
+            }
+        }
+        addDefaultSequence(table, outputs);
+        SqlPort.Row settings = sql.query("to tell its settings", "SELECT @@time_zone AS zone, @@version_comment AS build").get(0);
+        Mapping mapping = new Mapping(
+                plan, table, List.copyOf(outputs), settings.text("zone"), Version.of(settings.text("build")).isAtLeast(4, 0));
+        mapping.requireUsableKey();
+        return mapping;
+    }
+
+    private static int indexOf(InsertPlan plan, String input) {
+        return plan.input().columns().stream().map(Column::name).toList().indexOf(input);
+    }
+
+    int indexOf(Column input) {
+        return indexOf(plan, input.name());
+    }
+
+    boolean keyed() {
+        return table.model().keyed();
+    }
+
+    List<Output> keys() {
+        return outputs.stream().filter(output -> keyed() && output.column().key()).toList();
+    }
+
+    Optional<Output> sequence() {
+        return outputs.stream()
+                .filter(output -> output.column().name().equalsIgnoreCase(table.sequence()))
+                .findFirst();
+    }
+
+    /** Throws for a number that Doris would turn into NULL before any expression saw it. */
+    void requireReadable(Rows rows, int row, int input, Supplier<String> rowName) {
+        ColumnVector vector = rows.vector(input);
+        if (!castsNonFinite && Fit.isFloating(vector.type()) && vector.hasValue(row) && !Double.isFinite(vector.getDouble(row))) {
+            throw new CdcException(
+                    ErrorCode.BAD_ROW,
+                    "Column '%s' holds %s in %s, which Doris before 4.0 reads as NULL."
+                            .formatted(rows.columns().get(input).name(), vector.format(row), rowName.get()),
+                    "Correct the value at the source, and create the job again.");
+        }
+    }
+
+    private static void requireSameShape(InsertPlan plan, DorisTable table) {
+        TargetTable now = table.toTargetTable();
+        if (now.model() != plan.target().model() || (now.model().keyed() && !now.key().equals(plan.target().key()))) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "The key of the target table %s changed after the job was checked against it.".formatted(now.name()),
+                    "Resume the job to have it checked again.");
+        }
+    }
+
+    private static List<Integer> probe(InsertPlan plan, SqlPort sql) {
+        if (plan.filter() == null && plan.joins() == null && plan.mappings().stream().allMatch(InsertPlan.Mapping::plain)) {
+            return List.of();
+        }
+        return sql.types("the job's SELECT", StagedSql.probe(plan));
+    }
+
+    /** Doris lets a load leave out a sequence column only if it defaults to the time. */
+    private static void addDefaultSequence(DorisTable table, List<Output> outputs) {
+        DorisColumn column = Optional.ofNullable(table.sequence()).flatMap(table::column).orElse(null);
+        if (column == null || outputs.stream().anyMatch(output -> output.column().equals(column))) {
+            return;
+        }
+        if (!Objects.toString(column.fallback(), "").toUpperCase(Locale.ROOT).startsWith("CURRENT_TIMESTAMP")) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "'%s' is the sequence column of %s, but the INSERT does not write it.".formatted(column.name(), table.name()),
+                    "Add it to both lists.");
+        }
+        outputs.add(new Output(column, "now(" + column.type().scale() + ")", null, true));
+    }
+
+    private void requireUsableKey() {
+        for (DorisColumn column : table.columns()) {
+            boolean varies = column.autoIncrement()
+                    || keys().isEmpty()
+                    || Objects.toString(column.fallback(), "").toUpperCase(Locale.ROOT).startsWith("CURRENT_");
+            if (keyed() && column.key() && varies && keys().stream().noneMatch(key -> key.column().equals(column))) {
+                throw new CdcException(
+                        ErrorCode.INVALID_STATEMENT,
+                        "The INSERT does not write '%s', a key column of %s, so a changed row could not be found again."
+                                .formatted(column.name(), table.name()),
+                        "Add it to both lists.");
+            }
+        }
+        keys().forEach(key -> requireRepeatable(key.expression(), "the target's key"));
+        if (plan.filter() != null) {
+            requireRepeatable(plan.filter(), "the WHERE");
+        }
+    }
+
+    private static void requireRepeatable(String expression, String place) {
+        for (TokenCursor cursor = TokenCursor.of(expression); !cursor.atEnd(); ) {
+            Token token = cursor.next();
+            boolean call = cursor.at("(") || token.text().matches("(?i)current_(date|time|timestamp)|localtime(stamp)?");
+            if ((call && token.kind() == Token.Kind.WORD && UNREPEATABLE.matcher(token.text()).matches())
+                    || (token.is("unix_timestamp") && cursor.at("(", ")"))) {
+                throw new CdcException(
+                        ErrorCode.INVALID_STATEMENT,
+                        "A job cannot use %s in %s, which must give the same answer for a row each time."
+                                .formatted(token.text(), place),
+                        "Use a constant, or do this in the queries that read the target.");
+            }
+        }
+    }
+}

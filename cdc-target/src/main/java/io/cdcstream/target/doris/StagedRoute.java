@@ -1,0 +1,139 @@
+package io.cdcstream.target.doris;
+
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.cdcstream.data.Rows;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.target.BatchImages;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Loads a batch into a staging table, has Doris check it there, and inserts from it. Any SELECT can go this way. */
+final class StagedRoute implements Route {
+    /** Beyond these the staging table is dropped and made anew. Deleting each batch would slow every read of it. */
+    private static final int MOST_BATCHES = 300;
+
+    private static final long MOST_BYTES = 256L << 20;
+
+    private final Mapping mapping;
+    private final TableName staging;
+    private final String reason;
+    private int batches;
+    private long bytes;
+
+    StagedRoute(Mapping mapping, String jobId, String reason) {
+        this.mapping = mapping;
+        this.staging = new TableName(mapping.table().name().database(), "cdc_stage_" + jobId);
+        this.reason = reason;
+    }
+
+    @Override
+    public List<String> explain() {
+        StagedSql sql = new StagedSql(mapping, staging, "<batch>");
+        List<String> lines = new ArrayList<>(List.of("route: staged, as " + reason, StagedSql.create(mapping, staging)));
+        lines.addAll(LoadHeaders.explain(staging, LoadHeaders.strictJson(mapping.zone())));
+        lines.set(2, lines.get(2).replace(HttpPort.escape("<job id>"), "<job id>"));
+        sql.firstMisfit().ifPresent(lines::add);
+        sql.firstLoser().ifPresent(lines::add);
+        lines.add(StagedSql.count(new Step.StagedRows(staging, "<batch>", 0)));
+        lines.add(sql.insert(ANY_LABEL));
+        lines.add("and when the job is idle: " + StagedSql.drop(staging));
+        return lines;
+    }
+
+    @Override
+    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Journal journal) {
+        String label = journal.batchLabel();
+        String batch = journal.newLabel();
+        if (batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
+            journal.dropStaging();
+        }
+        if (!journal.ledger().staging.contains(staging)) {
+            journal.createStaging(staging, StagedSql.create(mapping, staging));
+            batches = 0;
+            bytes = 0;
+        }
+        stage(images, rows, batch, journal);
+        StagedSql sql = new StagedSql(mapping, staging, batch);
+        sql.firstMisfit().ifPresent(query -> requireNoMisfit(query, images, journal));
+        if (!journal.ledger().waived.contains(Question.LOWER_SEQUENCE)) {
+            sql.firstLoser().ifPresent(query -> requireNoLoser(query, images, journal));
+        }
+        return Optional.of(new Step.Insert(
+                mapping.table().name(), label, sql.insert(label), new Step.StagedRows(staging, batch, images.size())));
+    }
+
+    private void stage(BatchImages images, Rows rows, String batch, Journal journal) {
+        List<SerializedString> keys = IntStream.range(0, rows.columns().size())
+                .mapToObj(input -> new SerializedString(StagedSql.field(input)))
+                .toList();
+        String file = "staged" + Body.SUFFIX;
+        long length = Body.write(journal.folder().resolve(file), IntStream.range(0, images.size()), (row, json) -> {
+            int kind = kindOf(images, row);
+            json.writeStringField("batch", batch);
+            json.writeNumberField("n", row);
+            json.writeNumberField("kind", kind);
+            for (int input = 0; input < keys.size(); input++) {
+                if (kind == StagedSql.NEW) {
+                    mapping.requireReadable(rows, row, input, () -> nameOf(images, row));
+                }
+                json.writeFieldName(keys.get(input));
+                Body.writeValue(json, rows.vector(input), row);
+            }
+        });
+        batches++;
+        bytes += length;
+        try {
+            journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
+        } catch (CdcException e) {
+            throw e.code() == ErrorCode.UNKNOWN_TABLE
+                    ? new CdcException(ErrorCode.TARGET_UNAVAILABLE, "The staging table %s is gone.".formatted(staging), "It is made anew.")
+                    : e;
+        }
+    }
+
+    private int kindOf(BatchImages images, int row) {
+        if (!mapping.keyed() || !images.isOld(row)) {
+            return StagedSql.NEW;
+        }
+        return images.isWhole(row) ? StagedSql.OLD : StagedSql.OLD_KEY;
+    }
+
+    private void requireNoMisfit(String query, BatchImages images, Journal journal) {
+        List<SqlPort.Row> found = journal.sql().query("the job's SELECT", query);
+        if (!found.isEmpty()) {
+            SqlPort.Row row = found.get(0);
+            throw Fit.misfit(
+                    nameOf(images, Integer.parseInt(row.text("n"))),
+                    row.isNull("content") ? null : row.text("content"),
+                    mapping.table().name(),
+                    mapping.outputs().get(Integer.parseInt(row.text("output"))).column());
+        }
+    }
+
+    /** A deleted row keeps its sequence value, and beats a lower one, until compaction removes it. */
+    private void requireNoLoser(String query, BatchImages images, Journal journal) {
+        List<SqlPort.Row> found = journal.sql().queryWithDeleted("the check of the sequence column", query);
+        if (!found.isEmpty()) {
+            SqlPort.Row row = found.get(0);
+            throw journal.ask(
+                    Question.LOWER_SEQUENCE,
+                    "Doris would ignore the change to %s: its value %s of the sequence column '%s' is lower than the %s that %s holds, or held when the row was deleted."
+                            .formatted(
+                                    nameOf(images, Integer.parseInt(row.text("n"))),
+                                    row.isNull("ours") ? "NULL" : row.text("ours"),
+                                    mapping.table().sequence(),
+                                    row.text("theirs"),
+                                    mapping.table().name()),
+                    "Use a target without a sequence column, since a job keeps the order of changes itself. To let such changes lose, run %s."
+                            .formatted(Question.LOWER_SEQUENCE.resumeWith("ignore")));
+        }
+    }
+
+    private String nameOf(BatchImages images, int row) {
+        return "row %s of %s".formatted(images.describeKey(row), mapping.plan().source());
+    }
+}
