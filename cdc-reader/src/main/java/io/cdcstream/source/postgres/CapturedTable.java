@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,12 +24,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One table along the log: its shape at the reader's position, and the decoders for that shape. */
 final class CapturedTable {
+    private record Sighting(Relation shape, Lsn by) {}
+
     private final Connections pool;
     private final ZoneId zone;
     private TableSchema schema;
     private ValueDecoder[] decoders = new ValueDecoder[0];
     private boolean[] inKey = new boolean[0];
     private @Nullable Relation announced;
+
+    /** Other columns that the catalog showed before the log reached {@code by}, with no announcement since. */
+    private @Nullable Sighting sighting;
+
     private boolean identityHoldsKey = true;
     private @Nullable KeySql key;
 
@@ -45,6 +52,25 @@ final class CapturedTable {
 
     void announce(Relation relation) {
         announced = relation;
+        sighting = null;
+    }
+
+    /**
+     * The log announces DDL only with the table's next row change, which may never come. So columns that the catalog
+     * shows are adopted once the log has passed that moment in silence. Says whether the schema changed.
+     */
+    boolean catchUpWithCatalog(Lsn position, Supplier<Lsn> logEnd) {
+        Sighting earlier = sighting;
+        if (earlier == null) {
+            Relation shape = pool.call(this::shapeInCatalog);
+            sighting = hasColumnsOf(shape) ? null : new Sighting(shape, logEnd.get());
+            return false;
+        }
+        if (!position.reaches(earlier.by())) {
+            return false;
+        }
+        announce(earlier.shape());
+        return catchUp(null);
     }
 
     /**
@@ -59,10 +85,7 @@ final class CapturedTable {
             return false;
         }
         announced = null;
-        boolean sameColumns = relation.fields().size() == schema.columns().size()
-                && IntStream.range(0, relation.fields().size())
-                        .allMatch(i -> matches(
-                                schema.columns().get(i), relation.fields().get(i)));
+        boolean sameColumns = hasColumnsOf(relation);
         List<SourceColumn> columns =
                 sameColumns ? schema.columns() : pool.call(connection -> columnsOf(relation, connection));
         List<Integer> newKey = sameColumns ? schema.key() : keyIn(columns);
@@ -144,9 +167,8 @@ final class CapturedTable {
         if (key == null) {
             key = new KeySql(connection, schema);
         }
-        Sql.execute(connection, key.begin());
         try {
-            List<@Nullable String> values = Sql.firstRow(
+            return key.firstRow(
                     connection,
                     "SELECT %s FROM %s WHERE %s"
                             .formatted(
@@ -154,8 +176,6 @@ final class CapturedTable {
                                     Catalog.rowsOf(schema),
                                     key.equalTo(
                                             schema.key().stream().map(row::text).toList())));
-            Sql.execute(connection, "ROLLBACK");
-            return values;
         } catch (SQLException e) {
             if (!Connector.hasState(e, Connector.UNDEFINED_TABLE, Connector.UNDEFINED_COLUMN)) {
                 throw e;
@@ -167,6 +187,26 @@ final class CapturedTable {
                     "If it was renamed, rename it back and resume the job. Otherwise: " + Advice.COPY_AGAIN,
                     e);
         }
+    }
+
+    private boolean hasColumnsOf(Relation relation) {
+        return relation.fields().size() == schema.columns().size()
+                && IntStream.range(0, relation.fields().size())
+                        .allMatch(i -> matches(
+                                schema.columns().get(i), relation.fields().get(i)));
+    }
+
+    /** Whether a new generated column is logged is left for the log to say. */
+    private Relation shapeInCatalog(Connection connection) throws SQLException {
+        long oid = Catalog.oid(schema);
+        return new Relation(
+                oid,
+                schema.id(),
+                schema.logsWholeOldRow(),
+                Catalog.attributes(connection, oid).stream()
+                        .filter(column -> column.generated().isEmpty() || schema.indexOf(column.name()) >= 0)
+                        .map(column -> new Relation.Field(true, column.name(), column.typeId(), column.modifier()))
+                        .toList());
     }
 
     private void adopt(TableSchema to) {

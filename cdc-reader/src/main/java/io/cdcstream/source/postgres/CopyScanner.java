@@ -49,10 +49,9 @@ final class CopyScanner implements TableScanner {
         String columns = names.stream().map(Sql::name).collect(joining(", "));
         return pool.call(connection -> {
             KeySql key = key(connection);
-            Sql.execute(connection, key.begin());
             List<String> bound = new ArrayList<>();
             try {
-                Sql.firstRow(
+                key.firstRow(
                                 connection,
                                 "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET %s LIMIT 1) bound"
                                         .formatted(
@@ -70,7 +69,6 @@ final class CopyScanner implements TableScanner {
                     throw e;
                 }
             }
-            Sql.execute(connection, "ROLLBACK");
             return bound;
         });
     }

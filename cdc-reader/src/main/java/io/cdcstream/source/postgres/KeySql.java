@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Conditions on a table's primary key. Key values travel as the text that PostgreSQL prints for them. */
 final class KeySql {
@@ -52,6 +53,21 @@ final class KeySql {
         return Stream.concat(Stream.of("pg_catalog"), parts.stream().map(Part::operatorSchema))
                 .distinct()
                 .collect(joining(", ", "BEGIN READ ONLY; SET LOCAL search_path = ", ""));
+    }
+
+    /** Runs a query that holds these conditions, in one round trip where the key's types are built in. */
+    List<@Nullable String> firstRow(Connection connection, String sql) throws SQLException {
+        if (parts.stream().allMatch(part -> part.operatorSchema().equals("pg_catalog"))) {
+            return Sql.firstRow(connection, sql);
+        }
+        Sql.execute(connection, begin());
+        try {
+            return Sql.firstRow(connection, sql);
+        } finally {
+            if (!connection.isClosed()) {
+                Sql.execute(connection, "ROLLBACK");
+            }
+        }
     }
 
     String within(KeyRange range) {

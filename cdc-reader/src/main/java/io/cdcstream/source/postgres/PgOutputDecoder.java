@@ -3,12 +3,14 @@ package io.cdcstream.source.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Operation;
+import io.cdcstream.change.Position;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.LogSink;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class PgOutputDecoder {
     private final LogSink sink;
     private final Map<Long, CapturedTable> tables = new LinkedHashMap<>();
-    private final Map<Long, TableWatch> watches;
+    private final Inspector inspector;
     private final CommitVisibility visibility;
     private final boolean exactImages;
     private final Tuple oldRow = new Tuple();
     private final Tuple newRow = new Tuple();
 
     private Lsn position;
+    private boolean pastResumption;
     private boolean inTransaction;
     private int transactionId;
     private long commitTime;
@@ -37,14 +40,15 @@ final class PgOutputDecoder {
 
     PgOutputDecoder(
             LogSink sink,
-            Lsn start,
+            Position start,
             List<CapturedTable> captured,
-            Map<Long, TableWatch> watches,
+            Inspector inspector,
             CommitVisibility visibility,
             boolean exactImages) {
         this.sink = sink;
-        this.position = start;
-        this.watches = watches;
+        this.position = Lsn.of(start);
+        this.pastResumption = start.consumed() == 0;
+        this.inspector = inspector;
         this.visibility = visibility;
         this.exactImages = exactImages;
         captured.forEach(table -> tables.put(Catalog.oid(table.schema()), table));
@@ -63,6 +67,18 @@ final class PgOutputDecoder {
 
     boolean inTransaction() {
         return inTransaction;
+    }
+
+    /** False while the sink has yet to skip the part of a transaction that an earlier reader delivered. */
+    boolean isPastResumption() {
+        return pastResumption;
+    }
+
+    /** Between transactions: gives the sink a schema change that no row change has announced, as a transaction of its own. */
+    void reportUnloggedChange(TableSchema to) throws InterruptedException {
+        sink.begin(Instant.now());
+        sink.schemaChange(to, "");
+        sink.commit(position);
     }
 
     /** The server has sent all that was committed before the point. That says nothing inside a transaction. */
@@ -99,6 +115,7 @@ final class PgOutputDecoder {
         inTransaction = false;
         if (sinkBegun) {
             sinkBegun = false;
+            pastResumption = true;
             position = end;
             sink.commit(end);
         } else {
@@ -185,11 +202,8 @@ final class PgOutputDecoder {
             if (table == null) {
                 continue;
             }
-            TableWatch watch = watches.get(oid);
-            if (watch != null && Catalog.isPartitioned(table.schema())) {
-                visibility.await(transactionId);
-                watch.truncated(table.schema());
-            }
+            visibility.await(transactionId);
+            inspector.truncated(table);
             beginSink();
             sink.truncate(table.schema().id());
         }

@@ -13,10 +13,7 @@ import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +21,7 @@ import org.slf4j.LoggerFactory;
 /** Follows a replication slot, once it is sure that the slot still holds everything after the checkpoint. */
 final class PostgresLogReader implements LogReader {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresLogReader.class);
-    private static final Duration PREDECESSOR_LIMIT = Duration.ofSeconds(5);
-    private static final long BUSY_INSPECTION_NANOS = Duration.ofSeconds(1).toNanos();
-    private static final long IDLE_INSPECTION_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final Duration PREDECESSOR_LIMIT = Duration.ofSeconds(3);
 
     private final SourceConfig.Postgres config;
     private final Connector connector;
@@ -141,32 +136,19 @@ final class PostgresLogReader implements LogReader {
     }
 
     private void follow(ReplicationStream open, LogSink sink) throws SQLException, InterruptedException {
-        List<CapturedTable> tables = new ArrayList<>();
-        Map<Long, TableWatch> watches = new HashMap<>();
-        for (Checkpoint.Table table : from.tables()) {
-            tables.add(new CapturedTable(table.schema(), pool, config.endpoint().zone()));
-            TableWatch.open(pool, table.schema(), config.publication().name(), options.workFolder())
-                    .ifPresent(watch -> watches.put(Catalog.oid(table.schema()), watch));
-        }
+        List<CapturedTable> tables = from.tables().stream()
+                .map(table -> new CapturedTable(
+                        table.schema(), pool, config.endpoint().zone()))
+                .toList();
+        Inspector inspector = new Inspector(pool, config.publication().name(), tables, options.workFolder());
         CommitVisibility visibility = new CommitVisibility(pool, connector.silenceLimit(), this::keepAlive);
-        PgOutputDecoder decoder = new PgOutputDecoder(sink, start, tables, watches, visibility, options.exactImages());
-        Lsn inspected = start;
-        long inspectedAt = System.nanoTime() - IDLE_INSPECTION_NANOS;
+        PgOutputDecoder decoder = new PgOutputDecoder(
+                sink, requireNonNull(from.position()), tables, inspector, visibility, options.exactImages());
         while (!closed) {
-            open.keepAlive();
-            // DDL moves the log too, so an idle source is inspected less often.
-            if (!decoder.inTransaction()
-                    && System.nanoTime() - inspectedAt
-                            >= (inspected.equals(decoder.position()) ? IDLE_INSPECTION_NANOS : BUSY_INSPECTION_NANOS)) {
-                inspected = decoder.position();
-                for (CapturedTable table : tables) {
-                    TableWatch watch = watches.get(Catalog.oid(table.schema()));
-                    if (watch != null) {
-                        watch.inspect(table.schema(), inspected);
-                    }
-                }
-                inspectedAt = System.nanoTime();
+            if (!decoder.inTransaction()) {
+                inspector.inspectIfDue(decoder);
             }
+            open.keepAlive();
             open.pump(decoder);
         }
     }

@@ -92,7 +92,8 @@ final class Provisioner implements AutoCloseable {
                     reserved != null
                             ? tables
                             : tables.stream()
-                                    .map(table -> TableWatch.withBaseline(pool, table, publication.name()))
+                                    .map(table ->
+                                            TableWatch.withBaseline(new CatalogFacts(pool, publication.name()), table))
                                     .toList(),
                     request.offset().copiesTables());
             if (!request.adHoc()) {

@@ -32,6 +32,7 @@ class PostgresGapsTest extends PostgresTestBase {
             ALTER PUBLICATION doris_pub_1 SET (publish = 'insert')             | dropped or altered
             ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, v)      | primary key of public.t was changed
             ALTER TABLE t DROP v, ADD v mood                                   | column v of public.t was replaced
+            ALTER TABLE t ALTER id TYPE int USING id + 1                       | rewrote the rows
             ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'                        | renamed to 'fine'
             """)
     void aResumedJobStopsAfter(String statements, String phrase) {
@@ -56,6 +57,24 @@ class PostgresGapsTest extends PostgresTestBase {
                                 real.sourceIdentity(), new Lsn(1L << 50).toPosition(), real.tables(), List.of()))
                         .failure())
                 .hasMessageContaining("as after a restore");
+    }
+
+    @Test
+    void aNewFileThatTheLogExplainsOrThatKeepsTheRowsIsHarmless() {
+        db.execute(TABLE);
+        Checkpoint checkpoint = job.paused();
+        db.execute("BEGIN; TRUNCATE t; INSERT INTO t VALUES (1, 'a'); COMMIT");
+        Reading first = job.resume(checkpoint);
+        assertThat(first.catchUp()).containsExactly("truncate", "c 1|a");
+        first.close();
+
+        // The added column shows that two more inspections have passed.
+        db.execute("VACUUM FULL t");
+        Reading second = job.resume(first.checkpoint);
+        db.execute("INSERT INTO t VALUES (2, 'b')");
+        assertThat(second.catchUp()).containsExactly("c 2|b");
+        db.execute("ALTER TABLE t ADD c int");
+        assertThat(second.nextEntries()).containsExactly("v2 id INT, v STRING, c INT");
     }
 
     @Test

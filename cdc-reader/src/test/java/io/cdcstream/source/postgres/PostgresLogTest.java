@@ -17,7 +17,6 @@ import java.sql.Connection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class PostgresLogTest extends PostgresTestBase {
@@ -89,6 +88,19 @@ class PostgresLogTest extends PostgresTestBase {
                         "v3 id BIGINT, c DECIMAL(4,1)",
                         "c 4|3.0");
         assertThat(job.resume(checkpoint).catchUp()).isEmpty();
+    }
+
+    @Test
+    void aSchemaChangeArrivesEvenIfNoRowChangeFollows() {
+        db.execute(TABLE);
+        Checkpoint checkpoint = job.paused();
+        db.execute(
+                "INSERT INTO t VALUES (1, '7')", "ALTER TABLE t ALTER v TYPE int USING v::int, ADD c int DEFAULT 11");
+        Reading reading = job.resume(checkpoint);
+        assertThat(reading.nextEntries()).containsExactly("c 1|7");
+        assertThat(reading.nextEntries()).containsExactly("v2 id INT, v INT, c INT");
+        db.execute("INSERT INTO t VALUES (2, 8)");
+        assertThat(reading.catchUp()).containsExactly("c 2|8|11");
     }
 
     @Test
@@ -189,7 +201,7 @@ class PostgresLogTest extends PostgresTestBase {
 
     @Test
     void anUnknownMessageStopsTheReader() {
-        PgOutputDecoder decoder = new PgOutputDecoder(null, new Lsn(1), List.of(), Map.of(), null, false);
+        PgOutputDecoder decoder = new PgOutputDecoder(null, new Lsn(1).toPosition(), List.of(), null, null, false);
         assertThatThrownBy(() -> decoder.decode(ByteBuffer.wrap(new byte[] {'S'})))
                 .hasMessageContaining("type 'S'");
     }

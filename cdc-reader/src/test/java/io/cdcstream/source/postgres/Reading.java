@@ -9,7 +9,6 @@ import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableChanges;
-import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
@@ -60,10 +59,6 @@ final class Reading implements AutoCloseable {
 
     long lsn() {
         return Lsn.of(checkpoint.position()).value();
-    }
-
-    TableSchema schema() {
-        return checkpoint.tables().get(0).schema();
     }
 
     @Override
