@@ -13,6 +13,8 @@ import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLSocket;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.PGStream;
 import org.postgresql.core.QueryExecutorBase;
@@ -37,6 +39,8 @@ final class Wire {
     private static final int ERROR = 'E';
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
     private static final int BUFFER_BYTES = 128 << 10;
+    private static final int SMALL_READ_BYTES = 16 << 10;
+    private static final long GATHER_NANOS = Duration.ofMillis(1).toNanos();
     private static final long MAX_MESSAGE_BYTES =
             Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
@@ -48,6 +52,8 @@ final class Wire {
     private int start;
 
     private int end;
+    private boolean gathering;
+    private boolean lastReadSmall;
 
     /** The time spent in reads that timed out since the last byte came. */
     private Duration silence = Duration.ZERO;
@@ -70,6 +76,15 @@ final class Wire {
         } catch (IOException e) {
             throw lost(e);
         }
+    }
+
+    /**
+     * Pauses briefly before a read that follows a small one. A WAL sender writes each message by itself, and waking us
+     * for every one costs both sides more than decoding it. Under TLS a read gives one message however many wait, so
+     * its size says nothing.
+     */
+    void gatherSmallMessages() {
+        gathering = !(socket instanceof SSLSocket);
     }
 
     void query(String sql) throws SQLException {
@@ -156,12 +171,16 @@ final class Wire {
         long began = 0;
         try {
             while (end < needed) {
+                if (gathering && lastReadSmall) {
+                    LockSupport.parkNanos(GATHER_NANOS);
+                }
                 began = System.nanoTime();
                 int count = socket.getInputStream().read(bytes, end, capacity - end);
                 if (count < 0) {
                     throw new EOFException("the server closed it");
                 }
                 end += count;
+ lastReadSmall = count < SMALL_READ_BYTES && end < capacity;
                 silence = Duration.ZERO;
             }
             return true;
