@@ -261,8 +261,13 @@ final class Provisioner implements AutoCloseable {
         dropPublication(connections, publication.name());
     }
 
+    /** Looks first, because a job that only copied may be on a standby, which refuses any DROP. */
     private static void dropPublication(Connections connections, String name) {
-        connections.call(connection -> Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name)));
+        if (!connections
+                .query("SELECT FROM pg_publication WHERE pubname::text = ?", row -> name, name)
+                .isEmpty()) {
+            connections.call(connection -> Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name)));
+        }
     }
 
     private static void dropSlot(Connections connections, String name) {

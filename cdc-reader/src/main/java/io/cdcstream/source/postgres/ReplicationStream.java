@@ -34,7 +34,7 @@ final class ReplicationStream {
             type = wire.nextInTime();
         } while (type != Wire.COPY_BOTH);
         wire.setTimeout(TICK);
-wire.gatherSmallMessages();
+        wire.gatherSmallMessages();
     }
 
     /** Passes the next message on, or returns after a second without one. */

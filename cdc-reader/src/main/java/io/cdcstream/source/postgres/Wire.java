@@ -180,7 +180,7 @@ final class Wire {
                     throw new EOFException("the server closed it");
                 }
                 end += count;
- lastReadSmall = count < SMALL_READ_BYTES && end < capacity;
+                lastReadSmall = count < SMALL_READ_BYTES && end < capacity;
                 silence = Duration.ZERO;
             }
             return true;
