@@ -372,7 +372,7 @@ final class Job {
 
     private Health health(List<String> warnings) {
         if (state() == State.PAUSED) {
-            return Health.STOPPED;
+            return Health.PAUSED;
         }
         if (retrying != null && state() != State.FINISHED) {
             return Health.RETRYING;

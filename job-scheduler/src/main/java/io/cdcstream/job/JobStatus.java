@@ -45,6 +45,6 @@ public record JobStatus(
         /** There are warnings. */
         MAY_DIFFER,
         /** The job is paused. */
-        STOPPED
+        PAUSED
     }
 }

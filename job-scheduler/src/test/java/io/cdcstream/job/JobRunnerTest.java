@@ -40,7 +40,7 @@ class JobRunnerTest {
     private void assertPausesWith(String... phrases) {
         assertThatThrownBy(bench::catchUp).hasMessageContaining("is PAUSED");
         assertThat(bench.job("ErrorMsg")).contains(phrases);
-        assertThat(bench.job("Health")).isEqualTo("stopped");
+        assertThat(bench.job("Health")).isEqualTo("paused");
     }
 
     @ParameterizedTest
