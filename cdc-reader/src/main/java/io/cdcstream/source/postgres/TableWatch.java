@@ -8,6 +8,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,7 @@ final class TableWatch {
             return Optional.of(new TableWatch(
                     catalog, file, JSON.readValue(json, new TypeReference<TreeMap<String, String>>() {})));
         } catch (IOException e) {
-            throw unwritable(file, e);
+            throw DurableFiles.failure(file, e);
         }
     }
 
@@ -188,8 +189,10 @@ final class TableWatch {
                     StandardOpenOption.TRUNCATE_EXISTING,
                     StandardOpenOption.SYNC);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            // Makes the new name durable too.
+            DurableFiles.open(file).close();
         } catch (IOException e) {
-            throw unwritable(file, e);
+            throw DurableFiles.failure(file, e);
         }
         known = facts;
     }
@@ -201,13 +204,5 @@ final class TableWatch {
     private static CdcException renamed(String cause) {
         return new CdcException(
                 ErrorCode.UNSUPPORTED_CHANGE, cause, "Rename it back and resume the job. Or: " + Advice.COPY_AGAIN);
-    }
-
-    private static CdcException unwritable(Path file, IOException origin) {
-        return new CdcException(
-                ErrorCode.TARGET_UNAVAILABLE,
-                "%s cannot be read or written: %s.".formatted(file, origin),
-                "Check the data folder's disk and permissions.",
-                origin);
     }
 }
