@@ -111,7 +111,7 @@ final class AggregateFunctions {
 
     /** No rows give an empty array. */
     private static Typed collect(Call call, String template) {
-        DataType type = DataType.array(call.get(0).type());
+        DataType type = Types.arrayOf(call.get(0).type());
         Typed list = Typed.of("coalesce(" + call.over("list", call.get(0).sql()) + ", [])", type);
         return Typed.cast(Template.fill(template, list), type).notNull();
     }

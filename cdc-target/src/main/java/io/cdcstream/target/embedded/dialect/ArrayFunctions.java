@@ -33,7 +33,7 @@ final class ArrayFunctions {
 
     private static Typed make(Call call) {
         List<Typed> elements = call.casts().unify(call.arguments());
-        DataType type = DataType.array(CommonTypes.ofResults(elements));
+        DataType type = Types.arrayOf(CommonTypes.ofResults(elements));
         return Typed.cast(elements.stream().map(Typed::sql).collect(joining(", ", "[", "]")), type)
                 .notNull();
     }

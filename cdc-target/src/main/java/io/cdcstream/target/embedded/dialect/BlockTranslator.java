@@ -68,6 +68,9 @@ final class BlockTranslator {
         }
         String orderBy = orderBy(order);
         groups.check();
+        if (groups.isGrouped() || block.distinct()) {
+            translation.height.markCostly();
+        }
         if (!groups.isGrouped() && !having.isEmpty()) {
             where.add(having);
             having = "";

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Parses an expression with Doris's precedence, which is not quite MySQL's. */
 final class ExpressionParser {
@@ -141,7 +142,8 @@ final class ExpressionParser {
         }
         if (UNSUPPORTED_OPERATORS.stream().anyMatch(next::is)) {
             throw next.text().startsWith("-")
-                    ? Refusals.unsupported("The operator " + next.text(), "For JSON, use json_extract_string().")
+                    ? Refusals.unsupported(
+                            "The operator " + next.text(), "For JSON use json_extract_string(). There are no lambdas.")
                     : Refusals.unsupported("The operator " + next.text());
         }
         for (int level = 0; level < LEVELS.size(); level++) {
@@ -252,6 +254,9 @@ final class ExpressionParser {
             return new Expr.Interval(value(), calls.unit());
         }
         Token following = tokens.peek(1);
+        if (tokens.peek(2).is("SELECT") && Stream.of("ANY", "SOME", "ALL").anyMatch(word::is)) {
+            throw Refusals.unsupported(word.text() + " (SELECT ...)", "Use IN, EXISTS, min() or max().");
+        }
         if (word.is("BINARY") && (following.kind() == Token.Kind.STRING || QueryParser.isUnreservedName(following))) {
             // Text is always compared as bytes.
             tokens.next();

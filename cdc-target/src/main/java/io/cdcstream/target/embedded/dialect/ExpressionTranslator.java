@@ -48,7 +48,7 @@ final class ExpressionTranslator {
             Typed alias = clause.aliases().find(name);
             return alias != null ? alias : scope.resolve(name, clause.name());
         } else if (expression instanceof Expr.Resolved resolved) {
-            scope.groups.noteColumn(resolved.field().name());
+            scope.groups.noteColumn(resolved.field());
             return resolved.field().value();
         } else if (expression instanceof Expr.Variable variable) {
             translation.requireOutsideJob("@@" + variable.name());
@@ -64,8 +64,7 @@ final class ExpressionTranslator {
         } else if (expression instanceof Expr.Invocation invocation) {
             return invoke(invocation);
         } else if (expression instanceof Expr.Subquery subquery) {
-            Table rows = singleColumn(subquery.query());
-            return Typed.of(rows.fromItem(), rows.columns().get(0).type());
+            return scalar(subquery.query());
         } else if (expression instanceof Expr.Exists exists) {
             return Typed.condition("EXISTS " + subquery(exists.query()).fromItem())
                     .notNull();
@@ -94,6 +93,15 @@ final class ExpressionTranslator {
             throw Refusals.invalid("The subquery gives " + rows.columns().size() + " columns.", "Select just one.");
         }
         return rows;
+    }
+
+    private Typed scalar(Select query) {
+        Table rows = translation.height.measure(() -> {
+            Table column = singleColumn(query);
+            translation.height.markCostly();
+            return column;
+        });
+        return Typed.of(rows.fromItem(), rows.columns().get(0).type());
     }
 
     private Typed membership(Typed operand, Table rows) {
@@ -134,8 +142,15 @@ final class ExpressionTranslator {
             throw misplaced("The aggregate", invocation);
         }
         int mark = scope.groups.mark();
+        int ownUses = scope.ownUses();
+        int outerUses = scope.outerUses();
         Clause inside = Clause.perRow("the argument of " + invocation.name() + "()");
         Typed result = new ExpressionTranslator(translation, scope, inside).call(function, invocation, "");
+        // DuckDB would move such an aggregate to the outer query.
+        if (scope.outerUses() > outerUses && scope.ownUses() == ownUses) {
+            throw Refusals.unsupported(
+                    invocation.name() + "() of nothing but an outer query's columns", "Compute it in that query.");
+        }
         scope.groups.cover(mark);
         scope.groups.noteAggregate();
         return result;

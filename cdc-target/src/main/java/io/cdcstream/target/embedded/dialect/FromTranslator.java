@@ -38,6 +38,7 @@ final class FromTranslator {
         String name = Objects.requireNonNullElse(stored.alias(), stored.name());
         Table named = stored.database() == null ? outer.namedQuery(stored.name()) : null;
         if (named != null) {
+            translation.height.read(named.fromItem());
             return query(named.fromItem(), named.columns(), name);
         }
         Table table = translation.environment.table(stored.database(), stored.name());

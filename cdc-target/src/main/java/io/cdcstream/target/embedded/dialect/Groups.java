@@ -34,8 +34,10 @@ final class Groups {
         return keySql;
     }
 
-    void noteColumn(String name) {
-        looseColumns.add(name);
+    void noteColumn(Field column) {
+        if (!isKey(column.value())) {
+            looseColumns.add(column.name());
+        }
     }
 
     void noteAggregate() {

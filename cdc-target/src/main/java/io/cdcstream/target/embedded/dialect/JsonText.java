@@ -1,5 +1,7 @@
 package io.cdcstream.target.embedded.dialect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -32,9 +34,6 @@ final class JsonText {
                     JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .build();
 
-    /** A member of an object, or an element of an array, which has no key. */
-    record Child(@Nullable String key, String json) {}
-
     private JsonText() {}
 
     /** The stored form, or null if the text is not JSON. */
@@ -44,7 +43,8 @@ final class JsonText {
                 return null;
             }
             String json = copy(parser, true);
-            boolean halfCharacter = json.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE);
+            // Only an escape can make half of a surrogate pair, which UTF-8 cannot hold.
+            boolean halfCharacter = text.contains("\\u") && !UTF_8.newEncoder().canEncode(json);
             return parser.nextToken() == null && !halfCharacter ? json : null;
         } catch (IOException invalid) {
             return null;
@@ -86,7 +86,7 @@ final class JsonText {
             case "true" -> "1";
             case "false" -> "0";
             default -> {
-                BigDecimal number = NumberText.decimal(json);
+                BigDecimal number = json.indexOf('e') > 0 || json.indexOf('E') > 0 ? NumberText.decimal(json) : null;
                 yield number == null ? unquote(json) : number.toPlainString();
             }
         };
@@ -113,15 +113,31 @@ final class JsonText {
         return json.startsWith("{") || json.startsWith("[") ? children(json).size() : 1;
     }
 
-    /** What a stored object or array holds. */
-    static List<Child> children(String json) {
+    /** The values in a stored object or array. */
+    static List<String> children(String json) {
         try (JsonParser parser = STRICT.createParser(json)) {
-            List<Child> children = new ArrayList<>();
+            List<String> children = new ArrayList<>();
             parser.nextToken();
             while (!parser.nextValue().isStructEnd()) {
-                children.add(new Child(parser.currentName(), copy(parser, false)));
+                children.add(slice(json, parser));
             }
             return children;
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    /** The first member of that name in a stored object. */
+    static @Nullable String member(String json, String key) {
+        try (JsonParser parser = STRICT.createParser(json)) {
+            parser.nextToken();
+            while (!parser.nextValue().isStructEnd()) {
+                if (key.equals(parser.currentName())) {
+                    return slice(json, parser);
+                }
+                parser.skipChildren();
+            }
+            return null;
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
@@ -144,6 +160,17 @@ final class JsonText {
         } catch (IOException invalid) {
             return null;
         }
+    }
+
+    /** The text of the value at which the parser stands. */
+    private static String slice(String json, JsonParser parser) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (!token.isStructStart()) {
+            return token == JsonToken.VALUE_STRING ? quote(parser.getText()) : parser.getText();
+        }
+        int start = (int) parser.currentTokenLocation().getCharOffset();
+        return json.substring(
+                start, (int) parser.skipChildren().currentLocation().getCharOffset());
     }
 
     /** Writes the value at which the parser stands. */

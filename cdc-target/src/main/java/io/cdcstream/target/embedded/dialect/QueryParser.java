@@ -176,6 +176,7 @@ final class QueryParser {
 
     private Select.Body block() {
         tokens.expect("SELECT");
+        refuseSettingsInHint();
         boolean distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
         List<Select.Item> items = list(this::item);
         Select.From from = !tokens.accept("FROM", "DUAL") && tokens.accept("FROM") ? from() : null;
@@ -197,6 +198,14 @@ final class QueryParser {
         Expr having = tokens.accept("HAVING") ? expression() : null;
         Expr qualify = tokens.accept("QUALIFY") ? expression() : null;
         return new Select.Block(distinct, items, from, where, groupBy, grouping, having, qualify);
+    }
+
+    /** Other hints only steer Doris's planner, and are comments here. */
+    private void refuseSettingsInHint() {
+        String gap = tokens.sql().substring(tokens.peek(-1).end(), tokens.peek().start());
+        if (gap.contains("/*+") && gap.toUpperCase(Locale.ROOT).contains("SET_VAR")) {
+            throw Refusals.unsupported("The hint SET_VAR", "Use SET before the query.");
+        }
     }
 
     private Select.Item item() {

@@ -19,16 +19,7 @@ final class QueryTranslator {
     }
 
     Table translate(Select query, Scope outer) {
-        return translation.depth.descend(() -> {
-            Scope scope = outer.nest(List.of());
-            String with = with(query.with(), scope);
-            Table rows = query.body() instanceof Select.Block block
-                    ? new BlockTranslator(translation, block, scope).translate(query.order())
-                    : ordered(body(query.body(), scope), query.order(), scope);
-            String limit =
-                    query.limit().isEmpty() ? "" : " LIMIT " + query.limit().getAsLong() + " OFFSET " + query.offset();
-            return enclosed(with + rows.fromItem() + limit, rows.columns());
-        });
+        return translation.depth.descend(() -> translation.height.measure(() -> select(query, outer)));
     }
 
     /** Gives a query's columns the names that follow its alias, if any do. */
@@ -62,6 +53,17 @@ final class QueryTranslator {
         return changed ? "(SELECT " + values + " FROM " + rows.fromItem() + " AS " + alias + ")" : rows.fromItem();
     }
 
+    private Table select(Select query, Scope outer) {
+        Scope scope = outer.nest(List.of());
+        String with = with(query.with(), scope);
+        Table rows = query.body() instanceof Select.Block block
+                ? new BlockTranslator(translation, block, scope).translate(query.order())
+                : ordered(body(query.body(), scope), query.order(), scope);
+        String limit =
+                query.limit().isEmpty() ? "" : " LIMIT " + query.limit().getAsLong() + " OFFSET " + query.offset();
+        return enclosed(with + rows.fromItem() + limit, rows.columns());
+    }
+
     private String with(List<Select.Named> queries, Scope scope) {
         if (queries.size() > Depth.LIMIT) {
             throw Refusals.unsupported("A WITH of more than " + Depth.LIMIT + " queries", "Split the statement.");
@@ -70,6 +72,7 @@ final class QueryTranslator {
         for (Select.Named named : queries) {
             Table rows = translate(named.query(), scope);
             String alias = translation.newAlias();
+            translation.height.name(alias);
             with.add(alias + " AS " + rows.fromItem());
             scope.define(
                     named.name(), new Table(alias, renamed(named.name(), rows.columns(), named.columns()), List.of()));

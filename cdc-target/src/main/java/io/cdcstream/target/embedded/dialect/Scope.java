@@ -18,6 +18,9 @@ final class Scope {
     private final @Nullable Scope outer;
     private final Map<String, Table> namedQueries = new HashMap<>();
 
+    private int ownUses;
+    private int outerUses;
+
     private Scope(@Nullable Scope outer, List<Field> fields) {
         this.outer = outer;
         this.fields = fields;
@@ -59,11 +62,23 @@ final class Scope {
         for (Scope scope = this; scope != null; scope = scope.outer) {
             Field field = scope.find(name);
             if (field != null) {
-                scope.groups.noteColumn(field.name());
+                scope.groups.noteColumn(field);
+                scope.ownUses++;
                 return field.value();
             }
+            scope.outerUses++;
         }
         throw unknown(name, clause);
+    }
+
+    /** How often a name was resolved to one of this scope's columns. */
+    int ownUses() {
+        return ownUses;
+    }
+
+    /** How often a name was resolved beyond this scope. */
+    int outerUses() {
+        return outerUses;
     }
 
     CdcException unknown(Expr.Name name, String clause) {

@@ -6,6 +6,7 @@ final class Translation {
     final Use use;
     final Casts casts;
     final Depth depth = new Depth();
+    final PlanHeight height = new PlanHeight();
     private int aliases;
 
     Translation(Environment environment, Use use) {

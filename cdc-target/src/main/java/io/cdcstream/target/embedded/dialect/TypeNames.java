@@ -7,7 +7,7 @@ import java.util.Locale;
 /** Reads a type as Doris's DDL and CAST write it. */
 public final class TypeNames {
     private static final int MAX_CHAR = 255;
-    private static final int MAX_ARRAY_DEPTH = 9;
+
     private static final int DEFAULT_DECIMAL_SCALE = 9;
 
     private TypeNames() {}
@@ -24,19 +24,17 @@ public final class TypeNames {
         int depth = 0;
         while (tokens.accept("ARRAY")) {
             tokens.expect("<");
-            if (++depth > MAX_ARRAY_DEPTH) {
-                throw Refusals.unsupported("An ARRAY nested more than " + MAX_ARRAY_DEPTH + " deep", "");
-            }
+            depth++;
         }
         DataType type = scalar(tokens);
         while (depth > 0) {
             if (depth > 1 && tokens.accept(">>")) {
-                type = DataType.array(type);
+                type = Types.arrayOf(type);
                 depth--;
             } else {
                 tokens.expect(">");
             }
-            type = DataType.array(type);
+            type = Types.arrayOf(type);
             depth--;
         }
         return type;

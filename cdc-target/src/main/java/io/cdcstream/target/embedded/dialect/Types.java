@@ -19,6 +19,8 @@ final class Types {
     static final List<DataType> INTEGERS =
             List.of(DataType.TINYINT, DataType.SMALLINT, DataType.INT, DataType.BIGINT, DataType.LARGEINT);
 
+    private static final int MAX_ARRAY_DEPTH = 9;
+
     private Types() {}
 
     static boolean isNull(DataType type) {
@@ -60,6 +62,17 @@ final class Types {
 
     static DataType element(DataType array) {
         return requireNonNull(array.element());
+    }
+
+    static DataType arrayOf(DataType element) {
+        int depth = 1;
+        for (DataType inner = element; isArray(inner); inner = element(inner)) {
+            depth++;
+        }
+        if (depth > MAX_ARRAY_DEPTH) {
+            throw Refusals.unsupported("An array nested more than " + MAX_ARRAY_DEPTH + " deep", "Use JSON.");
+        }
+        return DataType.array(element);
     }
 
     static DataType innermost(DataType type) {

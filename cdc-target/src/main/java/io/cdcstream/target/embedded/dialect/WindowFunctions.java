@@ -3,6 +3,7 @@ package io.cdcstream.target.embedded.dialect;
 import static io.cdcstream.target.embedded.dialect.Builtin.Role.WINDOW;
 
 import io.cdcstream.data.DataType;
+import java.util.List;
 
 /** Functions that need OVER. */
 final class WindowFunctions {
@@ -38,7 +39,11 @@ final class WindowFunctions {
     }
 
     private static Typed neighbour(Call call) {
-        Typed value = call.get(0);
+        boolean numbers = call.count() == 3
+                && Types.isNumber(call.get(0).type())
+                && Types.isNumber(call.get(2).type());
+        Typed value =
+                numbers ? call.casts().unify(List.of(call.get(0), call.get(2))).get(0) : call.get(0);
         int distance = call.count() < 2 ? 1 : call.integerLiteral(1, 0, Integer.MAX_VALUE);
         Typed fallback = call.count() < 3 ? Typed.nullOf(value.type()) : call.as(2, value.type());
         return Typed.of(call.over(call.name(), value.sql(), String.valueOf(distance), fallback.sql()), value.type());

@@ -151,6 +151,19 @@ class DialectTest {
     }
 
     @Test
+    void aLongChainOfAggregatesIsRefused() {
+        assertThat(TestEngine.query(chain("SELECT max(id) id FROM q", 16))).containsExactly("3");
+        assertThat(TestEngine.query(chain("SELECT id FROM (SELECT * FROM q) t WHERE id > 2", 60)))
+                .containsExactly("3");
+        assertThatThrownBy(() -> DIALECT.query(chain("SELECT max(id) id FROM q", 17)))
+                .hasMessageContaining("more than 16 that aggregate");
+        assertThatThrownBy(() -> DIALECT.query("SELECT " + nest("(SELECT #)", "1", 17)))
+                .hasMessageContaining("more than 16 that aggregate");
+        assertThatThrownBy(() -> DIALECT.query(chain(nest("SELECT * FROM (#) t", "SELECT * FROM q", 5), 60)))
+                .hasMessageContaining("More than 128 queries");
+    }
+
+    @Test
     void longFlatListsAreNotDeep() {
         String any = IntStream.range(3, 1200).mapToObj(i -> "id = " + i).collect(joining(" OR "));
         String list = IntStream.range(3, 5000).mapToObj(String::valueOf).collect(joining(", "));
@@ -161,6 +174,13 @@ class DialectTest {
                 .containsExactly("500");
         assertThat(TestEngine.query("SELECT length(concat(name" + ", 'x'".repeat(999) + ")) FROM users WHERE id = 1"))
                 .containsExactly("1002");
+    }
+
+    /** A WITH in which each query reads the one before it as {@code q}. */
+    private static String chain(String query, int length) {
+        return IntStream.range(0, length)
+                .mapToObj(i -> ", q" + (i + 1) + " AS (" + query.replace(" q", " q" + i) + ")")
+                .collect(joining("", "WITH q0 AS (SELECT id FROM users)", " SELECT * FROM q" + length));
     }
 
     private static String nest(String wrapper, String core, int levels) {
