@@ -10,7 +10,8 @@ import java.util.Map;
  * A place in a source's log: a commit boundary, and how many changes after it are already consumed.
  *
  * @param boundary the fields of the offset JSON, which only the source interprets
- * @param consumed counts the changes, truncations and schema changes of the captured tables
+ * @param consumed counts the row changes and truncations of the captured tables. Schema changes do not count,
+ *     because a reader that starts with a later schema would not meet them.
  */
 public record Position(Map<String, String> boundary, long consumed) {
     private static final String CONSUMED_FIELD = "skip";

@@ -94,6 +94,7 @@ final class Merger implements LogSink {
     @Override
     public synchronized void truncate(TableId table) throws InterruptedException {
         startBatchWith(new Entry.Truncate(table, cursor.transaction().positionAfter(cursor.seen() + 1)));
+        cursor.count();
     }
 
     @Override
@@ -130,7 +131,6 @@ final class Merger implements LogSink {
             }
             open.startWith(entry);
         }
-        cursor.count();
         TableCopy copy = copying.get(entry.table());
         if (copy != null) {
             copy.nextEpoch();
