@@ -1,7 +1,5 @@
 package io.cdcstream.target.embedded;
 
-import static java.util.stream.Collectors.joining;
-
 import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
@@ -9,23 +7,17 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.Result;
 import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.target.embedded.dialect.Dialect;
-import io.cdcstream.target.embedded.dialect.DuckSql;
 import io.cdcstream.target.embedded.dialect.Inputs;
 import io.cdcstream.target.embedded.dialect.Query;
 import io.cdcstream.target.embedded.dialect.Use;
 import io.cdcstream.target.embedded.dialect.Value;
 import io.cdcstream.tvf.ResultSchema;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** {@code INSERT INTO table [(columns)] VALUES ... | query}, which writes all of its rows or none. */
 final class InsertStatement {
@@ -117,25 +109,13 @@ final class InsertStatement {
                 "row_number() OVER ()"));
     }
 
-    /** Each value has a type of its own, so rows are grouped by their types and converted a group at a time. */
     private void addValues(Stage stage) {
-        Map<List<DataType>, StringJoiner> groups = new LinkedHashMap<>();
-        DataType[] types = new DataType[listed.size()];
-        Arrays.fill(types, Dialect.NULL_TYPE);
+        ValueRows rows =
+                new ValueRows(scope, listed.size(), (from, types) -> stage.add(input(from + " q", types, "q.c0")));
         int number = 0;
         do {
             number++;
-            List<Value> row = readRow(number);
-            StringJoiner sql = new StringJoiner(", ", "(", ")").add(Integer.toString(number));
-            for (int i = 0; i < types.length; i++) {
-                Value value = row.get(i);
-                if (!value.type().equals(Dialect.NULL_TYPE)) {
-                    types[i] = widest(value.type());
-                }
-                sql.add("CAST(%s AS %s)".formatted(value.sql(), DuckSql.type(types[i])));
-            }
-            groups.computeIfAbsent(List.of(types), key -> new StringJoiner(", "))
-                    .add(sql.toString());
+            rows.add(number, readRow(number));
         } while (tokens.accept(","));
         if (tokens.at("ON", "DUPLICATE")) {
             throw Refusals.invalid(
@@ -143,14 +123,10 @@ final class InsertStatement {
                     "Leave it out: on a UNIQUE KEY table, INSERT replaces the row.");
         }
         tokens.expectEnd();
-
-        String names =
-                IntStream.rangeClosed(0, types.length).mapToObj(i -> "c" + i).collect(joining(", "));
-        groups.forEach(
-                (rowTypes, rows) -> stage.add(input("(VALUES %s) q(%s)".formatted(rows, names), rowTypes, "q.c0")));
+        rows.flush();
     }
 
-    private List<Value> readRow(int number) {
+    private List<String> readRow(int number) {
         List<String> expressions = new ArrayList<>();
         tokens.expect("(");
         do {
@@ -158,24 +134,16 @@ final class InsertStatement {
         } while (tokens.accept(","));
         tokens.expect(")");
         requireCount(expressions.size(), "row " + number);
-        return IntStream.range(0, expressions.size())
-                .mapToObj(i -> constant(
-                        expressions.get(i).equalsIgnoreCase("DEFAULT")
-                                ? table.find(listed.get(i))
-                                        .map(ColumnDefinition::defaultExpression)
-                                        .orElse("0")
-                                : expressions.get(i)))
-                .toList();
-    }
-
-    /** Literals get the narrowest type that holds them, which would make nearly every row a group of its own. */
-    private static DataType widest(DataType type) {
-        return switch (type.kind()) {
-            case TINYINT, SMALLINT, INT -> DataType.BIGINT;
-            case CHAR, VARCHAR -> DataType.STRING;
-            case DECIMAL -> DataType.decimal(DataType.MAX_DECIMAL_DIGITS, type.scale());
-            default -> type;
-        };
+        for (int i = 0; i < expressions.size(); i++) {
+            if (expressions.get(i).equalsIgnoreCase("DEFAULT")) {
+                expressions.set(
+                        i,
+                        table.find(listed.get(i))
+                                .map(ColumnDefinition::defaultExpression)
+                                .orElse("0"));
+            }
+        }
+        return expressions;
     }
 
     /** The rows of a FROM item {@code q} that has the listed columns as c1, c2 and so on. */

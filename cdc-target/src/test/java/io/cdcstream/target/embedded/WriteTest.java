@@ -1,10 +1,12 @@
 package io.cdcstream.target.embedded;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.Result;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,6 +23,19 @@ class WriteTest extends SharedTables {
                 "INSERT INTO t VALUES (1, 'a', 1), ('1', 22, '2.5'), (2, NULL, NULL), (1, concat('c', ','), 1 + 2), (3, DEFAULT, -0.5)");
         assertThat(done.affectedRows()).isEqualTo(5);
         assertThat(tables.query(ALL)).containsExactly("1|c,|3.0", "2|NULL|NULL", "3|none|-0.5", "5|kept|5.0");
+    }
+
+    @Test
+    void aLongListOfValuesIsOneWrite() {
+        tables.run(KEYED);
+        String rows = IntStream.range(0, 4500)
+                .mapToObj(i -> "(%d, '%d', NULL)".formatted(i % 100, i))
+                .collect(joining(", "));
+        tables.refuses("INSERT INTO t VALUES " + rows + ", (1, 'too long', 1)", ErrorCode.BAD_ROW)
+                .hasMessageContaining("row 4501");
+        assertThat(tables.query(ALL)).isEmpty();
+        tables.run("INSERT INTO t VALUES " + rows);
+        assertThat(tables.query("SELECT count(*), min(name) FROM t")).containsExactly("100|4400");
     }
 
     @Test
