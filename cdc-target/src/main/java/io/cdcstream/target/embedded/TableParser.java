@@ -69,6 +69,11 @@ final class TableParser {
             if (tokens.at("PRIMARY", "KEY") || tokens.at("UNIQUE", "KEY") || tokens.at("UNIQUE", "(")) {
                 throw mysqlKey();
             }
+            if (tokens.at("KEY")) {
+                throw Refusals.invalid(
+                        "Doris has no KEY among the columns.",
+                        "Write INDEX name (column) for an index, or `key` in backticks for a column.");
+            }
             if (tokens.accept("INDEX")) {
                 tokens.accept("IF", "NOT", "EXISTS");
                 indexes.add(IndexClause.read(tokens.name("an index name"), tokens));

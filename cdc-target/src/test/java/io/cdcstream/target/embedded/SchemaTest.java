@@ -91,6 +91,7 @@ class SchemaTest extends SharedTables {
             (a INT, b TINYINT DEFAULT '300') | Invalid default value for 'b'
             (a INT, b INT DEFAULT CURRENT_TIMESTAMP) | Invalid default value for 'b'
             (a INT, b DATETIME DEFAULT CURRENT_TIMESTAMP(3)) | which DATETIME cannot hold
+            (a INT, KEY k (a)) | INDEX name (column)
             AS SELECT 1 | AS SELECT is not supported
             """)
     void aRefusedTableNamesTheCauseAndLeavesNothing(String definition, String phrase) {
