@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>cdc-target</artifactId>
-  <description>Targets: DuckDB behind Doris's SQL and table models.</description>
+  <description>Targets: a Doris cluster, and DuckDB behind Doris's SQL and table models.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cdcstream</groupId>

@@ -70,6 +70,11 @@ public final class ChangeReader implements AutoCloseable {
         return batch;
     }
 
+    /** Lets the next batch grow for this long. Says whether it can grow no more, which may end the wait early. */
+    public boolean awaitFull(Duration timeout) throws InterruptedException {
+        return merger.awaitFull(timeout);
+    }
+
     /** Says that the checkpoint is committed, which lets the source drop the log before it. */
     public void confirm(Checkpoint committed) {
         if (log != null) {

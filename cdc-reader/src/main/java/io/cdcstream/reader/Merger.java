@@ -261,6 +261,18 @@ final class Merger implements LogSink {
         }
     }
 
+    synchronized boolean awaitFull(Duration timeout) throws InterruptedException {
+        if (!isFull()) {
+            TimeUnit.NANOSECONDS.timedWait(this, timeout.toNanos());
+        }
+        return isFull();
+    }
+
+    /** Half counts, since that is where a large transaction is cut. */
+    private boolean isFull() {
+        return failure != null || sealed != null || open.bytes() >= batchBytes / 2;
+    }
+
     /** Stops every thread. The first failure is the one reported. */
     synchronized void fail(CdcException cause) {
         if (failure == null) {

@@ -19,12 +19,20 @@ import java.util.List;
 public record Expression(String text, List<String> names, boolean plain) implements InsertStatement.Item {
     private static final int DEEPEST_NESTING = 100;
 
+    /**
+     * The alias of {@code cdc_stream}.
+     *
+     * @param joined whether there are other tables. Qualifiers then stay in the text, and a name with another qualifier
+     *     keeps it in {@code names} too.
+     */
+    record Qualifier(String name, boolean joined) {}
+
     static Expression column(String name) {
         return new Expression(Quoting.name(name), List.of(name), true);
     }
 
     /** The tokens from {@code from} up to {@code to}, of which the last may be an alias. */
-    static Expression selected(TokenCursor cursor, int from, int to, String qualifier) {
+    static Expression selected(TokenCursor cursor, int from, int to, Qualifier qualifier) {
         List<Token> tokens = cursor.tokens();
         if (to - from > 2 && tokens.get(to - 2).is("AS")) {
             return condition(cursor, from, to - 2, qualifier);
@@ -34,7 +42,7 @@ public record Expression(String text, List<String> names, boolean plain) impleme
     }
 
     /** The tokens from {@code from} up to {@code to}, with no alias. */
-    static Expression condition(TokenCursor cursor, int from, int to, String qualifier) {
+    static Expression condition(TokenCursor cursor, int from, int to, Qualifier qualifier) {
         List<Token> tokens = cursor.tokens();
         StringBuilder text = new StringBuilder();
         int copied = tokens.get(from).start();
@@ -42,7 +50,9 @@ public record Expression(String text, List<String> names, boolean plain) impleme
             if (isQualifier(tokens, i, to, qualifier)) {
                 // Without its qualifier a bare name could read as a keyword.
                 Token column = tokens.get(i + 2);
-                text.append(cursor.sql(), copied, tokens.get(i).start()).append(Quoting.name(column.value()));
+                text.append(cursor.sql(), copied, tokens.get(i).start())
+                        .append(qualifier.joined() ? Quoting.name(qualifier.name()) + "." : "")
+                        .append(Quoting.name(column.value()));
                 copied = column.end();
                 i += 2;
             }
@@ -56,15 +66,15 @@ public record Expression(String text, List<String> names, boolean plain) impleme
         return new Expression(text.toString(), outline.names(), outline.plain());
     }
 
-    private static boolean isQualifier(List<Token> tokens, int i, int to, String qualifier) {
+    private static boolean isQualifier(List<Token> tokens, int i, int to, Qualifier qualifier) {
         return i + 2 < to
                 && tokens.get(i).isName()
-                && tokens.get(i).value().equalsIgnoreCase(qualifier)
+                && tokens.get(i).value().equalsIgnoreCase(qualifier.name())
                 && tokens.get(i + 1).is(".")
                 && tokens.get(i + 2).isName();
     }
 
-    private static ExpressionOutline outline(TokenCursor cursor, int from, int to, String qualifier) {
+    private static ExpressionOutline outline(TokenCursor cursor, int from, int to, Qualifier qualifier) {
         List<Token> tokens = cursor.tokens();
         List<Token> unqualified = new ArrayList<>();
         int depth = 0;
@@ -81,6 +91,13 @@ public record Expression(String text, List<String> names, boolean plain) impleme
                 Token column = tokens.get(i);
                 unqualified.add(new Token(
                         Token.Kind.QUOTED_NAME, column.text(), column.value(), column.start(), column.line()));
+            } else if (qualifier.joined() && token.isName() && cursor.peek(1).is(".")) {
+                int first = i;
+                while (i + 2 < to && tokens.get(i + 1).is(".")) {
+                    i += 2;
+                }
+                String name = cursor.text(first, i + 1);
+                unqualified.add(new Token(Token.Kind.QUOTED_NAME, name, name, token.start(), token.line()));
             } else if (token.isName() && cursor.peek(1).is(".")) {
                 throw new CdcException(
                         ErrorCode.UNKNOWN_COLUMN,

@@ -36,6 +36,9 @@ final class InsertBinder {
     private final List<String> addedNames;
     private final Set<String> used = new HashSet<>();
 
+    /** With a join, a name that the source lacks is left for the target to find in another table. */
+    private boolean joined;
+
     InsertBinder(Arguments arguments, ZoneId zone, TableSchema source, TargetTable target, Report report) {
         this.arguments = arguments;
         this.zone = zone;
@@ -47,6 +50,7 @@ final class InsertBinder {
     }
 
     BoundInsert bind(InsertStatement insert, BoundInsert.@Nullable Pins pinned) {
+        joined = !insert.joins().isEmpty();
         BoundInsert.Pins pins = pinned != null
                 ? pinned
                 : new BoundInsert.Pins(
@@ -74,6 +78,7 @@ final class InsertBinder {
             Expression expression = selected.get(i);
             List<String> inputs = resolve(expression);
             if (i < written.size()) {
+                checkJoinedKey(written.get(i), expression);
                 boolean plain = expression.plain() && inputs.size() == 1;
                 targetColumn(written.get(i))
                         .ifPresent(column ->
@@ -82,13 +87,16 @@ final class InsertBinder {
         }
         Expression filter = insert.filter();
         List<String> filterInputs = filter == null ? List.of() : resolve(filter);
+        insert.joins().forEach(join -> resolve(new Expression(join.clause(), join.names(), false)));
+        String joins = insert.joins().stream().map(Join::text).collect(joining(" "));
         InsertPlan plan = new InsertPlan(
                 source.id(),
                 input(),
                 target,
                 List.copyOf(mappings),
                 filter == null ? null : filter.text(),
-                arguments.deleteSign());
+                arguments.deleteSign(),
+                joined ? new InsertPlan.Joins(insert.alias(), joins) : null);
         KeyRules rules = new KeyRules(plan, source, arguments.offset().readsLog());
         rules.check(filterInputs, report);
         report.throwIfRefused();
@@ -119,12 +127,24 @@ final class InsertBinder {
             Optional<String> column = match(name, all);
             column.ifPresent(inputs::add);
             boolean keyword = ExpressionOutline.mayBeKeyword(name) && (!expression.plain() || name.contains("_"));
-            if (column.isEmpty() && !keyword) {
+            if (column.isEmpty() && !keyword && !joined) {
                 unknown(name, all);
             }
         }
         used.addAll(inputs);
         return List.copyOf(inputs);
+    }
+
+    private void checkJoinedKey(String column, Expression expression) {
+        if (joined && arguments.deleteSign() && target.key().stream().anyMatch(column::equalsIgnoreCase)) {
+            expression.names().stream()
+                    .filter(name -> match(name, sourceNames).isEmpty() && !ExpressionOutline.mayBeKeyword(name))
+                    .forEach(name -> report.refuse(
+                            ("The key of %s depends on %s, which is no column of %s, so the row to remove after an update or a"
+                                            + " delete could not be found.")
+                                    .formatted(target.name(), name, source.id()),
+                            "Key the target on the source's columns."));
+        }
     }
 
     /** PostgreSQL allows names that differ only in case, so the exact spelling wins. */

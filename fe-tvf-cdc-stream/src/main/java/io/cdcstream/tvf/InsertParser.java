@@ -1,5 +1,8 @@
 package io.cdcstream.tvf;
 
+import static java.util.stream.Collectors.joining;
+import io.cdcstream.sql.Quoting;
+import java.util.stream.Stream;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.KeyValues;
@@ -28,8 +31,9 @@ final class InsertParser {
             Map.entry("INTERSECT", "INTERSECT"),
             Map.entry("EXCEPT", "EXCEPT"),
             Map.entry("LATERAL", "LATERAL VIEW"),
-            Map.entry("JOIN", "a join"),
-            Map.entry(",", "a join"));
+            Map.entry(",", "a join by a comma"));
+
+    private static final List<String> JOIN_WORDS = List.of("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL");
 
     private final TokenCursor cursor;
 
@@ -68,11 +72,16 @@ final class InsertParser {
         KeyValues arguments = source();
         refuseClauses();
         String alias = alias();
+        List<Join> joins = new ArrayList<>();
+        Expression.Qualifier qualifier = new Expression.Qualifier(alias, atJoin());
+        while (atJoin()) {
+            joins.add(join(qualifier));
+        }
         int[] filterSpan = cursor.accept("WHERE") ? span(token -> token.is(";")) : null;
         cursor.expectEnd();
 
         List<InsertStatement.Item> items =
-                itemSpans.stream().map(span -> item(span[0], span[1], alias)).toList();
+                itemSpans.stream().map(span -> item(span[0], span[1], qualifier)).toList();
         return new InsertStatement(
                 cursor.text(first, cursor.tokens().size()),
                 target.size() > 1 ? target.get(target.size() - 2) : null,
@@ -80,7 +89,9 @@ final class InsertParser {
                 columns,
                 items,
                 arguments,
-                filterSpan == null ? null : Expression.condition(cursor, filterSpan[0], filterSpan[1], alias));
+                alias,
+                List.copyOf(joins),
+                filterSpan == null ? null : Expression.condition(cursor, filterSpan[0], filterSpan[1], qualifier));
     }
 
     private void refuseOtherSources() {
@@ -148,7 +159,7 @@ final class InsertParser {
         if (!cursor.peek().isName() || !cursor.peek().value().equalsIgnoreCase(FUNCTION)) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
-                    "A streaming job reads from cdc_stream(...) alone: other functions, tables and joins are not supported.",
+                    "A streaming job reads from cdc_stream(...) alone: other functions are not supported, and tables only in a JOIN after it.",
                     "Write SELECT ... FROM cdc_stream(\"type\" = ...).");
         }
         cursor.next();
@@ -168,14 +179,46 @@ final class InsertParser {
     }
 
     private String alias() {
-        boolean named = cursor.accept("AS") || (cursor.peek().isName() && !cursor.at("WHERE"));
+        boolean named = cursor.accept("AS") || (cursor.peek().isName() && !cursor.at("WHERE") && !atJoin());
         return named ? cursor.name("an alias") : FUNCTION;
     }
 
-    private InsertStatement.Item item(int from, int to, String alias) {
+    /** LEFT and RIGHT are functions too. */
+    private boolean atJoin() {
+        return JOIN_WORDS.stream().anyMatch(cursor::at) && (cursor.at("JOIN") || !cursor.peek(1).is("("));
+    }
+
+    /** Only a join that gives rows for a change, and none without one, can be made a batch at a time. */
+    private Join join(Expression.Qualifier qualifier) {
+        String kind = Stream.of("JOIN", "INNER JOIN", "LEFT JOIN", "LEFT OUTER JOIN", "LEFT SEMI JOIN", "LEFT ANTI JOIN")
+                .filter(words -> cursor.accept(words.split(" ")))
+                .findFirst()
+                .orElseThrow(() -> notRowByRow("a join other than INNER or LEFT"));
+        List<String> table = new ArrayList<>();
+        do {
+            table.add(cursor.name("a table name"));
+        } while (table.size() < 3 && cursor.accept("."));
+        boolean aliased = cursor.accept("AS") || (cursor.peek().isName() && !cursor.at("ON") && !cursor.at("USING"));
+        String alias = aliased ? cursor.name("an alias") : table.get(table.size() - 1);
+        if (cursor.accept("USING")) {
+            List<String> names = names();
+            return new Join(kind, table, alias, names.stream().map(Quoting::name).collect(joining(", ", "USING (", ")")), names);
+        }
+        cursor.expect("ON");
+        int[] span = span(token -> token.is("WHERE") || token.is(";") || atJoin());
+        Expression condition = Expression.condition(cursor, span[0], span[1], qualifier);
+        cursor.seek(span[1]);
+        return new Join(kind, table, alias, "ON (" + condition.text() + ")", condition.names());
+    }
+
+    private InsertStatement.Item item(int from, int to, Expression.Qualifier alias) {
         cursor.seek(from);
-        if (cursor.peek().value().equalsIgnoreCase(alias) && cursor.peek(1).is(".")) {
+        if (cursor.peek().value().equalsIgnoreCase(alias.name()) && cursor.peek(1).is(".")) {
             cursor.seek(from + 2);
+        } else if (alias.joined() && (cursor.at("*") || (cursor.peek(1).is(".") && cursor.peek(2).is("*")))) {
+            throw cursor.error(
+                    "In a job with a join, * can stand only for the columns of cdc_stream.",
+                    "Write %s.*, and name the other table's columns.".formatted(alias.name()));
         }
         if (!cursor.accept("*")) {
             return Expression.selected(cursor, from, to, alias);

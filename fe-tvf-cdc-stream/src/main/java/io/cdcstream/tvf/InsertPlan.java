@@ -20,7 +20,21 @@ public record InsertPlan(
         TargetTable target,
         List<Mapping> mappings,
         @Nullable String filter,
-        boolean appliesDeletes) {
+        boolean appliesDeletes,
+        @Nullable Joins joins) {
+
+    /** A plan without joins. */
+    public InsertPlan(TableId source, ResultSchema input, TargetTable target, List<Mapping> mappings, @Nullable String filter, boolean appliesDeletes) {
+        this(source, input, target, mappings, filter, appliesDeletes, null);
+    }
+
+    /**
+     * The tables that the input is joined to. Expressions may then name their columns too, and qualify any name.
+     *
+     * @param alias that of the input
+     * @param text the JOIN clauses, with each table's database named
+     */
+    public record Joins(String alias, String text) {}
 
     /**
      * One target column and its value.

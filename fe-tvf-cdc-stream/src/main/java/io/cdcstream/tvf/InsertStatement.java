@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sql holds the password
  * @param columns empty if there is no column list
+ * @param alias that of the call
  */
 public record InsertStatement(
         String sql,
@@ -19,6 +20,8 @@ public record InsertStatement(
         List<String> columns,
         List<Item> items,
         KeyValues arguments,
+        String alias,
+        List<Join> joins,
         @Nullable Expression filter) {
 
     /** An entry of the SELECT list. */
@@ -30,6 +33,12 @@ public record InsertStatement(
     /** Reads an INSERT that ends the cursor's statement, and refuses whatever does not work row by row. */
     public static InsertStatement parse(TokenCursor cursor) {
         return new InsertParser(cursor).parse();
+    }
+
+    /** With the joined tables that name no database placed in this one. */
+    public InsertStatement inDatabase(String current) {
+        List<Join> placed = joins.stream().map(join -> join.inDatabase(current)).toList();
+        return new InsertStatement(sql, database, table, columns, items, arguments, alias, placed, filter);
     }
 
     @Override

@@ -69,6 +69,12 @@ final class KeyRules {
                                     String.join(", ", sourceKey)),
                     "Unless it is unique at the source too, add the source's key columns to the target's key."));
         }
+        if (followsLog && plan.joins() != null) {
+            warnings.add(new Problem(
+                    "A joined table is read when a change is written, so its own later changes do not reach the rows already in %s."
+                            .formatted(target.name()),
+                    "If they must, copy the rows as they are, and join in the queries that read the target."));
+        }
         if (!followsLog || plan.appliesDeletes()) {
             return warnings;
         }

@@ -77,7 +77,7 @@ class InsertStatementTest {
                 "SELECT a FROM $S GROUP BY a|GROUP BY",
                 "SELECT a FROM $S WHERE a > 1 LIMIT 1|LIMIT",
                 "SELECT a FROM $S s ORDER BY a|ORDER BY",
-                "SELECT a FROM $S s LEFT JOIN u ON 1|join",
+                "SELECT a FROM $S s RIGHT JOIN u ON 1|join",
                 "SELECT a FROM $S, u|join",
                 "SELECT a FROM u|cdc_stream(...) alone",
                 "SELECT a FROM (SELECT a FROM $S) x|subquery",

@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.time.Duration;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
@@ -38,6 +39,11 @@ final class BatchWriter implements AutoCloseable {
 
     boolean appends() {
         return !plan.target().model().keyed();
+    }
+
+    /** See {@link Sink#rest}. */
+    Duration rest() {
+        return sink == null ? Duration.ZERO : sink.rest();
     }
 
     /** Commits the batch, and gives the progress that went with it. */

@@ -139,6 +139,25 @@ public final class DataFolder implements AutoCloseable {
         return root.resolve("embedded");
     }
 
+    /** For the Doris target. */
+    public Path doris() {
+        return root.resolve("doris");
+    }
+
+    /** Records where the folder's jobs write. Refuses another target while it has any, since their positions are of that one. */
+    public void dedicateTo(boolean doris) {
+        Path file = root.resolve("target");
+        boolean wasDoris = Files.exists(file) && read(file).strip().equals("doris");
+        if (doris != wasDoris && list(jobs()).stream().anyMatch(Files::isDirectory)) {
+            throw refusal(
+                    "The jobs of the data folder %s write to %s.".formatted(root, wasDoris ? "Doris" : "the embedded target"),
+                    "Start it %s --doris, or give another --data-dir.".formatted(wasDoris ? "with" : "without"));
+        }
+        if (doris != wasDoris) {
+            writePrivate(file, (doris ? "doris\n" : "embedded\n").getBytes(UTF_8));
+        }
+    }
+
     /** For the server's record of the CREATE statements that it has run. */
     public Path statements() {
         return root.resolve("statements");
@@ -192,7 +211,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /** Removes a file, or a folder with all in it, if it is there. */
-    static void delete(Path path) {
+    public static void delete(Path path) {
         if (!Files.exists(path)) {
             return;
         }
@@ -207,7 +226,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /** Empty if the folder is not there. */
-    static List<Path> list(Path folder) {
+    public static List<Path> list(Path folder) {
         if (!Files.isDirectory(folder)) {
             return List.of();
         }

@@ -127,8 +127,8 @@ final class Job {
         }
     }
 
-    /** {@code decision} is about the truncation that paused the job. */
-    void resume(@Nullable OnTruncate decision) {
+    /** {@code decision} is about the truncation that paused the job, and {@code forTarget} answers the target. */
+    void resume(@Nullable OnTruncate decision, Map<String, String> forTarget) {
         synchronized (lifecycle) {
             checkCanBecome(State.RUNNING);
             stopRunner();
@@ -140,6 +140,7 @@ final class Job {
                                     .formatted(definition),
                             "Resume it without PROPERTIES.");
                 }
+                forTarget.forEach((property, answer) -> services.target().decide(definition.id(), property, answer));
                 Map<Long, OnTruncate> decided =
                         decision == null || truncation == null ? truncations : Map.of(truncation, decision);
                 services.store()
@@ -344,7 +345,8 @@ final class Job {
     synchronized View view() {
         watched.set(true);
         Tally tally = progress.tally();
-        List<String> warnings = Stream.concat(start.warnings().stream(), tally.warnings().stream())
+        List<String> warnings = Stream.of(start.warnings(), tally.warnings(), services.target().warnings(definition.id()))
+                .flatMap(List::stream)
                 .toList();
         Failure failure = pause != null ? pause : retrying;
         JobStatus status = new JobStatus(

@@ -28,7 +28,7 @@ record JobDefinition(
         long serverId) {
 
     InsertStatement insert() {
-        return InsertStatement.parse(TokenCursor.of(insertSql));
+        return InsertStatement.parse(TokenCursor.of(insertSql)).inDatabase(database);
     }
 
     Arguments arguments() {

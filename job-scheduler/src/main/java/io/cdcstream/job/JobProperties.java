@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.util.Set;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.OnTruncate;
@@ -64,18 +65,22 @@ final class JobProperties {
         return values;
     }
 
-    /** Reads the PROPERTIES of RESUME JOB. */
-    static @Nullable OnTruncate truncationDecision(KeyValues given) {
+    /** The PROPERTIES of RESUME JOB. */
+    record Decisions(@Nullable OnTruncate onTruncate, Map<String, String> forTarget) {}
+
+    static Decisions decisions(KeyValues given, Set<String> ofTarget) {
         Report report = new Report();
-        String text = given.check(List.of("on_truncate"), "Invalid properties: unknown key", report)
-                .get("on_truncate");
+        List<String> known = Stream.concat(Stream.of("on_truncate"), ofTarget.stream().sorted()).toList();
+        Map<String, String> values = given.check(known, "Invalid properties: unknown key", report);
+        String text = values.remove("on_truncate");
+        values.replaceAll((key, value) -> KeyValues.normalize(value));
         Optional<OnTruncate> decision =
                 Optional.ofNullable(text).map(KeyValues::strip).flatMap(OnTruncate::named);
         if (text != null && decision.orElse(OnTruncate.STOP) == OnTruncate.STOP) {
             report.refuse("Invalid value for key 'on_truncate': %s.".formatted(text), "Give apply or ignore.");
         }
         report.throwIfRefused();
-        return decision.orElse(null);
+        return new Decisions(decision.orElse(null), values);
     }
 
     static Duration maxInterval(Map<String, String> checked) {

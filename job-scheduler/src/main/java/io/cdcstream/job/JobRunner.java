@@ -23,6 +23,9 @@ final class JobRunner {
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(15);
     private static final Duration GRACE = Duration.ofSeconds(1);
 
+    /** Longer, since a commit that is cut short leaves a doubt, which a long pause may make the user's to resolve. */
+    private static final Duration TARGET_GRACE = Duration.ofSeconds(5);
+
     private final Job job;
     private final Services services;
     private final Thread thread;
@@ -50,6 +53,7 @@ final class JobRunner {
     /** Lets a commit under way end. The thread is never interrupted, which could close a file under the target. */
     void stop() {
         askToStop();
+        long asked = System.nanoTime();
         boolean interrupted = false;
         while (thread.isAlive()) {
             try {
@@ -60,6 +64,9 @@ final class JobRunner {
             Source stuck = source;
             if (stuck != null) {
                 stuck.close();
+            }
+            if (System.nanoTime() - asked > TARGET_GRACE.toNanos()) {
+                services.target().interrupt(job.definition().id());
             }
         }
         if (interrupted) {
@@ -95,6 +102,7 @@ final class JobRunner {
         while (!isStopping()) {
             long began = System.nanoTime();
             try {
+                services.target().settle(job.definition().id());
                 Progress progress = job.recover();
                 if (progress.checkpoint().finished()) {
                     job.finished();

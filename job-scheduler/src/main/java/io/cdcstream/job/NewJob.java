@@ -48,16 +48,16 @@ final class NewJob implements AutoCloseable {
     NewJob(JobStatement.CreateJob statement, String user, @Nullable String currentDatabase, Services services) {
         this.services = services;
         this.report = new Report();
-        this.insert = statement.insert();
+        InsertStatement written = statement.insert();
         checkName(statement.name());
         Map<String, String> properties = JobProperties.check(statement.properties(), report);
-        String targetDatabase = insert.database() != null ? insert.database() : currentDatabase;
+        String targetDatabase = written.database() != null ? written.database() : currentDatabase;
         if (targetDatabase == null) {
             report.refuse(
                     ErrorCode.UNKNOWN_DATABASE,
                     new Problem("No database selected.", "Run USE first, or name the target as database.table."));
         }
-        this.arguments = Arguments.parse(insert.arguments(), Arguments.Use.JOB, report);
+        this.arguments = Arguments.parse(written.arguments(), Arguments.Use.JOB, report);
         long id = services.ids().next();
         this.claim = services.claims().forJob(arguments, Long.toString(id), "job " + statement.name());
         this.definition = new JobDefinition(
@@ -69,9 +69,10 @@ final class NewJob implements AutoCloseable {
                 properties,
                 requireNonNull(currentDatabase != null ? currentDatabase : targetDatabase),
                 requireNonNull(targetDatabase),
-                insert.sql(),
+                written.sql(),
                 arguments.source().zone().getId(),
                 claim.serverId());
+        this.insert = written.inDatabase(definition.database());
     }
 
     private void checkName(String name) {

@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.util.Collections;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -49,6 +50,9 @@ final class Pump {
     }
 
     void step() throws InterruptedException {
+        if (isGathering()) {
+            return;
+        }
         Batch batch = reader.poll(POLL);
         if (batch != null) {
             reached = batch.checkpoint();
@@ -79,6 +83,14 @@ final class Pump {
             probe(point.get());
             job.waiters().release(satisfied);
         }
+    }
+
+    /** Lets changes gather for a target that wants few small batches, unless someone is waiting for just these. */
+    private boolean isGathering() throws InterruptedException {
+        Duration rest = writer.rest();
+        return !rest.isZero()
+                && (reached.copying() || job.waiters().isEmpty())
+                && !reader.awaitFull(Collections.min(List.of(rest, POLL)));
     }
 
     private boolean isProbeDue() {

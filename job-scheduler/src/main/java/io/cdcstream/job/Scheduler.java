@@ -102,7 +102,9 @@ public final class Scheduler implements AutoCloseable {
         } else if (statement instanceof JobStatement.PauseJob pause) {
             job(pause.name()).pause();
         } else if (statement instanceof JobStatement.ResumeJob resume) {
-            job(resume.name()).resume(JobProperties.truncationDecision(resume.properties()));
+            JobProperties.Decisions decisions =
+                    JobProperties.decisions(resume.properties(), services.target().decisions());
+            job(resume.name()).resume(decisions.onTruncate(), decisions.forTarget());
         } else if (statement instanceof JobStatement.WaitJob wait) {
             job(wait.name()).await(wait.timeout());
         } else if (statement instanceof JobStatement.CreateFile file) {

@@ -52,6 +52,10 @@ final class Waiters {
         return waiter;
     }
 
+    synchronized boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
     private synchronized void remove(Waiter waiter) {
         waiting.remove(waiter);
     }

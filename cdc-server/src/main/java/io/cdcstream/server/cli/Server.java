@@ -1,5 +1,6 @@
 package io.cdcstream.server.cli;
 
+import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.server.protocol.MySqlListener;
 import io.cdcstream.server.session.Engine;
@@ -33,15 +34,17 @@ final class Server implements AutoCloseable {
 
     /** Takes the folder and the port first, so that no job starts in a process that is about to fail. */
     static Server start(ServerOptions options) {
+        DorisConfig doris = options.doris.config().orElse(null);
         DataFolder folder = DataFolder.open(options.dataDir.path);
         MySqlListener listener = null;
         try {
+            folder.dedicateTo(doris != null);
             listener = bind(options.bind, options.port);
             Access access = new Access(folder.root());
             Secret password = access.password().orElseGet(access::generatePassword);
             String address = Access.format(options.bind.getHostAddress(), listener.port());
             access.publishAddress(address);
-            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, Limits.DEFAULT);
+            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, Limits.DEFAULT, doris);
             listener.serve(engine, password);
             if (Access.passwordFromEnvironment().isEmpty()) {
                 LOG.info("The password of root is in {}", access.passwordFile());

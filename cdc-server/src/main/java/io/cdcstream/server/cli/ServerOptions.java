@@ -43,6 +43,9 @@ final class ServerOptions {
                     + " anywhere. May be repeated.")
     List<String> allowedLocations = new ArrayList<>();
 
+    @Mixin
+    DorisOptions doris = new DorisOptions();
+
     static final class Port implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {

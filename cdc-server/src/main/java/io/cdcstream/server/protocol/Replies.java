@@ -40,15 +40,15 @@ final class Replies {
     static Payload errorBeforeGreeting(SqlFailure failure) {
         return new Payload()
                 .int1(ERROR)
-                .int2(failure.error().number())
+                .int2(failure.number())
                 .bytes(failure.getMessage().getBytes(UTF_8));
     }
 
     static Payload error(SqlFailure failure, byte[] message) {
         return new Payload()
                 .int1(ERROR)
-                .int2(failure.error().number())
-                .bytes(("#" + failure.error().state()).getBytes(US_ASCII))
+                .int2(failure.number())
+                .bytes(("#" + failure.state()).getBytes(US_ASCII))
                 .bytes(message);
     }
 

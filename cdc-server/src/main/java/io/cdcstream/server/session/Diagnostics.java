@@ -28,7 +28,7 @@ public final class Diagnostics {
 
     /** Each line becomes a row, so that several problems read as a list. */
     public void fail(SqlFailure failure) {
-        int number = failure.error().number();
+        int number = failure.number();
         failure.getMessage()
                 .lines()
                 .limit(MAX_CONDITIONS)

@@ -1,5 +1,8 @@
 package io.cdcstream.server.session;
 
+import org.jspecify.annotations.Nullable;
+import io.cdcstream.target.doris.DorisTarget;
+import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.Scheduler;
@@ -16,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** The embedded database, the scheduler that writes to it, and the sessions that use both. */
 public final class Engine implements AutoCloseable {
     private final EmbeddedDatabase database;
+    private final @Nullable DorisTarget doris;
     private final Scheduler scheduler;
     private final CreationLog creations;
     private final Limits limits;
@@ -33,8 +37,9 @@ public final class Engine implements AutoCloseable {
     /** Totals since the start. */
     public record Statistics(Duration uptime, int sessions, long statements) {}
 
-    private Engine(EmbeddedDatabase database, Scheduler scheduler, CreationLog creations, Limits limits) {
+    private Engine(EmbeddedDatabase database, @Nullable DorisTarget doris, Scheduler scheduler, CreationLog creations, Limits limits) {
         this.database = database;
+        this.doris = doris;
         this.scheduler = scheduler;
         this.creations = creations;
         this.limits = limits;
@@ -44,11 +49,22 @@ public final class Engine implements AutoCloseable {
 
     /** Opens the database and resumes the jobs. The caller closes the folder, after the engine. */
     public static Engine start(DataFolder folder, long memoryLimit, List<String> allowedLocations, Limits limits) {
+        return start(folder, memoryLimit, allowedLocations, limits, null);
+    }
+
+    /** With a cluster, jobs write to that, and the embedded database only runs queries of the table functions. */
+    public static Engine start(
+            DataFolder folder, long memoryLimit, List<String> allowedLocations, Limits limits, @Nullable DorisConfig cluster) {
         EmbeddedDatabase database = EmbeddedDatabase.open(folder.embedded(), memoryLimit);
+        DorisTarget doris = null;
         try {
-            Scheduler scheduler = Scheduler.start(folder, database, allowedLocations);
-            return new Engine(database, scheduler, new CreationLog(folder.statements()), limits);
+            doris = cluster == null ? null : DorisTarget.open(cluster, folder.doris());
+            Scheduler scheduler = Scheduler.start(folder, doris == null ? database : doris, allowedLocations);
+            return new Engine(database, doris, scheduler, new CreationLog(folder.statements()), limits);
         } catch (RuntimeException e) {
+            if (doris != null) {
+                doris.close();
+            }
             database.close();
             throw e;
         }
@@ -60,7 +76,7 @@ public final class Engine implements AutoCloseable {
 
     public Session newSession(Client client) {
         Variables own = new Variables(variables, client.id(), client.characterSet());
-        Session session = new Session(this, client, own, database.newSession(own));
+        Session session = new Session(this, client, own, database.newSession(own), doris == null ? null : new DorisRelay(doris.newSession()));
         sessions.put(client.id(), session);
         return session;
     }
@@ -119,7 +135,7 @@ public final class Engine implements AutoCloseable {
     /** Sessions are closed first, by their owners. */
     @Override
     public void close() {
-        try (database) {
+        try (database; doris) {
             scheduler.close();
         } finally {
             timer.shutdownNow();

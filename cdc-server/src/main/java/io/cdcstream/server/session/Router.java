@@ -1,5 +1,7 @@
 package io.cdcstream.server.session;
 
+import java.util.function.Supplier;
+import java.util.function.Function;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -14,23 +16,25 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a statement about the session itself, and passes any other to the scheduler or the embedded database. */
+/** Answers a statement about the session itself, and passes any other to the scheduler, the embedded database or Doris. */
 final class Router {
     private static final String LISTING = "listing";
 
     private final Engine engine;
     private final Variables variables;
     private final EmbeddedSession embedded;
+    private final @Nullable DorisRelay relay;
     private final Diagnostics diagnostics;
     private final Activity activity;
     private final ServerListings listings;
     private final Transactions transactions = new Transactions();
     private Session.@Nullable ScriptRun scriptRun;
 
-    Router(Engine engine, Variables variables, EmbeddedSession embedded, Diagnostics diagnostics, Activity activity) {
+    Router(Engine engine, Variables variables, EmbeddedSession embedded, @Nullable DorisRelay relay, Diagnostics diagnostics, Activity activity) {
         this.engine = engine;
         this.variables = variables;
         this.embedded = embedded;
+        this.relay = relay;
         this.diagnostics = diagnostics;
         this.activity = activity;
         this.listings = new ServerListings(engine, variables, diagnostics);
@@ -44,7 +48,47 @@ final class Router {
         return transactions;
     }
 
-    Result route(TokenCursor cursor) {
+    @Nullable
+    String database() {
+        return relay == null ? embedded.database() : relay.session().database();
+    }
+
+    Result route(String sql) {
+        if (relay == null) {
+            return route(TokenCursor.of(sql));
+        }
+        TokenCursor cursor = DorisRelay.tokensOf(sql);
+        if (DorisRelay.takes(cursor)) {
+            return relayTo(relay, sql, cursor);
+        }
+        boolean waits = cursor.at("WAIT");
+        Result result = route(cursor);
+        if (waits) {
+            relay.session().catchUp();
+        }
+        return result;
+    }
+
+    private Result relayTo(DorisRelay doris, String sql, TokenCursor cursor) {
+        diagnostics.forgetEarlier();
+        Creation creation = Creation.parse(cursor, database()).orElse(null);
+        if (creation != null && !creation.ifNotExists()) {
+            return scriptRun == null
+                    ? engine.creations().record(creation, () -> doris.execute(sql, cursor))
+                    : create(creation, doris::create);
+        }
+        Result result = doris.execute(sql, cursor);
+        if (cursor.at("SET")) {
+            try {
+                set(cursor);
+            } catch (SqlFailure | CdcException onlyInDoris) {
+                // The queries that run here follow the variables that they know, such as time_zone.
+            }
+        }
+        return result;
+    }
+
+    private Result route(TokenCursor cursor) {
         if (!ServerListings.showsDiagnostics(cursor)) {
             diagnostics.forgetEarlier();
         }
@@ -61,6 +105,9 @@ final class Router {
     }
 
     List<Column> describeQuery(String sql) {
+        if (relay != null && DorisRelay.takes(TokenCursor.of(sql))) {
+            return List.of();
+        }
         BoundQuery query = bind(sql);
         return embedded.describe(query.sql(), query.relations());
     }
@@ -115,19 +162,19 @@ final class Router {
                     limited ? cursor.text(0, cursor.tokens().size()) + " LIMIT " + limit.getAsLong() : cursor.sql());
         }
         Result result =
-                Creation.parse(cursor, embedded.database()).map(this::create).orElseGet(() -> run(cursor.sql()));
-        Creation.renamedTable(cursor, embedded.database()).ifPresent(engine.creations()::forgetTable);
+                Creation.parse(cursor, database()).map(creation -> create(creation, this::run)).orElseGet(() -> run(cursor.sql()));
+        Creation.renamedTable(cursor, database()).ifPresent(engine.creations()::forgetTable);
         if (kind == StatementKind.ROW_CHANGE) {
             transactions.recordWrite(variables.autocommit(), diagnostics);
         }
         return result;
     }
 
-    private Result create(Creation creation) {
+    private Result create(Creation creation, Function<String, Result> runner) {
         Result result = Result.Done.OK;
         boolean existed = false;
         try {
-            result = engine.creations().record(creation, () -> run(creation.sql()));
+            result = engine.creations().record(creation, () -> runner.apply(creation.sql()));
         } catch (CdcException e) {
             if (e.code() != ErrorCode.ALREADY_EXISTS || (scriptRun == null && !creation.ifNotExists())) {
                 throw e;
@@ -151,17 +198,18 @@ final class Router {
 
     private Result run(String sql) {
         return engine.scheduler()
-                .execute(sql, Product.USER, embedded.database())
+                .execute(sql, Product.USER, database())
                 .orElseGet(() -> runInDatabase(sql));
     }
 
     private Result runInDatabase(String sql) {
         BoundQuery query = bind(sql);
-        return embedded.execute(query.sql(), query.relations());
+        Supplier<Result> statement = () -> embedded.execute(query.sql(), query.relations());
+        return relay == null ? statement.get() : DorisRelay.withoutTables(sql, statement);
     }
 
     private BoundQuery bind(String sql) {
-        BoundQuery query = engine.scheduler().bind(sql, embedded.database());
+        BoundQuery query = engine.scheduler().bind(sql, database());
         activity.attach(query);
         return query;
     }

@@ -14,6 +14,7 @@ public final class Session implements AutoCloseable {
     private final Client client;
     private final Variables variables;
     private final EmbeddedSession embedded;
+    private final @Nullable DorisRelay relay;
     private final Diagnostics diagnostics = new Diagnostics();
     private final Activity activity;
     private final Router router;
@@ -28,13 +29,19 @@ public final class Session implements AutoCloseable {
         void jobCreated(String name, boolean existedAlready);
     }
 
-    Session(Engine engine, Client client, Variables variables, EmbeddedSession embedded) {
+    Session(Engine engine, Client client, Variables variables, EmbeddedSession embedded, @Nullable DorisRelay relay) {
         this.engine = engine;
         this.client = client;
         this.variables = variables;
         this.embedded = embedded;
-        this.activity = new Activity(engine.timer(), embedded::cancel);
-        this.router = new Router(engine, variables, embedded, diagnostics, activity);
+        this.relay = relay;
+        this.activity = new Activity(engine.timer(), () -> {
+            embedded.cancel();
+            if (relay != null) {
+                relay.session().cancel();
+            }
+        });
+        this.router = new Router(engine, variables, embedded, relay, diagnostics, activity);
     }
 
     /** From now on, a CREATE that is identical to the one that made its object succeeds and changes nothing. */
@@ -52,7 +59,7 @@ public final class Session implements AutoCloseable {
         engine.countStatement();
         activity.begin(sql);
         try {
-            deliver(router.route(TokenCursor.of(sql)), receiver);
+            deliver(router.route(sql), receiver);
         } catch (RuntimeException | StackOverflowError e) {
             activity.throwIfCancelled();
             throw SqlFailure.from(e);
@@ -104,17 +111,24 @@ public final class Session implements AutoCloseable {
     }
 
     public void use(String database) {
-        embedded.use(database);
+        if (relay == null) {
+            embedded.use(database);
+        } else {
+            relay.session().use(database);
+        }
     }
 
     public @Nullable String database() {
-        return embedded.database();
+        return router.database();
     }
 
     /** Returns to the state after login, except for the current database. */
     public void reset() {
         variables.reset(client.characterSet());
         router.transactions().end();
+        if (relay != null) {
+            relay.close();
+        }
         diagnostics.forgetEarlier();
     }
 
@@ -138,7 +152,9 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
         engine.remove(this);
-        embedded.close();
+        try (relay) {
+            embedded.close();
+        }
     }
 
     long id() {

@@ -1,5 +1,6 @@
 package io.cdcstream.server.session;
 
+import io.cdcstream.target.doris.DorisSession;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import org.slf4j.Logger;
@@ -10,17 +11,26 @@ public final class SqlFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(SqlFailure.class);
 
-    private final SqlError error;
+    private final int number;
+    private final String state;
 
     public SqlFailure(SqlError error, String message) {
+        this(error.number(), error.state(), message);
+    }
+
+    private SqlFailure(int number, String state, String message) {
         super(message);
-        this.error = error;
+        this.number = number;
+        this.state = state;
     }
 
     /** Also logs a defect, since the client gets no stack trace. */
     public static SqlFailure from(Throwable failure) {
         if (failure instanceof SqlFailure known) {
             return known;
+        }
+        if (failure instanceof DorisSession.Refusal refusal) {
+            return new SqlFailure(refusal.number(), refusal.state(), String.valueOf(refusal.getMessage()));
         }
         if (failure instanceof StackOverflowError) {
             return new SqlFailure(SqlError.GENERAL, "The statement is nested too deeply. Simplify it.");
@@ -32,8 +42,12 @@ public final class SqlFailure extends RuntimeException {
         return new SqlFailure(SqlError.of(cause.code()), cause.getMessage());
     }
 
-    public SqlError error() {
-        return error;
+    public int number() {
+        return number;
+    }
+
+    public String state() {
+        return state;
     }
 
     @Override

@@ -119,6 +119,7 @@ public final class DorisSession implements AutoCloseable {
     /** Asks Doris to stop the running statement. Does not wait. */
     public void cancel() {
         Statement statement = running;
+        running = null;
         if (statement != null) {
             Thread thread = new Thread(() -> cancel(statement), "cdc-doris-cancel");
             thread.setDaemon(true);

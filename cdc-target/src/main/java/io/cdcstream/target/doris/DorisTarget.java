@@ -1,5 +1,7 @@
 package io.cdcstream.target.doris;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
@@ -21,19 +23,35 @@ import java.util.stream.Collectors;
 
 /** A Doris cluster as the target of jobs. How far each job has come is kept in a folder. Safe for several threads. */
 public final class DorisTarget implements Target, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DorisTarget.class);
+
     private final Cluster cluster;
     private final Path folder;
     private final Map<Long, Journal> journals = new ConcurrentHashMap<>();
     private final Map<Long, List<String>> warnings = new ConcurrentHashMap<>();
 
-    /** Makes no connection yet. */
-    public DorisTarget(DorisConfig config, Path folder) {
+    DorisTarget(DorisConfig config, Path folder) {
         this.cluster = new Cluster(config);
         this.folder = folder;
     }
 
+    /** Throws if the cluster refuses the login or is too old. One that is merely away is waited for by the jobs. */
+    public static DorisTarget open(DorisConfig config, Path folder) {
+        DorisTarget target = new DorisTarget(config, folder);
+        try {
+            LOG.info("Jobs write to {}", target.version());
+        } catch (CdcException e) {
+            if (!e.code().isTransient()) {
+                target.close();
+                throw e;
+            }
+            LOG.warn("{}", e.getMessage());
+        }
+        return target;
+    }
+
     /** Logs in, and gives what the cluster says of its version. Throws if that is too old. */
-    public String version() {
+    String version() {
         String build = withSql(sql -> sql.query("to tell its version", "SELECT @@version_comment AS build")).get(0).text("build");
         if (Version.of(build).isTooOld()) {
             throw new CdcException(

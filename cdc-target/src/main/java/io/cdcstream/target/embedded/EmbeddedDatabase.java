@@ -1,5 +1,7 @@
 package io.cdcstream.target.embedded;
 
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.error.CdcException;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.TableName;
@@ -54,6 +56,12 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
 
     @Override
     public List<String> check(InsertPlan plan) {
+        if (plan.joins() != null) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "A streaming job cannot use a join on the embedded target; only Doris can join its tables to a job's rows.",
+                    "Copy the rows as they are and join in the queries that read the target, or serve with --doris.");
+        }
         try (EngineConnection connection = engine.connect()) {
             EmbeddedSink.check(catalog, connection, plan);
         }

@@ -1,11 +1,13 @@
 package io.cdcstream.job.target;
 
+import java.time.Duration;
 import io.cdcstream.change.Batch;
 
 /** Writes one job's batches. Used by one thread at a time. */
 public interface Sink extends AutoCloseable {
     /**
-     * Commits the batch and the state together, durably, or does neither. The state holds the batch's checkpoint and
+     * Commits the batch and the state together, durably, or does neither; where that takes several steps, {@link
+     * Target#settle} makes it so after a failure. The state holds the batch's checkpoint and
      * means nothing to the sink; {@link Target#recover} gives it back, also after a crash.
      *
      * <p>A keyed target reduces the changes. When deletes are applied, it takes each source key's first old and last
@@ -19,6 +21,11 @@ public interface Sink extends AutoCloseable {
      * @throws CdcException with {@link ErrorCode#BAD_ROW}, naming key and column, if a value does not fit
      */
     void apply(Batch batch, String state);
+
+    /** How long from now the next batch should gather changes, unless it fills up first. */
+    default Duration rest() {
+        return Duration.ZERO;
+    }
 
     @Override
     void close();

@@ -1,5 +1,6 @@
 package io.cdcstream.job.target;
 
+import java.util.Set;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.TargetTable;
@@ -19,11 +20,32 @@ public interface Target {
      */
     List<String> check(InsertPlan plan);
 
+    /** Ends, one way or the other, a commit that a failure or a crash cut short. Comes before each run of the job. */
+    default void settle(long jobId) {}
+
     /** The state that the job's last committed batch was applied with, if there was one. */
     Optional<String> recover(long jobId);
 
     /** A job has at most one sink open at a time. */
     Sink open(long jobId, InsertPlan plan);
+
+    /** Makes what the job's sink or {@link #settle} is waiting for fail, from any thread. */
+    default void interrupt(long jobId) {}
+
+    /** The properties of RESUME JOB by which a user answers what this target pauses a job to ask. */
+    default Set<String> decisions() {
+        return Set.of();
+    }
+
+    /** Takes one of the {@link #decisions} for a paused job. Throws unless the job was paused for it. */
+    default void decide(long jobId, String property, String answer) {
+        throw new IllegalArgumentException(property);
+    }
+
+    /** The ways in which the target may differ because of such answers. Does not wait. */
+    default List<String> warnings(long jobId) {
+        return List.of();
+    }
 
     /** Removes a dropped job's state, and leaves its rows. */
     void forget(long jobId);

@@ -1,0 +1,262 @@
+package io.cdcstream.target.doris;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.DataFolder;
+import io.cdcstream.sql.Quoting;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.tvf.TargetTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Tries what jobs rely on against a cluster, on tables of its own, which it drops again. */
+public final class ClusterCheck {
+    private static final String AWKWARD_TEXT = "tab\t line\n \"quote' back\\slash 数据 😀";
+    private static final String SEQUENCED = "\"function_column.sequence_col\" = \"amount\", ";
+
+    private final DorisTarget target;
+    private final Path folder;
+    private final String database;
+    private final Consumer<Verdict> listener;
+    private final long firstId = System.currentTimeMillis() * 1000 + ThreadLocalRandom.current().nextInt(9) * 100L;
+    private final List<TableName> tables = new ArrayList<>();
+    private boolean allPassed = true;
+
+    /** The outcome of one trial. {@code detail} says why it failed. */
+    public record Verdict(String trial, boolean passed, String detail) {}
+
+    private ClusterCheck(DorisTarget target, Path folder, String database, Consumer<Verdict> listener) {
+        this.target = target;
+        this.folder = folder;
+        this.database = database;
+        this.listener = listener;
+    }
+
+    /** Tells the listener of each trial as it ends, and says whether all passed. */
+    public static boolean run(DorisConfig config, String database, Consumer<Verdict> listener) throws IOException {
+        Path folder = Files.createTempDirectory("cdc-stream-check");
+        try (DorisTarget target = new DorisTarget(config, folder)) {
+            ClusterCheck check = new ClusterCheck(target, folder, database, listener);
+            check.runAll();
+            return check.allPassed;
+        } finally {
+            DataFolder.delete(folder);
+        }
+    }
+
+    private void runAll() {
+        try {
+            listener.accept(new Verdict("SQL port", true, target.version()));
+        } catch (CdcException e) {
+            fail("SQL port", e);
+            return;
+        }
+        try {
+            if (trial("tables in " + database, this::createsTables)) {
+                trial("direct route", this::direct);
+                trial("columns route", this::columns);
+                trial("staged route", this::staged);
+                trial("deletes by key alone", this::deletes);
+                trial("values that do not fit", this::misfits);
+                trial("label replay", this::replay);
+                trial("sequence column", this::sequence);
+                trial("truncated target", this::truncated);
+            }
+        } finally {
+            trial("clean-up", this::cleanUp);
+        }
+    }
+
+    private boolean trial(String name, Runnable trial) {
+        try {
+            trial.run();
+            listener.accept(new Verdict(name, true, ""));
+            return true;
+        } catch (CdcException e) {
+            fail(name, e);
+            return false;
+        }
+    }
+
+    private void fail(String name, CdcException failure) {
+        allPassed = false;
+        listener.accept(new Verdict(name, false, failure.getMessage()));
+    }
+
+    private void createsTables() {
+        if (!target.hasDatabase(database)) {
+            throw new CdcException(
+                    ErrorCode.UNKNOWN_DATABASE, "There is no database '%s'.".formatted(database), "Create it first.");
+        }
+        expect("the model", target.describe(newTable("")).model(), TargetTable.Model.MERGE_ON_WRITE);
+    }
+
+    private void direct() {
+        TableName table = newTable("");
+        job("id, name, amount", "").insert(1, AWKWARD_TEXT, 1).insert(2, "\\N", 2).insert(3, "", 3).insert(4, null, 4).apply();
+        expectRows(table, "1|" + AWKWARD_TEXT + "|1", "2|\\N|2", "3||3", "4|NULL|4");
+    }
+
+    private void columns() {
+        TableName table = newTable("");
+        TrialJob job = job("id, concat(name, '·é'), amount + 1", "").insert(1, "a", 41).apply();
+        expect("the need for a staging table", job.hasStaged(folder), false);
+        expectRows(table, "1|a·é|42");
+    }
+
+    private void staged() {
+        TableName labels = newTable("");
+        execute("INSERT INTO " + Quoting.name(labels) + " VALUES (1, 'one', 0), (2, 'two', 0)");
+        TableName table = newTable("");
+        job("s.id, d.name, s.amount", "JOIN " + Quoting.name(labels) + " d ON d.id = s.id WHERE s.name = 'kept'")
+                .insert(1, "kept", 10).insert(2, "dropped", 20).insert(3, "kept", 30).apply();
+        expectRows(table, "1|one|10");
+    }
+
+    private void deletes() {
+        onEachRoute((table, job) -> {
+            job.insert(1, "a", 1).insert(2, "b", 2).apply().delete(1).delete(2).insert(2, "c", 3).apply();
+            expectRows(table, "2|c|3");
+        });
+    }
+
+    private void misfits() {
+        onEachRoute((table, job) -> {
+            expectPause("a value that is too long", job.insert(1, "x".repeat(101), 1), "does not fit");
+            expectRows(table);
+        });
+    }
+
+    private void onEachRoute(BiConsumer<TableName, TrialJob> trial) {
+        trial.accept(newTable(""), job("id, name, amount", ""));
+        trial.accept(newTable(""), job("id, concat(name, ''), amount + 0", ""));
+        trial.accept(newTable(""), job("id, name, amount", "WHERE amount > 0"));
+    }
+
+    /** The second write under each label differs from the first, so the rows show whether Doris took it. */
+    private void replay() {
+        TableName table = newTable("");
+        String label = "cdc_check_" + lastId();
+        try (SqlPort sql = new SqlPort(target.cluster(), new Interruption())) {
+            Courier courier = new Courier(target.cluster(), folder, sql, new Interruption());
+            expect("the state of an unused label", courier.stateOf(database, label), Courier.LabelState.UNKNOWN);
+            send(courier, new Step.Load(table, label + "_mark", LoadHeaders.EMPTY_LOAD, "", 0, 0));
+            for (int attempt = 1; attempt <= 2; attempt++) {
+                int amount = attempt;
+                long length = Body.write(folder.resolve(label), IntStream.of(1), (row, json) -> {
+                    json.writeNumberField("id", row);
+                    json.writeNumberField("amount", amount);
+                });
+                send(courier, new Step.Load(table, label, LoadHeaders.strictJson("UTC"), label, 0, length));
+                String insert = "INSERT INTO %s WITH LABEL %s_insert (id, amount) SELECT 2, %d FROM %1$s WHERE id = 1"
+                        .formatted(Quoting.name(table), label, amount);
+                send(courier, new Step.Insert(table, label + "_insert", insert, new Step.StagedRows(table, "", 0)));
+            }
+            for (String used : List.of(label + "_mark", label, label + "_insert")) {
+                expect("Doris's memory of " + used, courier.stateOf(database, used) != Courier.LabelState.UNKNOWN, true);
+            }
+        }
+        expectRows(table, "1|NULL|1", "2|NULL|1");
+    }
+
+    private static void send(Courier courier, Step.Write write) {
+        Courier.Outcome outcome = courier.send(write);
+        if (outcome instanceof Courier.Refused refused) {
+            throw refused.reason();
+        } else if (outcome instanceof Courier.Lost lost) {
+            throw lost.reason();
+        }
+        expect("the outcome", outcome, new Courier.Visible());
+    }
+
+    private void sequence() {
+        TableName table = newTable(SEQUENCED);
+        TrialJob job = job("id, name, amount", "").insert(1, "a", 5).insert(2, "b", 5).apply().delete(1).apply();
+        expectRows(table, "2|b|5");
+        job.insert(2, "c", 5).apply();
+        expectRows(table, "2|c|5");
+        expectPause("a lower sequence value", job.insert(2, "d", 4), "sequence column");
+        // Compaction may have removed the deleted row, and then the new one rightly goes in.
+        try {
+            job.insert(1, "e", 4).apply();
+        } catch (CdcException e) {
+            expect("the reason for the pause", e.getMessage().contains("is lower than"), true);
+            return;
+        }
+        expectRows(table, "1|e|4", "2|c|5");
+    }
+
+    private void truncated() {
+        TableName table = newTable("");
+        TrialJob job = job("id, name, amount", "").insert(1, "a", 1).apply();
+        execute("TRUNCATE TABLE " + Quoting.name(table));
+        expectPause("a target that someone else truncated", job.insert(2, "b", 2), "truncated");
+    }
+
+    private void cleanUp() {
+        for (int i = 0; i < tables.size(); i++) {
+            target.forget(firstId + i);
+            execute(StagedSql.drop(tables.get(i)));
+        }
+    }
+
+    /** One replica suits any cluster. */
+    private TableName newTable(String properties) {
+        TableName table = new TableName(database, "cdc_check_" + (firstId + tables.size()));
+        tables.add(table);
+        execute(("CREATE TABLE %s (`id` INT NOT NULL, `name` VARCHAR(100) NULL, `amount` INT NOT NULL) UNIQUE KEY(`id`)"
+                        + " DISTRIBUTED BY HASH(`id`) BUCKETS 1 PROPERTIES (%s\"enable_unique_key_merge_on_write\" = \"true\","
+                        + " \"replication_num\" = \"1\")")
+                .formatted(Quoting.name(table), properties));
+        return table;
+    }
+
+    private long lastId() {
+        return firstId + tables.size() - 1;
+    }
+
+    /** Into the newest table. */
+    private TrialJob job(String selectList, String tail) {
+        return new TrialJob(target, lastId(), tables.get(tables.size() - 1), selectList, tail);
+    }
+
+    private void execute(String statement) {
+        try (SqlPort sql = new SqlPort(target.cluster(), new Interruption())) {
+            sql.execute("a statement of the check", statement);
+        }
+    }
+
+    private void expectRows(TableName table, String... rows) {
+        List<String> found = target
+                .withSql(sql -> sql.query("to read " + table, "SELECT id, name, amount FROM " + Quoting.name(table) + " ORDER BY id"))
+                .stream()
+                .map(row -> row.text("id") + "|" + (row.isNull("name") ? "NULL" : row.text("name")) + "|" + row.text("amount"))
+                .toList();
+        expect("the rows", found, List.of(rows));
+    }
+
+    private static void expectPause(String what, TrialJob job, String phrase) {
+        try {
+            job.apply();
+        } catch (CdcException e) {
+            if (e.getMessage().contains(phrase)) {
+                return;
+            }
+            throw e;
+        }
+        throw new CdcException(ErrorCode.INTERNAL, "A job would not have paused at " + what + ".", "");
+    }
+
+    private static void expect(String what, Object found, Object wanted) {
+        if (!found.equals(wanted)) {
+            throw new CdcException(ErrorCode.INTERNAL, "For %s, expected %s but found %s.".formatted(what, wanted, found), "");
+        }
+    }
+}
