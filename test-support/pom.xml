@@ -31,6 +31,17 @@
       <version>1.3.0</version>
     </dependency>
     <dependency>
+      <!-- This and the next are for the Doris stand-in, whose users have them already. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <!-- Provided, so that its libraries reach no other module: DockerLauncher loads them apart. -->
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>

@@ -1,0 +1,131 @@
+package io.cdcstream.testing.doris;
+
+import static io.cdcstream.testing.doris.storage.DorisError.require;
+
+import io.cdcstream.testing.doris.sql.DefinitionParser;
+import io.cdcstream.testing.doris.sql.Tokens;
+import io.cdcstream.testing.doris.storage.Catalog;
+import io.cdcstream.testing.doris.storage.Column;
+import io.cdcstream.testing.doris.storage.ColumnType;
+import io.cdcstream.testing.doris.storage.DorisError;
+import io.cdcstream.testing.doris.storage.Partition;
+import io.cdcstream.testing.doris.storage.Table;
+import io.cdcstream.testing.doris.storage.TableDefinition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** CREATE, DROP, TRUNCATE, and the kinds of ALTER TABLE that take effect at once. */
+final class SchemaStatements {
+    private final Session session;
+    private final Catalog catalog;
+    private final Tokens tokens;
+    private final DefinitionParser parser;
+
+    SchemaStatements(Session session, Tokens tokens) {
+        this.session = session;
+        this.catalog = session.cluster.catalog;
+        this.tokens = tokens;
+        this.parser = new DefinitionParser(tokens, session.variables.isOn("enable_unicode_name_support"));
+    }
+
+    void run() {
+        if (tokens.accept("CREATE DATABASE")) {
+            createDatabase();
+        } else if (tokens.accept("DROP DATABASE")) {
+            dropDatabase();
+        } else if (tokens.accept("CREATE TABLE")) {
+            createTable();
+        } else if (tokens.accept("DROP TABLE")) {
+            dropTable();
+        } else if (tokens.accept("TRUNCATE TABLE")) {
+            Table table = session.table(tokens);
+            tokens.expectEnd();
+            table.truncate();
+        } else if (tokens.accept("ALTER TABLE")) {
+            Table table = session.table(tokens);
+            TableDefinition altered = alter(table.definition());
+            tokens.expectEnd();
+            table.redefine(altered);
+        } else {
+            throw tokens.unexpected();
+        }
+    }
+
+    private void createDatabase() {
+        boolean mayExist = tokens.accept("IF NOT EXISTS");
+        String name = tokens.name();
+        parser.checkName("database", name);
+        if (!mayExist || !catalog.has(name)) {
+            catalog.createDatabase(name);
+        }
+    }
+
+    private void dropDatabase() {
+        boolean mayBeMissing = tokens.accept("IF EXISTS");
+        String name = tokens.name();
+        tokens.accept("FORCE");
+        if (!mayBeMissing || catalog.has(name)) {
+            catalog.dropDatabase(name);
+            session.cluster.transactions.forgetFinished(Pattern.quote(name));
+        }
+    }
+
+    private void createTable() {
+        boolean mayExist = tokens.accept("IF NOT EXISTS");
+        Session.TableName name = session.tableName(tokens);
+        parser.checkName("table", name.table());
+        TableDefinition definition =
+                tokens.accept("LIKE") ? session.table(tokens).definition() : parser.table();
+        tokens.expectEnd();
+        if (!mayExist || !exists(name)) {
+            catalog.create(new Table(name.database(), name.table(), definition));
+        }
+    }
+
+    private void dropTable() {
+        boolean mayBeMissing = tokens.accept("IF EXISTS");
+        Session.TableName name = session.tableName(tokens);
+        tokens.accept("FORCE");
+        if (!mayBeMissing || exists(name)) {
+            catalog.drop(catalog.table(name.database(), name.table()));
+        }
+    }
+
+    private boolean exists(Session.TableName name) {
+        return catalog.tables(name.database()).containsKey(name.table());
+    }
+
+    private TableDefinition alter(TableDefinition table) {
+        List<Column> columns = new ArrayList<>(table.columns());
+        List<Partition> partitions = new ArrayList<>(table.partitions());
+        if (tokens.accept("ADD COLUMN")) {
+            Column column = parser.column();
+            require(column.mayBeLeftOut(), "Field '" + column.name() + "' doesn't have a default value");
+            columns.add(column);
+        } else if (tokens.accept("DROP COLUMN")) {
+            Column column = table.column(tokens.name());
+            require(!table.isKey(column), "Can not drop key column");
+            columns.remove(column);
+        } else if (tokens.accept("MODIFY COLUMN")) {
+            Column column = parser.column();
+            Column old = table.column(column.name());
+            if (table.isKey(old) || !lengthens(old, column)) {
+                throw DorisError.unknown("schema changes that run in the background");
+            }
+            columns.set(columns.indexOf(old), column);
+        } else {
+            tokens.expect("ADD");
+            String column = table.partitionColumn().orElseThrow(tokens::unexpected);
+            partitions.add(parser.partition(table.column(column).type(), partitions));
+        }
+        return table.with(columns, partitions);
+    }
+
+    private static boolean lengthens(Column old, Column changed) {
+        return old.type().kind() == ColumnType.Kind.VARCHAR
+                && changed.type().kind() == ColumnType.Kind.VARCHAR
+                && changed.type().size() >= old.type().size()
+                && changed.nullable() == old.nullable();
+    }
+}
