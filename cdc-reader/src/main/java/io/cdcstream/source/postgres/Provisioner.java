@@ -92,7 +92,8 @@ final class Provisioner implements AutoCloseable {
                     reserved != null
                             ? tables
                             : tables.stream()
-                                    .map(table -> TableWatch.withBaseline(pool, table, publication.name()))
+                                    .map(table ->
+                                            TableWatch.withBaseline(new CatalogFacts(pool, publication.name()), table))
                                     .toList(),
                     request.offset().copiesTables());
             if (!request.adHoc()) {
@@ -260,8 +261,13 @@ final class Provisioner implements AutoCloseable {
         dropPublication(connections, publication.name());
     }
 
+    /** Looks first, because a job that only copied may be on a standby, which refuses any DROP. */
     private static void dropPublication(Connections connections, String name) {
-        connections.call(connection -> Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name)));
+        if (!connections
+                .query("SELECT FROM pg_publication WHERE pubname::text = ?", row -> name, name)
+                .isEmpty()) {
+            connections.call(connection -> Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name)));
+        }
     }
 
     private static void dropSlot(Connections connections, String name) {
