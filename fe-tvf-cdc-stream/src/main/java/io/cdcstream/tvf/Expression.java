@@ -23,7 +23,7 @@ public record Expression(String text, List<String> names, boolean plain) impleme
      * The alias of {@code cdc_stream}.
      *
      * @param joined whether there are other tables. Qualifiers then stay in the text, and a name with another qualifier
-     *     keeps it in {@code names} too.
+     *     keeps it among the names too.
      */
     record Qualifier(String name, boolean joined) {}
 

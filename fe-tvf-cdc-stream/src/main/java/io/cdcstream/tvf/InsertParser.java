@@ -1,11 +1,11 @@
 package io.cdcstream.tvf;
 
 import static java.util.stream.Collectors.joining;
-import io.cdcstream.sql.Quoting;
-import java.util.stream.Stream;
+
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.KeyValues;
+import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.Token;
 import io.cdcstream.sql.TokenCursor;
 import java.util.ArrayList;
@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finds the parts of a job's INSERT. {@link Expression} reads what is inside them. */
 final class InsertParser {
@@ -33,7 +34,8 @@ final class InsertParser {
             Map.entry("LATERAL", "LATERAL VIEW"),
             Map.entry(",", "a join by a comma"));
 
-    private static final List<String> JOIN_WORDS = List.of("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL");
+    private static final List<String> JOIN_WORDS =
+            List.of("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL");
 
     private final TokenCursor cursor;
 
@@ -80,8 +82,9 @@ final class InsertParser {
         int[] filterSpan = cursor.accept("WHERE") ? span(token -> token.is(";")) : null;
         cursor.expectEnd();
 
-        List<InsertStatement.Item> items =
-                itemSpans.stream().map(span -> item(span[0], span[1], qualifier)).toList();
+        List<InsertStatement.Item> items = itemSpans.stream()
+                .map(span -> item(span[0], span[1], qualifier))
+                .toList();
         return new InsertStatement(
                 cursor.text(first, cursor.tokens().size()),
                 target.size() > 1 ? target.get(target.size() - 2) : null,
@@ -185,12 +188,14 @@ final class InsertParser {
 
     /** LEFT and RIGHT are functions too. */
     private boolean atJoin() {
-        return JOIN_WORDS.stream().anyMatch(cursor::at) && (cursor.at("JOIN") || !cursor.peek(1).is("("));
+        return JOIN_WORDS.stream().anyMatch(cursor::at)
+                && (cursor.at("JOIN") || !cursor.peek(1).is("("));
     }
 
     /** Only a join that gives rows for a change, and none without one, can be made a batch at a time. */
     private Join join(Expression.Qualifier qualifier) {
-        String kind = Stream.of("JOIN", "INNER JOIN", "LEFT JOIN", "LEFT OUTER JOIN", "LEFT SEMI JOIN", "LEFT ANTI JOIN")
+        String kind = Stream.of(
+                        "JOIN", "INNER JOIN", "LEFT JOIN", "LEFT OUTER JOIN", "LEFT SEMI JOIN", "LEFT ANTI JOIN")
                 .filter(words -> cursor.accept(words.split(" ")))
                 .findFirst()
                 .orElseThrow(() -> notRowByRow("a join other than INNER or LEFT"));
@@ -202,7 +207,12 @@ final class InsertParser {
         String alias = aliased ? cursor.name("an alias") : table.get(table.size() - 1);
         if (cursor.accept("USING")) {
             List<String> names = names();
-            return new Join(kind, table, alias, names.stream().map(Quoting::name).collect(joining(", ", "USING (", ")")), names);
+            return new Join(
+                    kind,
+                    table,
+                    alias,
+                    names.stream().map(Quoting::name).collect(joining(", ", "USING (", ")")),
+                    names);
         }
         cursor.expect("ON");
         int[] span = span(token -> token.is("WHERE") || token.is(";") || atJoin());
@@ -213,9 +223,11 @@ final class InsertParser {
 
     private InsertStatement.Item item(int from, int to, Expression.Qualifier alias) {
         cursor.seek(from);
-        if (cursor.peek().value().equalsIgnoreCase(alias.name()) && cursor.peek(1).is(".")) {
+        if (cursor.peek().value().equalsIgnoreCase(alias.name())
+                && cursor.peek(1).is(".")) {
             cursor.seek(from + 2);
-        } else if (alias.joined() && (cursor.at("*") || (cursor.peek(1).is(".") && cursor.peek(2).is("*")))) {
+        } else if (alias.joined()
+                && (cursor.at("*") || (cursor.peek(1).is(".") && cursor.peek(2).is("*")))) {
             throw cursor.error(
                     "In a job with a join, * can stand only for the columns of cdc_stream.",
                     "Write %s.*, and name the other table's columns.".formatted(alias.name()));

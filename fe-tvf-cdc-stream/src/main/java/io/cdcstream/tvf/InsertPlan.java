@@ -24,7 +24,13 @@ public record InsertPlan(
         @Nullable Joins joins) {
 
     /** A plan without joins. */
-    public InsertPlan(TableId source, ResultSchema input, TargetTable target, List<Mapping> mappings, @Nullable String filter, boolean appliesDeletes) {
+    public InsertPlan(
+            TableId source,
+            ResultSchema input,
+            TargetTable target,
+            List<Mapping> mappings,
+            @Nullable String filter,
+            boolean appliesDeletes) {
         this(source, input, target, mappings, filter, appliesDeletes, null);
     }
 

@@ -19,6 +19,7 @@ public record Join(String kind, List<String> table, String alias, String clause,
     }
 
     String text() {
-        return "%s %s %s %s".formatted(kind, table.stream().map(Quoting::name).collect(joining(".")), Quoting.name(alias), clause);
+        return "%s %s %s %s"
+                .formatted(kind, table.stream().map(Quoting::name).collect(joining(".")), Quoting.name(alias), clause);
     }
 }

@@ -1,6 +1,5 @@
 package io.cdcstream.job;
 
-import java.time.Duration;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
@@ -15,6 +14,7 @@ import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.Offsets;
 import io.cdcstream.tvf.TargetTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -150,7 +150,8 @@ public final class DataFolder implements AutoCloseable {
         boolean wasDoris = Files.exists(file) && read(file).strip().equals("doris");
         if (doris != wasDoris && list(jobs()).stream().anyMatch(Files::isDirectory)) {
             throw refusal(
-                    "The jobs of the data folder %s write to %s.".formatted(root, wasDoris ? "Doris" : "the embedded target"),
+                    "The jobs of the data folder %s write to %s."
+                            .formatted(root, wasDoris ? "Doris" : "the embedded target"),
                     "Start it %s --doris, or give another --data-dir.".formatted(wasDoris ? "with" : "without"));
         }
         if (doris != wasDoris) {

@@ -345,7 +345,8 @@ final class Job {
     synchronized View view() {
         watched.set(true);
         Tally tally = progress.tally();
-        List<String> warnings = Stream.of(start.warnings(), tally.warnings(), services.target().warnings(definition.id()))
+        List<String> warnings = Stream.of(
+                        start.warnings(), tally.warnings(), services.target().warnings(definition.id()))
                 .flatMap(List::stream)
                 .toList();
         Failure failure = pause != null ? pause : retrying;

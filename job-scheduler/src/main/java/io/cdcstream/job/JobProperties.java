@@ -1,6 +1,5 @@
 package io.cdcstream.job;
 
-import java.util.Set;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.OnTruncate;
@@ -9,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +70,9 @@ final class JobProperties {
 
     static Decisions decisions(KeyValues given, Set<String> ofTarget) {
         Report report = new Report();
-        List<String> known = Stream.concat(Stream.of("on_truncate"), ofTarget.stream().sorted()).toList();
+        List<String> known = Stream.concat(
+                        Stream.of("on_truncate"), ofTarget.stream().sorted())
+                .toList();
         Map<String, String> values = given.check(known, "Invalid properties: unknown key", report);
         String text = values.remove("on_truncate");
         values.replaceAll((key, value) -> KeyValues.normalize(value));

@@ -1,6 +1,5 @@
 package io.cdcstream.job;
 
-import java.util.Collections;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -9,6 +8,7 @@ import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.source.Source;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 

@@ -102,8 +102,8 @@ public final class Scheduler implements AutoCloseable {
         } else if (statement instanceof JobStatement.PauseJob pause) {
             job(pause.name()).pause();
         } else if (statement instanceof JobStatement.ResumeJob resume) {
-            JobProperties.Decisions decisions =
-                    JobProperties.decisions(resume.properties(), services.target().decisions());
+            JobProperties.Decisions decisions = JobProperties.decisions(
+                    resume.properties(), services.target().decisions());
             job(resume.name()).resume(decisions.onTruncate(), decisions.forTarget());
         } else if (statement instanceof JobStatement.WaitJob wait) {
             job(wait.name()).await(wait.timeout());

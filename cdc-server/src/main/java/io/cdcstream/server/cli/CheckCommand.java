@@ -25,8 +25,12 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         DorisConfig config = doris.config().orElseThrow(() -> doris.usage("Name the cluster with --doris HOST:9030."));
         Console console = Console.system();
-        boolean passed = ClusterCheck.run(config, database, verdict -> console.println(
-                (verdict.passed() ? "PASS  " : "FAIL  ") + verdict.trial() + (verdict.detail().isEmpty() ? "" : ": " + verdict.detail())));
+        boolean passed = ClusterCheck.run(
+                config,
+                database,
+                verdict -> console.println((verdict.passed() ? "PASS  " : "FAIL  ")
+                        + verdict.trial()
+                        + (verdict.detail().isEmpty() ? "" : ": " + verdict.detail())));
         console.println(passed ? "Every check passed." : "Some checks failed.");
         return passed ? ExitCode.OK : ExitCode.SOFTWARE;
     }

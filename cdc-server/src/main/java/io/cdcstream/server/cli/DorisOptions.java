@@ -32,7 +32,8 @@ final class DorisOptions {
     private static final int FRONTEND_HTTP_PORT = 8030;
     private static final int BACKEND_HTTP_PORT = 8040;
     private static final int LARGEST_PORT = 0xFFFF;
-    private static final Pattern ADDRESS = Pattern.compile("(?i)(?:([a-z]+)://)?(\\[[0-9a-f:.]+]|[-\\w.]+)(?::(\\d{1,5}))?/?");
+    private static final Pattern ADDRESS =
+            Pattern.compile("(?i)(?:([a-z]+)://)?(\\[[0-9a-f:.]+]|[-\\w.]+)(?::(\\d{1,5}))?/?");
 
     @Spec
     @Nullable
@@ -79,16 +80,26 @@ final class DorisOptions {
             return Optional.empty();
         }
         List<URI> sql = addresses("--doris", frontends, List.of("mysql"), QUERY_PORT);
-        List<String> webHosts = sql.stream().map(frontend -> frontend.getAuthority().replaceFirst(":\\d+$", "")).toList();
-        List<URI> web = addresses("--doris-http", http.isEmpty() ? webHosts : http, List.of("http", "https"), FRONTEND_HTTP_PORT);
+        List<String> webHosts = sql.stream()
+                .map(frontend -> frontend.getAuthority().replaceFirst(":\\d+$", ""))
+                .toList();
+        List<URI> web = addresses(
+                "--doris-http", http.isEmpty() ? webHosts : http, List.of("http", "https"), FRONTEND_HTTP_PORT);
         boolean secure = web.get(0).getScheme().equals("https");
         List<URI> loaders = addresses(
-                "--doris-backend", backends, secure ? List.of("https", "http") : List.of("http", "https"), BACKEND_HTTP_PORT);
-        if (ca != null && !tls && Stream.concat(web.stream(), loaders.stream()).noneMatch(url -> url.getScheme().equals("https"))) {
+                "--doris-backend",
+                backends,
+                secure ? List.of("https", "http") : List.of("http", "https"),
+                BACKEND_HTTP_PORT);
+        if (ca != null
+                && !tls
+                && Stream.concat(web.stream(), loaders.stream())
+                        .noneMatch(url -> url.getScheme().equals("https"))) {
             throw usage("--doris-ca would not be used. Give --doris-http as https://HOST:PORT, or add --doris-tls.");
         }
         Secret password = new Secret(Objects.toString(System.getenv("DORIS_PASSWORD"), ""));
-        return Optional.of(new DorisConfig(sql, web, loaders, Objects.toString(user, "root"), password, certificates(), tls));
+        return Optional.of(
+                new DorisConfig(sql, web, loaders, Objects.toString(user, "root"), password, certificates(), tls));
     }
 
     ParameterException usage(String message) {
@@ -100,9 +111,10 @@ final class DorisOptions {
         List<URI> addresses = new ArrayList<>();
         for (String text : given) {
             // What was typed is not shown, since it may hold a password.
-            addresses.add(address(text.strip(), schemes, defaultPort).orElseThrow(() -> usage(
-                    "%s takes addresses such as doris.example.com:%d, joined by commas, with no user, password or path."
-                            .formatted(option, defaultPort))));
+            addresses.add(address(text.strip(), schemes, defaultPort)
+                    .orElseThrow(() -> usage(
+                            "%s takes addresses such as doris.example.com:%d, joined by commas, with no user, password or path."
+                                    .formatted(option, defaultPort))));
         }
         return addresses;
     }
@@ -133,7 +145,8 @@ final class DorisOptions {
         } catch (IOException e) {
             throw new CommandFailure("Cannot read %s, the file of --doris-ca: %s.".formatted(ca, e), e);
         } catch (CdcException e) {
-            throw new CommandFailure("%s holds no certificate. Give --doris-ca the CA's certificate in PEM form.".formatted(ca), e);
+            throw new CommandFailure(
+                    "%s holds no certificate. Give --doris-ca the CA's certificate in PEM form.".formatted(ca), e);
         }
     }
 }

@@ -1,11 +1,11 @@
 package io.cdcstream.server.cli;
 
-import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.server.protocol.MySqlListener;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Limits;
 import io.cdcstream.source.Secret;
+import io.cdcstream.target.doris.DorisConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -6,8 +6,8 @@ import io.cdcstream.job.Scheduler;
 import io.cdcstream.sql.Result;
 import io.cdcstream.sql.Token;
 import io.cdcstream.sql.TokenCursor;
-import io.cdcstream.target.doris.DorisSession.Effect;
 import io.cdcstream.target.doris.DorisSession;
+import io.cdcstream.target.doris.DorisSession.Effect;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -19,8 +19,8 @@ final class DorisRelay implements AutoCloseable {
     private static final Set<String> OWN_FUNCTIONS = Set.of("cdc_stream", "jobs", "tasks");
 
     /** They describe the client's connection to this server, and not this server's to Doris. */
-    private static final Pattern OWN_VARIABLE =
-            Pattern.compile("(?i)names|charset|character|character_set_(client|connection|results)|collation_connection");
+    private static final Pattern OWN_VARIABLE = Pattern.compile(
+            "(?i)names|charset|character|character_set_(client|connection|results)|collation_connection");
 
     private static final Pattern EXISTS = Pattern.compile("(?i)already exists?|database exists");
 
@@ -53,10 +53,14 @@ final class DorisRelay implements AutoCloseable {
 
     private static boolean isAboutTheConnection(TokenCursor cursor) {
         List<Token> tokens = cursor.tokens();
-        if (cursor.at("SET") || (cursor.at("SELECT", "@@") && StatementKind.outermost(cursor, "FROM").isEmpty())) {
+        if (cursor.at("SET")
+                || (cursor.at("SELECT", "@@")
+                        && StatementKind.outermost(cursor, "FROM").isEmpty())) {
             // Drivers send these as they connect, which must work while Doris is away.
             return (cursor.at("SET", "autocommit") && tokens.size() == 4)
-                    || tokens.stream().anyMatch(token -> token.isName() && OWN_VARIABLE.matcher(token.value()).matches());
+                    || tokens.stream()
+                            .anyMatch(token -> token.isName()
+                                    && OWN_VARIABLE.matcher(token.value()).matches());
         }
         if (cursor.at("KILL")) {
             return tokens.get(tokens.size() - 1).kind() == Token.Kind.NUMBER;
@@ -109,13 +113,15 @@ final class DorisRelay implements AutoCloseable {
         if (cursor.at("SET") || cursor.at("BEGIN") || cursor.at("START")) {
             return Effect.SETS;
         }
-        boolean writes = StatementKind.of(cursor).mayWrite() || StatementKind.outermost(cursor, "OUTFILE").isPresent();
+        boolean writes = StatementKind.of(cursor).mayWrite()
+                || StatementKind.outermost(cursor, "OUTFILE").isPresent();
         return writes ? Effect.WRITES : Effect.READS;
     }
 
     /** Runs a statement that calls one of this server's table functions, and so cannot reach Doris's tables. */
     static Result withoutTables(String sql, Supplier<Result> statement) {
-        String cause = "In front of Doris, a statement that calls cdc_stream, jobs or tasks runs here, and cannot use Doris's tables.";
+        String cause =
+                "In front of Doris, a statement that calls cdc_stream, jobs or tasks runs here, and cannot use Doris's tables.";
         String fix = "Write to them with CREATE JOB, or read this server from Doris through a JDBC catalog.";
         if (StatementKind.of(TokenCursor.of(sql)).mayWrite()) {
             throw new CdcException(ErrorCode.INVALID_STATEMENT, cause, fix);

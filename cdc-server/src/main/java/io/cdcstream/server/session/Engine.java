@@ -1,11 +1,10 @@
 package io.cdcstream.server.session;
 
-import org.jspecify.annotations.Nullable;
-import io.cdcstream.target.doris.DorisTarget;
-import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.Scheduler;
+import io.cdcstream.target.doris.DorisConfig;
+import io.cdcstream.target.doris.DorisTarget;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
 import java.time.Duration;
 import java.util.Collection;
@@ -15,6 +14,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** The embedded database, the scheduler that writes to it, and the sessions that use both. */
 public final class Engine implements AutoCloseable {
@@ -37,7 +37,12 @@ public final class Engine implements AutoCloseable {
     /** Totals since the start. */
     public record Statistics(Duration uptime, int sessions, long statements) {}
 
-    private Engine(EmbeddedDatabase database, @Nullable DorisTarget doris, Scheduler scheduler, CreationLog creations, Limits limits) {
+    private Engine(
+            EmbeddedDatabase database,
+            @Nullable DorisTarget doris,
+            Scheduler scheduler,
+            CreationLog creations,
+            Limits limits) {
         this.database = database;
         this.doris = doris;
         this.scheduler = scheduler;
@@ -54,7 +59,11 @@ public final class Engine implements AutoCloseable {
 
     /** With a cluster, jobs write to that, and the embedded database only runs queries of the table functions. */
     public static Engine start(
-            DataFolder folder, long memoryLimit, List<String> allowedLocations, Limits limits, @Nullable DorisConfig cluster) {
+            DataFolder folder,
+            long memoryLimit,
+            List<String> allowedLocations,
+            Limits limits,
+            @Nullable DorisConfig cluster) {
         EmbeddedDatabase database = EmbeddedDatabase.open(folder.embedded(), memoryLimit);
         DorisTarget doris = null;
         try {
@@ -76,7 +85,8 @@ public final class Engine implements AutoCloseable {
 
     public Session newSession(Client client) {
         Variables own = new Variables(variables, client.id(), client.characterSet());
-        Session session = new Session(this, client, own, database.newSession(own), doris == null ? null : new DorisRelay(doris.newSession()));
+        Session session = new Session(
+                this, client, own, database.newSession(own), doris == null ? null : new DorisRelay(doris.newSession()));
         sessions.put(client.id(), session);
         return session;
     }
@@ -135,7 +145,8 @@ public final class Engine implements AutoCloseable {
     /** Sessions are closed first, by their owners. */
     @Override
     public void close() {
-        try (database; doris) {
+        try (database;
+                doris) {
             scheduler.close();
         } finally {
             timer.shutdownNow();

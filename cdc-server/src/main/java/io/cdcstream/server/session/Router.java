@@ -1,7 +1,5 @@
 package io.cdcstream.server.session;
 
-import java.util.function.Supplier;
-import java.util.function.Function;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -14,6 +12,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a statement about the session itself, and passes any other to the scheduler, the embedded database or Doris. */
@@ -30,7 +30,13 @@ final class Router {
     private final Transactions transactions = new Transactions();
     private Session.@Nullable ScriptRun scriptRun;
 
-    Router(Engine engine, Variables variables, EmbeddedSession embedded, @Nullable DorisRelay relay, Diagnostics diagnostics, Activity activity) {
+    Router(
+            Engine engine,
+            Variables variables,
+            EmbeddedSession embedded,
+            @Nullable DorisRelay relay,
+            Diagnostics diagnostics,
+            Activity activity) {
         this.engine = engine;
         this.variables = variables;
         this.embedded = embedded;
@@ -161,8 +167,9 @@ final class Router {
             return runInDatabase(
                     limited ? cursor.text(0, cursor.tokens().size()) + " LIMIT " + limit.getAsLong() : cursor.sql());
         }
-        Result result =
-                Creation.parse(cursor, database()).map(creation -> create(creation, this::run)).orElseGet(() -> run(cursor.sql()));
+        Result result = Creation.parse(cursor, database())
+                .map(creation -> create(creation, this::run))
+                .orElseGet(() -> run(cursor.sql()));
         Creation.renamedTable(cursor, database()).ifPresent(engine.creations()::forgetTable);
         if (kind == StatementKind.ROW_CHANGE) {
             transactions.recordWrite(variables.autocommit(), diagnostics);
@@ -197,9 +204,7 @@ final class Router {
     }
 
     private Result run(String sql) {
-        return engine.scheduler()
-                .execute(sql, Product.USER, database())
-                .orElseGet(() -> runInDatabase(sql));
+        return engine.scheduler().execute(sql, Product.USER, database()).orElseGet(() -> runInDatabase(sql));
     }
 
     private Result runInDatabase(String sql) {

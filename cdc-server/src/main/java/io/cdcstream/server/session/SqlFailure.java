@@ -1,8 +1,8 @@
 package io.cdcstream.server.session;
 
-import io.cdcstream.target.doris.DorisSession;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.target.doris.DorisSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -5,11 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Tls;
+import io.cdcstream.sql.TableName;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
-import io.cdcstream.sql.TableName;
-import java.util.concurrent.ConcurrentHashMap;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -62,7 +62,8 @@ final class Cluster implements AutoCloseable {
         this.frontends = new Rotation(config.frontends());
         this.httpFrontends = new Rotation(config.http());
         this.loaders = config.backends().isEmpty() ? httpFrontends : new Rotation(config.backends());
-        this.http = httpClient(config.rootCertificates().isEmpty() ? SSLContexts.createSystemDefault() : roots().context());
+        this.http =
+                httpClient(config.rootCertificates().isEmpty() ? SSLContexts.createSystemDefault() : roots().context());
     }
 
     DorisConfig config() {
@@ -118,17 +119,27 @@ final class Cluster implements AutoCloseable {
     private Connection connect(URI frontend) throws SQLException {
         Properties options = new Properties();
         options.putAll(Map.of(
-                "user", config.user(),
-                "password", config.password().reveal(),
-                "characterEncoding", "UTF-8",
-                "connectTimeout", Long.toString(CONNECT_TIMEOUT.toMillis()),
-                "socketTimeout", Long.toString(CONNECT_TIMEOUT.multipliedBy(2).toMillis()),
-                "sslMode", config.sqlTls() ? "VERIFY_IDENTITY" : "DISABLED",
-                "tinyInt1isBit", "false",
+                "user",
+                config.user(),
+                "password",
+                config.password().reveal(),
+                "characterEncoding",
+                "UTF-8",
+                "connectTimeout",
+                Long.toString(CONNECT_TIMEOUT.toMillis()),
+                "socketTimeout",
+                Long.toString(CONNECT_TIMEOUT.multipliedBy(2).toMillis()),
+                "sslMode",
+                config.sqlTls() ? "VERIFY_IDENTITY" : "DISABLED",
+                "tinyInt1isBit",
+                "false",
                 // Else the driver sets variables of its own around the user's statements.
-                "netTimeoutForStreamingResults", "0",
-                "jdbcCompliantTruncation", "false",
-                "maxAllowedPacket", Integer.toString(1 << 30)));
+                "netTimeoutForStreamingResults",
+                "0",
+                "jdbcCompliantTruncation",
+                "false",
+                "maxAllowedPacket",
+                Integer.toString(1 << 30)));
         String url = "jdbc:mysql://" + frontend.getAuthority() + "/";
         if (!config.sqlTls() || config.rootCertificates().isEmpty()) {
             return new com.mysql.cj.jdbc.Driver().connect(url, options);
@@ -161,7 +172,9 @@ final class Cluster implements AutoCloseable {
         return HttpClients.custom()
                 .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
                         .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
-                                .charCodingConfig(CharCodingConfig.custom().setCharset(UTF_8).build())
+                                .charCodingConfig(CharCodingConfig.custom()
+                                        .setCharset(UTF_8)
+                                        .build())
                                 .build())
                         .setTlsSocketStrategy(new DefaultClientTlsStrategy(tls))
                         .setDefaultConnectionConfig(ConnectionConfig.custom()
@@ -171,7 +184,11 @@ final class Cluster implements AutoCloseable {
                         .setMaxConnTotal(MOST_REQUESTS)
                         .build())
                 .setRequestExecutor(new HttpRequestExecutor(
-                        Http1Config.custom().setWaitForContinueTimeout(CONTINUE_TIMEOUT).build(), null, null))
+                        Http1Config.custom()
+                                .setWaitForContinueTimeout(CONTINUE_TIMEOUT)
+                                .build(),
+                        null,
+                        null))
                 .setConnectionReuseStrategy((request, response, context) -> false)
                 .setUserAgent("cdc-stream")
                 .disableRedirectHandling()

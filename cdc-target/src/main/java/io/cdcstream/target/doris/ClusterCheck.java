@@ -25,7 +25,8 @@ public final class ClusterCheck {
     private final Path folder;
     private final String database;
     private final Consumer<Verdict> listener;
-    private final long firstId = System.currentTimeMillis() * 1000 + ThreadLocalRandom.current().nextInt(9) * 100L;
+    private final long firstId =
+            System.currentTimeMillis() * 1000 + ThreadLocalRandom.current().nextInt(9) * 100L;
     private final List<TableName> tables = new ArrayList<>();
     private boolean allPassed = true;
 
@@ -100,13 +101,19 @@ public final class ClusterCheck {
 
     private void direct() {
         TableName table = newTable("");
-        job("id, name, amount", "").insert(1, AWKWARD_TEXT, 1).insert(2, "\\N", 2).insert(3, "", 3).insert(4, null, 4).apply();
+        job("id, name, amount", "")
+                .insert(1, AWKWARD_TEXT, 1)
+                .insert(2, "\\N", 2)
+                .insert(3, "", 3)
+                .insert(4, null, 4)
+                .apply();
         expectRows(table, "1|" + AWKWARD_TEXT + "|1", "2|\\N|2", "3||3", "4|NULL|4");
     }
 
     private void columns() {
         TableName table = newTable("");
-        TrialJob job = job("id, concat(name, '·é'), amount + 1", "").insert(1, "a", 41).apply();
+        TrialJob job =
+                job("id, concat(name, '·é'), amount + 1", "").insert(1, "a", 41).apply();
         expect("the need for a staging table", job.hasStaged(folder), false);
         expectRows(table, "1|a·é|42");
     }
@@ -116,13 +123,22 @@ public final class ClusterCheck {
         execute("INSERT INTO " + Quoting.name(labels) + " VALUES (1, 'one', 0), (2, 'two', 0)");
         TableName table = newTable("");
         job("s.id, d.name, s.amount", "JOIN " + Quoting.name(labels) + " d ON d.id = s.id WHERE s.name = 'kept'")
-                .insert(1, "kept", 10).insert(2, "dropped", 20).insert(3, "kept", 30).apply();
+                .insert(1, "kept", 10)
+                .insert(2, "dropped", 20)
+                .insert(3, "kept", 30)
+                .apply();
         expectRows(table, "1|one|10");
     }
 
     private void deletes() {
         onEachRoute((table, job) -> {
-            job.insert(1, "a", 1).insert(2, "b", 2).apply().delete(1).delete(2).insert(2, "c", 3).apply();
+            job.insert(1, "a", 1)
+                    .insert(2, "b", 2)
+                    .apply()
+                    .delete(1)
+                    .delete(2)
+                    .insert(2, "c", 3)
+                    .apply();
             expectRows(table, "2|c|3");
         });
     }
@@ -160,7 +176,10 @@ public final class ClusterCheck {
                 send(courier, new Step.Insert(table, label + "_insert", insert, new Step.StagedRows(table, "", 0)));
             }
             for (String used : List.of(label + "_mark", label, label + "_insert")) {
-                expect("Doris's memory of " + used, courier.stateOf(database, used) != Courier.LabelState.UNKNOWN, true);
+                expect(
+                        "Doris's memory of " + used,
+                        courier.stateOf(database, used) != Courier.LabelState.UNKNOWN,
+                        true);
             }
         }
         expectRows(table, "1|NULL|1", "2|NULL|1");
@@ -178,7 +197,12 @@ public final class ClusterCheck {
 
     private void sequence() {
         TableName table = newTable(SEQUENCED);
-        TrialJob job = job("id, name, amount", "").insert(1, "a", 5).insert(2, "b", 5).apply().delete(1).apply();
+        TrialJob job = job("id, name, amount", "")
+                .insert(1, "a", 5)
+                .insert(2, "b", 5)
+                .apply()
+                .delete(1)
+                .apply();
         expectRows(table, "2|b|5");
         job.insert(2, "c", 5).apply();
         expectRows(table, "2|c|5");
@@ -235,9 +259,11 @@ public final class ClusterCheck {
 
     private void expectRows(TableName table, String... rows) {
         List<String> found = target
-                .withSql(sql -> sql.query("to read " + table, "SELECT id, name, amount FROM " + Quoting.name(table) + " ORDER BY id"))
+                .withSql(sql -> sql.query(
+                        "to read " + table, "SELECT id, name, amount FROM " + Quoting.name(table) + " ORDER BY id"))
                 .stream()
-                .map(row -> row.text("id") + "|" + (row.isNull("name") ? "NULL" : row.text("name")) + "|" + row.text("amount"))
+                .map(row -> row.text("id") + "|" + (row.isNull("name") ? "NULL" : row.text("name")) + "|"
+                        + row.text("amount"))
                 .toList();
         expect("the rows", found, List.of(rows));
     }
@@ -256,7 +282,8 @@ public final class ClusterCheck {
 
     private static void expect(String what, Object found, Object wanted) {
         if (!found.equals(wanted)) {
-            throw new CdcException(ErrorCode.INTERNAL, "For %s, expected %s but found %s.".formatted(what, wanted, found), "");
+            throw new CdcException(
+                    ErrorCode.INTERNAL, "For %s, expected %s but found %s.".formatted(what, wanted, found), "");
         }
     }
 }

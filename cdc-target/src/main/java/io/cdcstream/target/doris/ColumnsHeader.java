@@ -17,8 +17,9 @@ final class ColumnsHeader {
     static final String SIGN_FIELD = "__cdc_sign";
 
     /** Bare words that may be a column in one place and a part of the grammar in another. */
-    private static final Pattern TWO_FACED = Pattern.compile("(?i)(micro|milli)?second|minute|hour|day|week|month|quarter"
-            + "|year|date|time|timestamp|datetime|end|both|leading|trailing|binary|escape|signed|unsigned|x|b|n|current_\\w+");
+    private static final Pattern TWO_FACED = Pattern.compile(
+            "(?i)(micro|milli)?second|minute|hour|day|week|month|quarter"
+                    + "|year|date|time|timestamp|datetime|end|both|leading|trailing|binary|escape|signed|unsigned|x|b|n|current_\\w+");
 
     private final Mapping mapping;
     private final List<Output> computed;
@@ -28,11 +29,16 @@ final class ColumnsHeader {
 
     ColumnsHeader(Mapping mapping) {
         this.mapping = mapping;
-        this.computed = mapping.outputs().stream().filter(output -> !output.isDirect()).toList();
+        this.computed =
+                mapping.outputs().stream().filter(output -> !output.isDirect()).toList();
         this.inputs = mapping.plan().input().columns().stream()
                 .filter(input -> mapping.plan().mappings().stream()
                         .anyMatch(source -> source.inputColumns().contains(input.name())
-                                && computed.stream().anyMatch(output -> output.column().name().equalsIgnoreCase(source.column().name()))))
+                                && computed.stream()
+                                        .anyMatch(output -> output.column()
+                                                .name()
+                                                .equalsIgnoreCase(
+                                                        source.column().name()))))
                 .toList();
     }
 
@@ -66,13 +72,17 @@ final class ColumnsHeader {
             return Optional.empty();
         }
         return mapping.outputs().stream()
-                .filter(output -> !output.column().nullable() && !output.column().autoIncrement() && !output.column().isForeign())
+                .filter(output -> !output.column().nullable()
+                        && !output.column().autoIncrement()
+                        && !output.column().isForeign())
                 .findFirst();
     }
 
     /** The JSON key of an output that is loaded as it is. */
     String keyOf(Output direct) {
-        return tripwire().equals(Optional.of(direct)) ? "__cdc_checked" : direct.column().name();
+        return tripwire().equals(Optional.of(direct))
+                ? "__cdc_checked"
+                : direct.column().name();
     }
 
     boolean sendsSign() {
@@ -95,11 +105,13 @@ final class ColumnsHeader {
         for (Output output : mapping.outputs()) {
             boolean trips = tripwire().equals(Optional.of(output));
             if (trips || !output.isDirect()) {
-                String value = output.column().convert(output.isDirect() ? Quoting.name(keyOf(output)) : rewritten(output));
+                String value =
+                        output.column().convert(output.isDirect() ? Quoting.name(keyOf(output)) : rewritten(output));
                 if (trips) {
                     value = "CASE WHEN %s THEN NULL ELSE %s END".formatted(misfit().orElseThrow(), value);
                 } else if (sendsSign()) {
-                    value = "CASE WHEN %s = 1 THEN %s ELSE %s END".formatted(sign, output.column().placeholderSql(), value);
+                    value = "CASE WHEN %s = 1 THEN %s ELSE %s END"
+                            .formatted(sign, output.column().placeholderSql(), value);
                 }
                 parts.add(Quoting.name(output.column().name()) + "=" + value);
             }
@@ -125,7 +137,8 @@ final class ColumnsHeader {
             Token token = cursor.peek();
             boolean unclear = token.kind() == Token.Kind.WORD
                     && inputAt(cursor) >= 0
-                    && (cursor.peek(-1).is("AS") || TWO_FACED.matcher(token.text()).matches());
+                    && (cursor.peek(-1).is("AS")
+                            || TWO_FACED.matcher(token.text()).matches());
             if (unclear || token.is("->") || token.text().chars().anyMatch(Character::isISOControl)) {
                 return false;
             }
@@ -144,8 +157,14 @@ final class ColumnsHeader {
             if (input < 0) {
                 text.append(cursor.peek().text());
             } else {
-                text.append(cursor.peek(-1).kind() == Token.Kind.WORD && cursor.peek(-1).end() == cursor.peek().start() ? " " : "")
-                        .append(FitSql.typed(Quoting.name(field(input)), inputs.get(input).type()));
+                text.append(
+                                cursor.peek(-1).kind() == Token.Kind.WORD
+                                                && cursor.peek(-1).end()
+                                                        == cursor.peek().start()
+                                        ? " "
+                                        : "")
+                        .append(FitSql.typed(
+                                Quoting.name(field(input)), inputs.get(input).type()));
             }
         }
         return text.append(')').toString();
@@ -156,7 +175,8 @@ final class ColumnsHeader {
             return -1;
         }
         return IntStream.range(0, inputs.size())
-                .filter(input -> inputs.get(input).name().equalsIgnoreCase(cursor.peek().value()))
+                .filter(input ->
+                        inputs.get(input).name().equalsIgnoreCase(cursor.peek().value()))
                 .findFirst()
                 .orElse(-1);
     }

@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +92,8 @@ final class Courier {
 
     private String askState(String database, String label) {
         try {
-            HttpPort.Reply reply = http.ask("/api/%s/get_load_state?label=%s".formatted(HttpPort.escape(database), label));
+            HttpPort.Reply reply =
+                    http.ask("/api/%s/get_load_state?label=%s".formatted(HttpPort.escape(database), label));
             String state = reply.json().path("data").asText("");
             if (reply.json().path("code").asInt(-1) == 0
                     && state.matches("PREPARE|(PRE)?COMMITTED|VISIBLE|ABORTED|UNKNOWN")) {
@@ -119,7 +119,8 @@ final class Courier {
         if (status.equals("Success")) {
             return new Visible();
         }
-        if (status.equals("Publish Timeout") || answer.path("ExistingJobStatus").asText("").equals("FINISHED")) {
+        if (status.equals("Publish Timeout")
+                || answer.path("ExistingJobStatus").asText("").equals("FINISHED")) {
             return onceVisible(load);
         }
         String reasons = reasons(answer.path("ErrorURL").asText(""), reply.server());
@@ -173,7 +174,8 @@ final class Courier {
         List<URI> servers = new ArrayList<>(cluster.config().backends());
         if (servers.isEmpty()) {
             URI named = URI.create(url.group(1));
-            URI trusted = answeredBy != null ? answeredBy : cluster.config().http().get(0);
+            URI trusted =
+                    answeredBy != null ? answeredBy : cluster.config().http().get(0);
             servers.add(URI.create(trusted.getScheme() + "://" + named.getAuthority()));
         }
         String failure = "";

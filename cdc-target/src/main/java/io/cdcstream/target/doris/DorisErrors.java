@@ -15,7 +15,8 @@ final class DorisErrors {
     private static final Pattern STACK_TRACE = Pattern.compile("(?s)\\s+0#\\s.*");
     private static final Pattern BAD_ROWS =
             words("too many filtered rows|filtered data|DATA_QUALITY_ERROR|no partition for this tuple|in strict mode");
-    private static final Pattern OVERLOADED = words("-235\\b|TOO_MANY_VERSION|version count.*exceed|running txns on db");
+    private static final Pattern OVERLOADED =
+            words("-235\\b|TOO_MANY_VERSION|version count.*exceed|running txns on db");
     private static final Pattern TOO_LARGE = words("streaming_load_max_mb|body exceed max size|body size.*exceed");
     private static final Pattern PASSING = words("backend|replica|time ?out|timed out|not ready|master|\\brpc");
     private static final Pattern DENIED = words("denied|NOT_AUTHORIZED|unauthorized|no valid Basic");
@@ -107,7 +108,9 @@ final class DorisErrors {
     /** Doris's text on one line, and fit to be shown. */
     static String sentence(String message) {
         String text = STACK_TRACE.matcher(message).replaceFirst("");
-        text = withoutUrls(WRAPPING.matcher(text).replaceAll("")).replaceAll("\\s+", " ").strip();
+        text = withoutUrls(WRAPPING.matcher(text).replaceAll(""))
+                .replaceAll("\\s+", " ")
+                .strip();
         text = text.length() > LONGEST_MESSAGE ? text.substring(0, LONGEST_MESSAGE) + "..." : text;
         return text.endsWith(".") ? text : text + ".";
     }

@@ -209,7 +209,8 @@ public final class DorisSession implements AutoCloseable {
             case "DOUBLE" -> DataType.DOUBLE;
             case "DECIMAL" -> DataType.decimal(fields.getPrecision(i), fields.getScale(i));
             case "DATE" -> DataType.DATE;
-            case "DATETIME" -> DataType.datetime(Math.max(0, Math.min(6, fields.getPrecision(i) - "yyyy-mm-dd hh:mm:ss.".length())));
+            case "DATETIME" ->
+                DataType.datetime(Math.max(0, Math.min(6, fields.getPrecision(i) - "yyyy-mm-dd hh:mm:ss.".length())));
             case "CHAR", "VARCHAR" -> DataType.varchar(Math.max(1, fields.getPrecision(i)));
             default -> DataType.STRING;
         };
@@ -219,7 +220,9 @@ public final class DorisSession implements AutoCloseable {
         if (!DorisErrors.isLinkFailure(error)) {
             return new Refusal(error);
         }
-        String fix = hasSettings ? "The next statement gets a new one, without this session's variables or transaction." : "";
+        String fix = hasSettings
+                ? "The next statement gets a new one, without this session's variables or transaction."
+                : "";
         close();
         return new CdcException(
                 ErrorCode.TARGET_UNAVAILABLE,

@@ -88,7 +88,10 @@ final class DorisSink implements Sink {
     }
 
     private Map<String, String> partitions() {
-        return journal.sql().query("to list the partitions of " + name, "SHOW PARTITIONS FROM " + Quoting.name(name)).stream()
+        return journal
+                .sql()
+                .query("to list the partitions of " + name, "SHOW PARTITIONS FROM " + Quoting.name(name))
+                .stream()
                 .collect(Collectors.toMap(row -> row.text("PartitionName"), row -> row.text("PartitionId")));
     }
 
@@ -133,7 +136,8 @@ final class DorisSink implements Sink {
         } catch (CdcException e) {
             throw e.code() != ErrorCode.INVALID_STATEMENT
                     ? e
-                    : new CdcException(refusal.code(), refusal.getMessage(), "Staging the batch failed too. " + e.getMessage());
+                    : new CdcException(
+                            refusal.code(), refusal.getMessage(), "Staging the batch failed too. " + e.getMessage());
         }
         LOG.info("Job {} now goes through a staging table. {}", jobId, refusal.getMessage());
         route = staged;

@@ -35,7 +35,9 @@ record DorisTable(
 
     static DorisTable read(SqlPort sql, TableName name) {
         String what = "to describe " + name;
-        String text = sql.query(what, "SHOW CREATE TABLE " + Quoting.name(name)).get(0).text("Create Table");
+        String text = sql.query(what, "SHOW CREATE TABLE " + Quoting.name(name))
+                .get(0)
+                .text("Create Table");
         List<DorisColumn> columns = sql.query(what, "DESC " + Quoting.name(name)).stream()
                 .map(DorisColumn::of)
                 .toList();
@@ -69,7 +71,8 @@ record DorisTable(
         String hiddenType = property(properties, "function_column.sequence_type");
         if (sequence == null && hiddenType != null) {
             sequence = HIDDEN_SEQUENCE;
-            columns.add(new DorisColumn(sequence, DorisColumn.typeOf(hiddenType), hiddenType, false, false, null, false));
+            columns.add(
+                    new DorisColumn(sequence, DorisColumn.typeOf(hiddenType), hiddenType, false, false, null, false));
         }
         String replication = Stream.of("replication_allocation", "replication_num")
                 .flatMap(key -> Stream.ofNullable(property(properties, key))
@@ -80,12 +83,15 @@ record DorisTable(
     }
 
     private static @Nullable String property(String text, String key) {
-        Matcher property = Pattern.compile("\"" + Pattern.quote(key) + "\"\\s*=\\s*\"([^\"]*)\"").matcher(text);
+        Matcher property = Pattern.compile("\"" + Pattern.quote(key) + "\"\\s*=\\s*\"([^\"]*)\"")
+                .matcher(text);
         return property.find() ? property.group(1) : null;
     }
 
     Optional<DorisColumn> column(String columnName) {
-        return columns.stream().filter(column -> column.name().equalsIgnoreCase(columnName)).findFirst();
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(columnName))
+                .findFirst();
     }
 
     TargetTable toTargetTable() {

@@ -1,7 +1,5 @@
 package io.cdcstream.target.doris;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
@@ -20,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A Doris cluster as the target of jobs. How far each job has come is kept in a folder. Safe for several threads. */
 public final class DorisTarget implements Target, AutoCloseable {
@@ -52,7 +52,9 @@ public final class DorisTarget implements Target, AutoCloseable {
 
     /** Logs in, and gives what the cluster says of its version. Throws if that is too old. */
     String version() {
-        String build = withSql(sql -> sql.query("to tell its version", "SELECT @@version_comment AS build")).get(0).text("build");
+        String build = withSql(sql -> sql.query("to tell its version", "SELECT @@version_comment AS build"))
+                .get(0)
+                .text("build");
         if (Version.of(build).isTooOld()) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT, "The cluster runs %s.".formatted(build), "Use Doris 2.1 or later.");
@@ -78,7 +80,8 @@ public final class DorisTarget implements Target, AutoCloseable {
 
     @Override
     public List<String> check(InsertPlan plan) {
-        Mapping mapping = withSql(sql -> Mapping.of(plan, DorisTable.read(sql, plan.target().name()), sql));
+        Mapping mapping = withSql(
+                sql -> Mapping.of(plan, DorisTable.read(sql, plan.target().name()), sql));
         List<String> lines = new ArrayList<>(Route.choose(mapping, "<job id>").explain());
         lines.add("after any doubt: GET /api/%s/get_load_state?label=%s"
                 .formatted(HttpPort.escape(plan.target().name().database()), Route.ANY_LABEL));
@@ -101,7 +104,8 @@ public final class DorisTarget implements Target, AutoCloseable {
 
     @Override
     public Sink open(long jobId, InsertPlan plan) {
-        return new DorisSink(plan, jobId, journalOf(jobId), cluster.paceOf(plan.target().name()));
+        return new DorisSink(
+                plan, jobId, journalOf(jobId), cluster.paceOf(plan.target().name()));
     }
 
     @Override

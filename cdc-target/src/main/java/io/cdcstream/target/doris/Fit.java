@@ -7,8 +7,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.cdcstream.data.DataType.Kind;
 import io.cdcstream.data.DataType;
+import io.cdcstream.data.DataType.Kind;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.Quoting;
@@ -147,7 +147,8 @@ final class Fit {
     private static boolean elementsFit(JsonNode array, DataType from, DataType to) {
         for (JsonNode element : array) {
             String text = element.isValueNode() ? element.asText() : element.toString();
-            if (!element.isNull() && convert(text, requireNonNull(from.element()), requireNonNull(to.element())) == null) {
+            if (!element.isNull()
+                    && convert(text, requireNonNull(from.element()), requireNonNull(to.element())) == null) {
                 return false;
             }
         }
@@ -165,12 +166,13 @@ final class Fit {
                     "Run %s %s NULL, then resume the job.".formatted(alter, column.declared()));
         }
         int shown = value.offsetByCodePoints(0, Math.min(value.codePointCount(0, value.length()), 64));
-        String cause = "The value '%s%s' in %s does not fit %s, which is %s".formatted(
-                value.substring(0, shown),
-                shown < value.length() ? "..." : "",
-                row,
-                place,
-                column.isForeign() ? column.declared() : column.type());
+        String cause = "The value '%s%s' in %s does not fit %s, which is %s"
+                .formatted(
+                        value.substring(0, shown),
+                        shown < value.length() ? "..." : "",
+                        row,
+                        place,
+                        column.isForeign() ? column.declared() : column.type());
         if (!isText(column.type()) || column.isForeign()) {
             return new CdcException(
                     ErrorCode.BAD_ROW,
@@ -180,7 +182,9 @@ final class Fit {
         int bytes = value.getBytes(UTF_8).length;
         return new CdcException(
                 ErrorCode.BAD_ROW,
-                "%s: it holds at most %d bytes, and it needs %d bytes.".formatted(cause, column.type().precision(), bytes),
-                "Run %s %s, then resume the job.".formatted(alter, bytes > 65_533 ? "STRING" : "VARCHAR(" + bytes + ") or wider"));
+                "%s: it holds at most %d bytes, and it needs %d bytes."
+                        .formatted(cause, column.type().precision(), bytes),
+                "Run %s %s, then resume the job."
+                        .formatted(alter, bytes > 65_533 ? "STRING" : "VARCHAR(" + bytes + ") or wider"));
     }
 }

@@ -54,7 +54,8 @@ final class FitSql {
             return Optional.empty();
         }
         if (Fit.isText(to)) {
-            return Optional.of("length(%s) > %d".formatted(converted, to.precision())).filter(any -> to.precision() > 0);
+            return Optional.of("length(%s) > %d".formatted(converted, to.precision()))
+                    .filter(any -> to.precision() > 0);
         }
         return Optional.of(change(value, converted, output)
                 .map(changed -> "(%s OR %s)".formatted(nulled, changed))
@@ -73,7 +74,8 @@ final class FitSql {
                                 : "abs(CAST(%s AS DOUBLE) - %s) > abs(%s) * %s"
                                         .formatted(converted, asDouble, asDouble, ROUNDING_ERROR);
                     case FLOAT -> "abs(%s) > 3.4028235e38".formatted(asDouble);
-                    case DATE, DATETIME -> "CAST(%s AS DATETIME(6)) <> CAST(%s AS DATETIME(6))".formatted(converted, value);
+                    case DATE, DATETIME ->
+                        "CAST(%s AS DATETIME(6)) <> CAST(%s AS DATETIME(6))".formatted(converted, value);
                     case ARRAY ->
                         "CAST(CAST(%s AS ARRAY<STRING>) AS STRING) <> CAST(CAST(%s AS ARRAY<STRING>) AS STRING)"
                                 .formatted(converted, value);

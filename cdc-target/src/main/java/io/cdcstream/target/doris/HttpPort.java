@@ -71,7 +71,9 @@ final class HttpPort {
             if (status == HttpStatus.SC_UNAUTHORIZED) {
                 return "Unauthorized. " + said;
             }
-            return said.isEmpty() ? "%s gave HTTP %d and no answer of Doris's".formatted(server.getAuthority(), status) : said;
+            return said.isEmpty()
+                    ? "%s gave HTTP %d and no answer of Doris's".formatted(server.getAuthority(), status)
+                    : said;
         }
     }
 
@@ -95,7 +97,11 @@ final class HttpPort {
         }
     }
 
-    private record Request(String method, String path, Map<String, String> headers, @Nullable HttpEntity body) {}
+    private record Request(
+            String method,
+            String path,
+            Map<String, String> headers,
+            @Nullable HttpEntity body) {}
 
     private record Hop(Reply reply, @Nullable String location) {}
 
@@ -180,8 +186,8 @@ final class HttpPort {
                 || failure instanceof ConnectTimeoutException
                 || failure instanceof NoRouteToHostException
                 || failure instanceof UnknownHostException;
-        String cause = "No answer from Doris at %s: %s".formatted(
-                server.getAuthority(), DorisErrors.sentence(DorisErrors.rootMessage(failure)));
+        String cause = "No answer from Doris at %s: %s"
+                .formatted(server.getAuthority(), DorisErrors.sentence(DorisErrors.rootMessage(failure)));
         if (untrusted) {
             cause += " Give its CA certificate with --doris-ca, and use a host name that its certificate holds.";
         } else if (unreachable) {
@@ -200,8 +206,10 @@ final class HttpPort {
                 .setProtocolUpgradeEnabled(false)
                 .setResponseTimeout(Timeout.of(timeout))
                 .build());
-        String account = cluster.config().user() + ":" + cluster.config().password().reveal();
-        message.setHeader(HttpHeaders.AUTHORIZATION, "Basic " + Base64.getEncoder().encodeToString(account.getBytes(UTF_8)));
+        String account =
+                cluster.config().user() + ":" + cluster.config().password().reveal();
+        message.setHeader(
+                HttpHeaders.AUTHORIZATION, "Basic " + Base64.getEncoder().encodeToString(account.getBytes(UTF_8)));
         message.setHeader(HttpHeaders.CONNECTION, "close");
         request.headers().forEach(message::setHeader);
         if (request.body() != null) {
@@ -212,13 +220,14 @@ final class HttpPort {
         // A socket's timeout covers reading, but not a write that the other end has stopped taking.
         CompletableFuture<Boolean> done =
                 new CompletableFuture<Boolean>().completeOnTimeout(false, timeout.toSeconds(), TimeUnit.SECONDS);
-        CompletableFuture<Boolean> unused = done.thenApply(inTime -> inTime || message.cancel());
+        CompletableFuture<Boolean> watchdog = done.thenApply(inTime -> inTime || message.cancel());
         try {
             return cluster.http().execute(message, response -> read(server, response));
         } catch (IllegalStateException cancelled) {
             throw new IOException(cancelled);
         } finally {
             done.complete(true);
+            watchdog.join();
         }
     }
 

@@ -149,7 +149,12 @@ final class Journal implements AutoCloseable {
     /** The first part keeps the label, by which a restored folder is noticed. */
     private List<Step.Load> sized(Step.Load load) {
         List<Step.Load> parts = new ArrayList<>(Body.split(folder, load, cluster.loadLimit(), this::newLabel));
-        parts.set(0, load.part(load.label(), load.offset(), load.offset() + parts.get(0).length()));
+        parts.set(
+                0,
+                load.part(
+                        load.label(),
+                        load.offset(),
+                        load.offset() + parts.get(0).length()));
         return parts;
     }
 
@@ -238,10 +243,12 @@ final class Journal implements AutoCloseable {
 
     private String whereAreRowsOf(Step.Write write) {
         if (write instanceof Step.Load load) {
-            return "the %d bytes from byte %d of %s".formatted(load.length(), load.offset(), folder.resolve(load.file()));
+            return "the %d bytes from byte %d of %s"
+                    .formatted(load.length(), load.offset(), folder.resolve(load.file()));
         }
         Step.StagedRows staged = ((Step.Insert) write).staged();
-        return "made from the %d rows of %s with batch = '%s'".formatted(staged.count(), staged.table(), staged.batch());
+        return "made from the %d rows of %s with batch = '%s'"
+                .formatted(staged.count(), staged.table(), staged.batch());
     }
 
     private void made(Ledger.Intent intent, Step.Write write) {

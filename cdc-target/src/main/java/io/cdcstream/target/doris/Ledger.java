@@ -118,7 +118,8 @@ final class Ledger {
     }
 
     void save(Path folder) {
-        DataFolder.writePrivate(folder.resolve(FILE), JSON.valueToTree(this).toString().getBytes(UTF_8));
+        DataFolder.writePrivate(
+                folder.resolve(FILE), JSON.valueToTree(this).toString().getBytes(UTF_8));
     }
 
     List<String> warnings() {

@@ -35,7 +35,8 @@ final class LoadRoute implements Route {
     private final List<Field> fields = new ArrayList<>();
 
     /** A key of the JSON lines. {@code column} is null for a private field, which expressions read. */
-    private record Field(SerializedString key, int input, @Nullable DorisColumn column, boolean needsJudging) {}
+    private record Field(
+            SerializedString key, int input, @Nullable DorisColumn column, boolean needsJudging) {}
 
     LoadRoute(Mapping mapping) {
         this.mapping = mapping;
@@ -53,7 +54,10 @@ final class LoadRoute implements Route {
         }
         for (int i = 0; i < columns.inputs().size(); i++) {
             fields.add(new Field(
-                    new SerializedString(ColumnsHeader.field(i)), mapping.indexOf(columns.inputs().get(i)), null, false));
+                    new SerializedString(ColumnsHeader.field(i)),
+                    mapping.indexOf(columns.inputs().get(i)),
+                    null,
+                    false));
         }
     }
 
@@ -66,20 +70,23 @@ final class LoadRoute implements Route {
             return Optional.of("changes are compared with the stored values of the sequence column");
         }
         // Doris promises no order within a load, so each key may come only once.
-        if (mapping.keys().stream().anyMatch(key -> !key.isDirect() || key.column().isForeign())) {
+        if (mapping.keys().stream()
+                .anyMatch(key -> !key.isDirect() || key.column().isForeign())) {
             return Optional.of("the target's key is computed");
         }
         ColumnsHeader columns = new ColumnsHeader(mapping);
         return columns.obstacle().or(() -> {
             String text = headers(mapping, columns).getOrDefault("columns", "");
-            boolean fits = text.getBytes(UTF_8).length <= LONGEST_HEADER && text.chars().noneMatch(Character::isISOControl);
+            boolean fits = text.getBytes(UTF_8).length <= LONGEST_HEADER
+                    && text.chars().noneMatch(Character::isISOControl);
             return fits ? Optional.empty() : Optional.of("the columns do not fit into a header");
         });
     }
 
     private static Map<String, String> headers(Mapping mapping, ColumnsHeader columns) {
         Map<String, String> headers = LoadHeaders.strictJson(mapping.zone());
-        if (columns.computes() || mapping.outputs().size() < mapping.table().columns().size()) {
+        if (columns.computes()
+                || mapping.outputs().size() < mapping.table().columns().size()) {
             headers.put("columns", columns.text());
         } else if (columns.sendsSign()) {
             headers.put("hidden_columns", ResultSchema.DELETE_SIGN);
@@ -132,7 +139,9 @@ final class LoadRoute implements Route {
 
     /** For each target key its last new image, or if it has none an old one, which deletes it. */
     private BitSet lastOfEachKey(BatchImages images, Rows rows) {
-        List<Field> keys = fields.stream().filter(field -> field.column() != null && field.column().key()).toList();
+        List<Field> keys = fields.stream()
+                .filter(field -> field.column() != null && field.column().key())
+                .toList();
         List<Integer> inputs = keys.stream().map(Field::input).toList();
         Set<RowKey> seen = new HashSet<>();
         BitSet kept = new BitSet();
@@ -168,19 +177,24 @@ final class LoadRoute implements Route {
         if (column == null) {
             mapping.requireReadable(rows, row, field.input(), () -> nameOf(images, row));
             Body.writeValue(json, vector, row);
-        } else if (!vector.hasValue(row) ? column.nullable() : !field.needsJudging() || isShortText(vector, row, column)) {
+        } else if (!vector.hasValue(row)
+                ? column.nullable()
+                : !field.needsJudging() || isShortText(vector, row, column)) {
             Body.writeValue(json, vector, row);
         } else {
             String converted = convert(vector, row, column);
             if (converted == null) {
-                throw Fit.misfit(nameOf(images, row), vector.format(row), mapping.table().name(), column);
+                throw Fit.misfit(
+                        nameOf(images, row), vector.format(row), mapping.table().name(), column);
             }
             json.writeString(converted);
         }
     }
 
     private static boolean isShortText(ColumnVector vector, int row, DorisColumn column) {
-        return vector.hasText(row) && Fit.isText(column.type()) && vector.textLength(row) <= column.type().precision();
+        return vector.hasText(row)
+                && Fit.isText(column.type())
+                && vector.textLength(row) <= column.type().precision();
     }
 
     private static @Nullable String convert(ColumnVector vector, int row, DorisColumn column) {

@@ -28,7 +28,8 @@ import java.util.regex.Pattern;
 record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String zone, boolean castsNonFinite) {
     private static final Pattern UNREPEATABLE = Pattern.compile(
             "(?i)rand|random|uuid|uuid_numeric|now|sysdate|curdate|curtime|utc_\\w+|current_\\w+|localtime(stamp)?");
-    private static final Set<Integer> INEXACT = Set.of(Types.FLOAT, Types.REAL, Types.DOUBLE, Types.VARCHAR, Types.LONGVARCHAR);
+    private static final Set<Integer> INEXACT =
+            Set.of(Types.FLOAT, Types.REAL, Types.DOUBLE, Types.VARCHAR, Types.LONGVARCHAR);
 
     /** Has Doris analyse the expressions, if there are any. */
     static Mapping of(InsertPlan plan, DorisTable table, SqlPort sql) {
@@ -36,23 +37,33 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
         List<Integer> types = probe(plan, sql);
         List<Output> outputs = new ArrayList<>();
         for (InsertPlan.Mapping mapping : plan.mappings()) {
-            DorisColumn column = table.column(mapping.column().name()).orElseThrow(() -> new CdcException(
-                    ErrorCode.UNKNOWN_COLUMN,
-                    "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
-                            .formatted(mapping.column().name(), table.name()),
-                    "Rename it back and resume the job, or else create the job again."));
+            DorisColumn column = table.column(mapping.column().name())
+                    .orElseThrow(() -> new CdcException(
+                            ErrorCode.UNKNOWN_COLUMN,
+                            "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
+                                    .formatted(mapping.column().name(), table.name()),
+                            "Rename it back and resume the job, or else create the job again."));
             if (mapping.plain()) {
-                Column input = plan.input().columns().get(indexOf(plan, mapping.inputColumns().get(0)));
+                Column input = plan.input()
+                        .columns()
+                        .get(indexOf(plan, mapping.inputColumns().get(0)));
                 boolean exact = !Fit.isFloating(input.type()) && !Fit.isText(input.type());
                 outputs.add(new Output(column, StagedSql.reference(plan, input.name()), input, exact));
             } else {
-                outputs.add(new Output(column, mapping.expression(), null, !INEXACT.contains(types.get(outputs.size()))));
+                outputs.add(
+                        new Output(column, mapping.expression(), null, !INEXACT.contains(types.get(outputs.size()))));
             }
         }
         addDefaultSequence(table, outputs);
-        SqlPort.Row settings = sql.query("to tell its settings", "SELECT @@time_zone AS zone, @@version_comment AS build").get(0);
+        SqlPort.Row settings = sql.query(
+                        "to tell its settings", "SELECT @@time_zone AS zone, @@version_comment AS build")
+                .get(0);
         Mapping mapping = new Mapping(
-                plan, table, List.copyOf(outputs), settings.text("zone"), Version.of(settings.text("build")).isAtLeast(4, 0));
+                plan,
+                table,
+                List.copyOf(outputs),
+                settings.text("zone"),
+                Version.of(settings.text("build")).isAtLeast(4, 0));
         mapping.requireUsableKey();
         return mapping;
     }
@@ -70,7 +81,9 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     }
 
     List<Output> keys() {
-        return outputs.stream().filter(output -> keyed() && output.column().key()).toList();
+        return outputs.stream()
+                .filter(output -> keyed() && output.column().key())
+                .toList();
     }
 
     Optional<Output> sequence() {
@@ -82,7 +95,10 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     /** Throws for a number that Doris would turn into NULL before any expression saw it. */
     void requireReadable(Rows rows, int row, int input, Supplier<String> rowName) {
         ColumnVector vector = rows.vector(input);
-        if (!castsNonFinite && Fit.isFloating(vector.type()) && vector.hasValue(row) && !Double.isFinite(vector.getDouble(row))) {
+        if (!castsNonFinite
+                && Fit.isFloating(vector.type())
+                && vector.hasValue(row)
+                && !Double.isFinite(vector.getDouble(row))) {
             throw new CdcException(
                     ErrorCode.BAD_ROW,
                     "Column '%s' holds %s in %s, which Doris before 4.0 reads as NULL."
@@ -93,16 +109,20 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
 
     private static void requireSameShape(InsertPlan plan, DorisTable table) {
         TargetTable now = table.toTargetTable();
-        if (now.model() != plan.target().model() || (now.model().keyed() && !now.key().equals(plan.target().key()))) {
+        if (now.model() != plan.target().model()
+                || (now.model().keyed() && !now.key().equals(plan.target().key()))) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
-                    "The key of the target table %s changed after the job was checked against it.".formatted(now.name()),
+                    "The key of the target table %s changed after the job was checked against it."
+                            .formatted(now.name()),
                     "Resume the job to have it checked again.");
         }
     }
 
     private static List<Integer> probe(InsertPlan plan, SqlPort sql) {
-        if (plan.filter() == null && plan.joins() == null && plan.mappings().stream().allMatch(InsertPlan.Mapping::plain)) {
+        if (plan.filter() == null
+                && plan.joins() == null
+                && plan.mappings().stream().allMatch(InsertPlan.Mapping::plain)) {
             return List.of();
         }
         return sql.types("the job's SELECT", StagedSql.probe(plan));
@@ -110,14 +130,17 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
 
     /** Doris lets a load leave out a sequence column only if it defaults to the time. */
     private static void addDefaultSequence(DorisTable table, List<Output> outputs) {
-        DorisColumn column = Optional.ofNullable(table.sequence()).flatMap(table::column).orElse(null);
-        if (column == null || outputs.stream().anyMatch(output -> output.column().equals(column))) {
+        DorisColumn column =
+                Optional.ofNullable(table.sequence()).flatMap(table::column).orElse(null);
+        if (column == null
+                || outputs.stream().anyMatch(output -> output.column().equals(column))) {
             return;
         }
         if (!Objects.toString(column.fallback(), "").toUpperCase(Locale.ROOT).startsWith("CURRENT_TIMESTAMP")) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
-                    "'%s' is the sequence column of %s, but the INSERT does not write it.".formatted(column.name(), table.name()),
+                    "'%s' is the sequence column of %s, but the INSERT does not write it."
+                            .formatted(column.name(), table.name()),
                     "Add it to both lists.");
         }
         outputs.add(new Output(column, "now(" + column.type().scale() + ")", null, true));
@@ -127,8 +150,13 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
         for (DorisColumn column : table.columns()) {
             boolean varies = column.autoIncrement()
                     || keys().isEmpty()
-                    || Objects.toString(column.fallback(), "").toUpperCase(Locale.ROOT).startsWith("CURRENT_");
-            if (keyed() && column.key() && varies && keys().stream().noneMatch(key -> key.column().equals(column))) {
+                    || Objects.toString(column.fallback(), "")
+                            .toUpperCase(Locale.ROOT)
+                            .startsWith("CURRENT_");
+            if (keyed()
+                    && column.key()
+                    && varies
+                    && keys().stream().noneMatch(key -> key.column().equals(column))) {
                 throw new CdcException(
                         ErrorCode.INVALID_STATEMENT,
                         "The INSERT does not write '%s', a key column of %s, so a changed row could not be found again."
@@ -145,8 +173,11 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     private static void requireRepeatable(String expression, String place) {
         for (TokenCursor cursor = TokenCursor.of(expression); !cursor.atEnd(); ) {
             Token token = cursor.next();
-            boolean call = cursor.at("(") || token.text().matches("(?i)current_(date|time|timestamp)|localtime(stamp)?");
-            if ((call && token.kind() == Token.Kind.WORD && UNREPEATABLE.matcher(token.text()).matches())
+            boolean call =
+                    cursor.at("(") || token.text().matches("(?i)current_(date|time|timestamp)|localtime(stamp)?");
+            if ((call
+                            && token.kind() == Token.Kind.WORD
+                            && UNREPEATABLE.matcher(token.text()).matches())
                     || (token.is("unix_timestamp") && cursor.at("(", ")"))) {
                 throw new CdcException(
                         ErrorCode.INVALID_STATEMENT,

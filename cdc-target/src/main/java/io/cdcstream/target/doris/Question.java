@@ -4,27 +4,22 @@ import java.util.List;
 
 /** What only the user can decide about a paused job, with a property of RESUME JOB. A stored format. */
 enum Question {
-    UNKNOWN_LOAD("on_unknown_load", List.of("resend", "skip"), ""),
+    UNKNOWN_LOAD("on_unknown_load", ""),
     RESTORED_FOLDER(
             "on_unknown_load",
-            List.of("resend"),
             "The job went on from a data folder that was older than its target, so some rows may be there twice."),
     LOWER_SEQUENCE(
             "on_lower_sequence",
-            List.of("ignore"),
             "Changes that lose to a higher stored value of the target's sequence column are ignored."),
     REPLACED_TARGET(
             "on_replaced_target",
-            List.of("ignore"),
             "The target was replaced or truncated under the job, so it may lack rows that the job had written.");
 
     private final String property;
-    private final List<String> answers;
     private final String warning;
 
-    Question(String property, List<String> answers, String warning) {
+    Question(String property, String warning) {
         this.property = property;
-        this.answers = answers;
         this.warning = warning;
     }
 
@@ -33,7 +28,11 @@ enum Question {
     }
 
     List<String> answers() {
-        return answers;
+        return switch (this) {
+            case UNKNOWN_LOAD -> List.of("resend", "skip");
+            case RESTORED_FOLDER -> List.of("resend");
+            case LOWER_SEQUENCE, REPLACED_TARGET -> List.of("ignore");
+        };
     }
 
     /** How the target may differ once the user has let the job go on; empty if it does not. */

@@ -33,7 +33,8 @@ final class StagedRoute implements Route {
     @Override
     public List<String> explain() {
         StagedSql sql = new StagedSql(mapping, staging, "<batch>");
-        List<String> lines = new ArrayList<>(List.of("route: staged, as " + reason, StagedSql.create(mapping, staging)));
+        List<String> lines =
+                new ArrayList<>(List.of("route: staged, as " + reason, StagedSql.create(mapping, staging)));
         lines.addAll(LoadHeaders.explain(staging, LoadHeaders.strictJson(mapping.zone())));
         lines.set(2, lines.get(2).replace(HttpPort.escape("<job id>"), "<job id>"));
         sql.firstMisfit().ifPresent(lines::add);
@@ -90,7 +91,10 @@ final class StagedRoute implements Route {
             journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
         } catch (CdcException e) {
             throw e.code() == ErrorCode.UNKNOWN_TABLE
-                    ? new CdcException(ErrorCode.TARGET_UNAVAILABLE, "The staging table %s is gone.".formatted(staging), "It is made anew.")
+                    ? new CdcException(
+                            ErrorCode.TARGET_UNAVAILABLE,
+                            "The staging table %s is gone.".formatted(staging),
+                            "It is made anew.")
                     : e;
         }
     }

@@ -69,16 +69,22 @@ final class StagedSql {
     /** The job's SELECT over no rows. */
     static String probe(InsertPlan plan) {
         List<Column> inputs = plan.input().columns();
-        return "SELECT %s FROM (SELECT %s) %s%s%s LIMIT 0".formatted(
-                list(plan.mappings().size(), i -> {
-                    InsertPlan.Mapping mapping = plan.mappings().get(i);
-                    String value = mapping.plain() ? reference(plan, mapping.inputColumns().get(0)) : mapping.expression();
-                    return "(" + value + ") AS " + value(i);
-                }),
-                list(inputs.size(), i -> FitSql.typed("NULL", inputs.get(i).type()) + " AS " + Quoting.name(inputs.get(i).name())),
-                alias(plan),
-                joins(plan),
-                where(plan));
+        return "SELECT %s FROM (SELECT %s) %s%s%s LIMIT 0"
+                .formatted(
+                        list(plan.mappings().size(), i -> {
+                            InsertPlan.Mapping mapping = plan.mappings().get(i);
+                            String value = mapping.plain()
+                                    ? reference(plan, mapping.inputColumns().get(0))
+                                    : mapping.expression();
+                            return "(" + value + ") AS " + value(i);
+                        }),
+                        list(
+                                inputs.size(),
+                                i -> FitSql.typed("NULL", inputs.get(i).type()) + " AS "
+                                        + Quoting.name(inputs.get(i).name())),
+                        alias(plan),
+                        joins(plan),
+                        where(plan));
     }
 
     /** An input column, named so that no joined table can have it too. */
@@ -94,14 +100,18 @@ final class StagedSql {
             String misfit = FitSql.misfit(value(i), outputs.get(i)).orElse(null);
             if (misfit != null) {
                 output.append(" WHEN %s THEN %d".formatted(misfit, i));
-                content.append(" WHEN %s THEN %s".formatted(misfit, outputs.get(i).column().isSketch() ? "NULL" : "CAST(" + value(i) + " AS STRING)"));
+                content.append(" WHEN %s THEN %s"
+                        .formatted(
+                                misfit,
+                                outputs.get(i).column().isSketch() ? "NULL" : "CAST(" + value(i) + " AS STRING)"));
             }
         }
         return output.isEmpty()
                 ? Optional.empty()
-                : Optional.of(("SELECT `n`, `output`, `content` FROM (SELECT `n`, CASE%s END AS `output`, CASE%s END AS `content`"
-                                + " FROM (%s) `mapped`) `judged` WHERE `output` IS NOT NULL ORDER BY `n` LIMIT 1")
-                        .formatted(output, content, mapped()));
+                : Optional.of(
+                        ("SELECT `n`, `output`, `content` FROM (SELECT `n`, CASE%s END AS `output`, CASE%s END AS `content`"
+                                        + " FROM (%s) `mapped`) `judged` WHERE `output` IS NOT NULL ORDER BY `n` LIMIT 1")
+                                .formatted(output, content, mapped()));
     }
 
     /** Finds the first row that would lose to the target's: its number {@code n}, and the values {@code ours} and {@code theirs}. */
@@ -111,21 +121,32 @@ final class StagedSql {
             String theirs = "`stored`." + Quoting.name(sequence.column().name());
             return ("SELECT `changed`.`n` AS `n`, CAST(%s AS STRING) AS `ours`, CAST(%s AS STRING) AS `theirs` FROM (%s) `changed` %s"
                             + " WHERE %s IS NOT NULL AND (%s IS NULL OR %s < %s) ORDER BY `changed`.`n` LIMIT 1")
-                    .formatted(ours, theirs, lastOfEachKey(upserts()), joinStored(i -> "`changed`." + value(i)), theirs, ours, ours, theirs);
+                    .formatted(
+                            ours,
+                            theirs,
+                            lastOfEachKey(upserts()),
+                            joinStored(i -> "`changed`." + value(i)),
+                            theirs,
+                            ours,
+                            ours,
+                            theirs);
         });
     }
 
     String insert(String label) {
         boolean deletes = plan.appliesDeletes();
         String rows = deletes ? upserts() + " UNION ALL " + deletes() : upserts();
-        return "INSERT INTO %s WITH LABEL %s (%s%s) SELECT %s%s FROM (%s) `result`".formatted(
-                Quoting.name(mapping.table().name()),
-                Quoting.name(label),
-                list(outputs.size(), i -> Quoting.name(outputs.get(i).column().name())),
-                deletes ? ", " + Quoting.name(ResultSchema.DELETE_SIGN) : "",
-                list(outputs.size(), StagedSql::value),
-                deletes ? ", `deleted`" : "",
-                mapping.keyed() ? lastOfEachKey(rows) : rows);
+        return "INSERT INTO %s WITH LABEL %s (%s%s) SELECT %s%s FROM (%s) `result`"
+                .formatted(
+                        Quoting.name(mapping.table().name()),
+                        Quoting.name(label),
+                        list(
+                                outputs.size(),
+                                i -> Quoting.name(outputs.get(i).column().name())),
+                        deletes ? ", " + Quoting.name(ResultSchema.DELETE_SIGN) : "",
+                        list(outputs.size(), StagedSql::value),
+                        deletes ? ", `deleted`" : "",
+                        mapping.keyed() ? lastOfEachKey(rows) : rows);
     }
 
     /** An INSERT keeps no order, so each key may come only once. A new image beats an old one. */
@@ -133,18 +154,26 @@ final class StagedSql {
         String values = list(outputs.size(), StagedSql::value);
         return ("SELECT `n`, `deleted`, %s FROM (SELECT `n`, `deleted`, %s, row_number() OVER (PARTITION BY %s"
                         + " ORDER BY `deleted`, `n` DESC) AS `place` FROM (%s) `images`) `ranked` WHERE `place` = 1")
-                .formatted(values, values, keyIndexes().mapToObj(StagedSql::value).collect(joining(", ")), rows);
+                .formatted(
+                        values, values, keyIndexes().mapToObj(StagedSql::value).collect(joining(", ")), rows);
     }
 
     private String upserts() {
-        return "SELECT `n`, 0 AS `deleted`, %s FROM (%s) `mapped`".formatted(
-                list(outputs.size(), i -> outputs.get(i).column().convert(value(i)) + " AS " + value(i)), mapped());
+        return "SELECT `n`, 0 AS `deleted`, %s FROM (%s) `mapped`"
+                .formatted(
+                        list(outputs.size(), i -> outputs.get(i).column().convert(value(i)) + " AS " + value(i)),
+                        mapped());
     }
 
     /** The job's SELECT over the new images. */
     private String mapped() {
-        return "SELECT %s.`__cdc_n` AS `n`, %s FROM %s%s%s".formatted(
-                alias(plan), list(outputs.size(), this::selected), images("= " + NEW), joins(plan), where(plan));
+        return "SELECT %s.`__cdc_n` AS `n`, %s FROM %s%s%s"
+                .formatted(
+                        alias(plan),
+                        list(outputs.size(), this::selected),
+                        images("= " + NEW),
+                        joins(plan),
+                        where(plan));
     }
 
     /**
@@ -152,33 +181,42 @@ final class StagedSql {
      * sequence column a delete takes the stored value, which is the least that lets it win.
      */
     private String deletes() {
-        String keys = "SELECT %s.`__cdc_n` AS `n`, %s FROM %s%s".formatted(
-                alias(plan),
-                keyIndexes().mapToObj(this::selected).collect(joining(", ")),
-                images("> " + NEW),
-                plan.filter() == null || plan.joins() != null ? "" : " WHERE `__cdc_kind` = %d OR (%s)".formatted(OLD_KEY, plan.filter()));
+        String keys = "SELECT %s.`__cdc_n` AS `n`, %s FROM %s%s"
+                .formatted(
+                        alias(plan),
+                        keyIndexes().mapToObj(this::selected).collect(joining(", ")),
+                        images("> " + NEW),
+                        plan.filter() == null || plan.joins() != null
+                                ? ""
+                                : " WHERE `__cdc_kind` = %d OR (%s)".formatted(OLD_KEY, plan.filter()));
         Function<Integer, String> key = i -> outputs.get(i).column().convert("`keyed`." + value(i));
         String values = list(outputs.size(), i -> {
             DorisColumn column = outputs.get(i).column();
             boolean stored = mapping.sequence().equals(Optional.of(outputs.get(i)));
-            return (column.key() ? key.apply(i) : stored ? "`stored`." + Quoting.name(column.name()) : column.placeholderSql())
+            return (column.key()
+                            ? key.apply(i)
+                            : stored ? "`stored`." + Quoting.name(column.name()) : column.placeholderSql())
                     + " AS " + value(i);
         });
         String misfits = keyIndexes()
                 .mapToObj(i -> FitSql.misfit("`keyed`." + value(i), outputs.get(i)))
                 .flatMap(Optional::stream)
                 .collect(joining(" OR "));
-        return "SELECT `keyed`.`n` AS `n`, 1 AS `deleted`, %s FROM (%s) `keyed`%s%s".formatted(
-                values,
-                keys,
-                mapping.sequence().isPresent() ? " " + joinStored(key) : "",
-                misfits.isEmpty() ? "" : " WHERE NOT coalesce(" + misfits + ", false)");
+        return "SELECT `keyed`.`n` AS `n`, 1 AS `deleted`, %s FROM (%s) `keyed`%s%s"
+                .formatted(
+                        values,
+                        keys,
+                        mapping.sequence().isPresent() ? " " + joinStored(key) : "",
+                        misfits.isEmpty() ? "" : " WHERE NOT coalesce(" + misfits + ", false)");
     }
 
     private String joinStored(Function<Integer, String> key) {
         return keyIndexes()
-                .mapToObj(i -> "`stored`.%s %s %s".formatted(
-                        Quoting.name(outputs.get(i).column().name()), outputs.get(i).column().nullable() ? "<=>" : "=", key.apply(i)))
+                .mapToObj(i -> "`stored`.%s %s %s"
+                        .formatted(
+                                Quoting.name(outputs.get(i).column().name()),
+                                outputs.get(i).column().nullable() ? "<=>" : "=",
+                                key.apply(i)))
                 .collect(joining(" AND ", "JOIN " + Quoting.name(mapping.table().name()) + " `stored` ON ", ""));
     }
 
@@ -187,8 +225,12 @@ final class StagedSql {
         List<Column> inputs = plan.input().columns();
         return "(SELECT `n` AS `__cdc_n`, `kind` AS `__cdc_kind`, %s FROM (SELECT * FROM %s WHERE `batch` = %s AND `kind` %s) `staged`) %s"
                 .formatted(
-                        list(inputs.size(), i -> FitSql.typed("`staged`." + Quoting.name(field(i)), inputs.get(i).type())
-                                + " AS " + Quoting.name(inputs.get(i).name())),
+                        list(
+                                inputs.size(),
+                                i -> FitSql.typed(
+                                                "`staged`." + Quoting.name(field(i)),
+                                                inputs.get(i).type()) + " AS "
+                                        + Quoting.name(inputs.get(i).name())),
                         Quoting.name(staging),
                         Quoting.string(batch),
                         kinds,
@@ -200,7 +242,8 @@ final class StagedSql {
     }
 
     private IntStream keyIndexes() {
-        return IntStream.range(0, outputs.size()).filter(i -> outputs.get(i).column().key());
+        return IntStream.range(0, outputs.size())
+                .filter(i -> outputs.get(i).column().key());
     }
 
     private static String value(int output) {

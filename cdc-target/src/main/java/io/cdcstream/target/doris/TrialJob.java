@@ -1,15 +1,14 @@
 package io.cdcstream.target.doris;
 
-import java.time.Instant;
-import io.cdcstream.change.Transaction;
-import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.change.Transaction;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.job.target.Sink;
@@ -23,6 +22,7 @@ import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.ResultSchema;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -67,11 +67,12 @@ final class TrialJob {
     TrialJob(DorisTarget target, long id, TableName table, String selectList, String tail) {
         this.target = target;
         this.id = id;
-        InsertStatement insert = InsertStatement.parse(TokenCursor.of(
-                "INSERT INTO %s (id, name, amount, %s) SELECT %s, %2$s FROM %s s %s"
+        InsertStatement insert = InsertStatement.parse(
+                TokenCursor.of("INSERT INTO %s (id, name, amount, %s) SELECT %s, %2$s FROM %s s %s"
                         .formatted(Quoting.name(table), ResultSchema.DELETE_SIGN, selectList, CALL, tail)));
         Arguments arguments = Arguments.parse(insert.arguments(), Arguments.Use.JOB, new Report());
-        this.plan = BoundInsert.bind(insert, arguments, ZoneOffset.UTC, SOURCE, target.describe(table), null, new Report())
+        this.plan = BoundInsert.bind(
+                        insert, arguments, ZoneOffset.UTC, SOURCE, target.describe(table), null, new Report())
                 .plan();
     }
 

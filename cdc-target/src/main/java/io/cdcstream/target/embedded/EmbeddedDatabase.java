@@ -1,7 +1,7 @@
 package io.cdcstream.target.embedded;
 
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.TableName;

@@ -1,7 +1,7 @@
 package io.cdcstream.job.target;
 
-import java.time.Duration;
 import io.cdcstream.change.Batch;
+import java.time.Duration;
 
 /** Writes one job's batches. Used by one thread at a time. */
 public interface Sink extends AutoCloseable {

@@ -1,11 +1,11 @@
 package io.cdcstream.job.target;
 
-import java.util.Set;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.TargetTable;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Where jobs write. Methods may be called from several threads at once, and fail with {@link CdcException}. */
 public interface Target {
