@@ -10,7 +10,8 @@ public interface Sink extends AutoCloseable {
      *
      * <p>A keyed target reduces the changes. When deletes are applied, it takes each source key's first old and last
      * new image, removes the old target key, and upserts the new image if it passes the filter. Otherwise it filters
-     * first and keeps the last new image left. It does not upsert a new image with an absent value. An appending target
+     * first and keeps the last new image left. An old image that is whole and fails the filter removes nothing,
+     * since its target key may be another row's. A new image with an absent value is not upserted. An appending target
      * gets the rows that a query would see.
      *
      * <p>A truncation in the batch empties the table: the runner has already taken out those that are to be ignored. A
