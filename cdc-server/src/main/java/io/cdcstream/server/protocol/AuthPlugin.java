@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdcstream.source.Secret;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -30,8 +32,15 @@ enum AuthPlugin {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    boolean accepts(byte[] response, byte[] nonce, Secret password) {
-        byte[] hash = digest(password.reveal().getBytes(UTF_8));
+    /** A client hashes the password in its own character set, or in UTF-8 whatever that set is. */
+    boolean accepts(byte[] response, byte[] nonce, Secret password, Charset clientCharset) {
+        String text = password.reveal();
+        Charset own = clientCharset.newEncoder().canEncode(text) ? clientCharset : UTF_8;
+        return Stream.of(UTF_8, own).anyMatch(charset -> matches(response, nonce, text.getBytes(charset)));
+    }
+
+    private boolean matches(byte[] response, byte[] nonce, byte[] password) {
+        byte[] hash = digest(password);
         byte[] expected = this == MYSQL_NATIVE_PASSWORD ? digest(nonce, digest(hash)) : digest(digest(hash), nonce);
         for (int i = 0; i < expected.length; i++) {
             expected[i] ^= hash[i];

@@ -14,7 +14,6 @@ import io.cdcstream.server.session.CharacterSet;
 record Field(FieldType type, long width, int decimals) {
     private static final int NOT_NULL_FLAG = 1;
     private static final int BLOB_FLAG = 1 << 4;
-    private static final int BINARY_FLAG = 1 << 7;
     private static final int FLOATING_POINT = 31;
     private static final int FIXED_PART_BYTES = 12;
     private static final int LARGEINT_DIGITS = 39;
@@ -55,9 +54,7 @@ record Field(FieldType type, long width, int decimals) {
         Field field = of(column.type());
         byte[] name = column.name().getBytes(characterSet.charset());
         byte[] tableName = table.getBytes(characterSet.charset());
-        int flags = (column.nullable() ? 0 : NOT_NULL_FLAG)
-                | (field.type == FieldType.BLOB ? BLOB_FLAG : 0)
-                | (field.isText() ? 0 : BINARY_FLAG);
+        int flags = (column.nullable() ? 0 : NOT_NULL_FLAG) | (field.type == FieldType.BLOB ? BLOB_FLAG : 0);
         return new Payload()
                 .lengthPrefixed("def".getBytes(US_ASCII))
                 .lengthPrefixed(new byte[0])

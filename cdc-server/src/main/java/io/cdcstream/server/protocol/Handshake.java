@@ -77,7 +77,7 @@ final class Handshake {
                         .rest();
             }
         }
-        boolean knowsPassword = plugin.accepts(proof, nonce, password);
+        boolean knowsPassword = plugin.accepts(proof, nonce, password, characterSet.charset());
         if (!knowsPassword || !user.equals(Product.USER)) {
             throw denied(user, host, proof.length > 1);
         }

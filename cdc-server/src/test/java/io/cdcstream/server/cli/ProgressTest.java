@@ -1,0 +1,74 @@
+package io.cdcstream.server.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.JobStatus.Health;
+import io.cdcstream.job.JobStatus.State;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ProgressTest {
+    private static final long SECOND = 1_000_000_000;
+
+    private final StringWriter shown = new StringWriter();
+
+    @Test
+    void aTerminalGetsABarWithRateAndTimeLeftThatIsRedrawn() {
+        Progress progress = progress(true);
+        progress.show(copied(400_000), 0);
+        progress.show(copied(500_000), 5 * SECOND);
+        assertThat(shown.toString())
+                .contains("\33[1F\33[J")
+                .contains("j: █████░░░░░░░░░░░░░░░ 25%, 500,000 of ~2,000,000 rows, 20,000 rows/s, 1m 15s left\n");
+    }
+
+    @Test
+    void aLogGetsALineForEachPhaseAndOtherwiseOneNowAndThen() {
+        Progress progress = progress(false);
+        progress.show(copied(0), 0);
+        progress.show(copied(10), SECOND);
+        progress.show(copied(2_500_000), 5 * SECOND);
+        progress.show(status(State.RUNNING, Health.OK, "", List.of()), 20 * SECOND);
+        progress.show(status(State.RUNNING, Health.OK, "", List.of()), 30 * SECOND);
+        assertThat(shown.toString().lines())
+                .containsExactly(
+                        "j: copying 0%, 0 of ~2,000,000 rows, 0 rows/s",
+                        "j: copying, 2,500,000 rows, 500,000 rows/s", "j: following, 7 rows, 0 rows/s, lag 1.5 MB");
+    }
+
+    @Test
+    void eachWarningAndErrorIsReportedOnce() {
+        Progress progress = progress(false);
+        for (List<JobStatus> jobs : List.of(
+                status(State.RUNNING, Health.MAY_DIFFER, "", List.of("Odd.")),
+                status(State.PENDING, Health.RETRYING, "Gone.", List.of("Odd.")),
+                status(State.PAUSED, Health.STOPPED, "Bad. Mend it.", List.of("Odd.")))) {
+            progress.show(jobs, 0);
+            progress.show(jobs, 0);
+        }
+        assertThat(shown.toString().lines())
+                .containsExactly(
+                        "j: Warning: Odd.",
+                        "j: following, 7 rows, 0 rows/s, lag 1.5 MB, target may differ",
+                        "j will try again: Gone.",
+                        "j: retrying, 7 rows",
+                        "j is paused: Bad. Mend it.",
+                        "j: paused, 7 rows");
+    }
+
+    private Progress progress(boolean terminal) {
+        return new Progress(new Console(new PrintWriter(new StringWriter()), new PrintWriter(shown), terminal));
+    }
+
+    private static List<JobStatus> copied(long rows) {
+        return List.of(
+                new JobStatus(1, "j", State.RUNNING, Health.OK, true, rows, 2_000_000, rows, -1, null, "", List.of()));
+    }
+
+    private static List<JobStatus> status(State state, Health health, String error, List<String> warnings) {
+        return List.of(new JobStatus(1, "j", state, health, false, 7, 7, 7, 3 << 19, null, error, warnings));
+    }
+}
