@@ -14,6 +14,8 @@ import io.cdcstream.sql.Result;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -25,8 +27,8 @@ final class FileRun implements AutoCloseable {
     private final SqlFile file;
     private final Console console;
     private final Session session;
-    private final Set<String> jobNames = ConcurrentHashMap.newKeySet();
-    private final Deque<String> repeatedJobs = new ArrayDeque<>();
+    private final Map<String, List<String>> warningsByJob = new ConcurrentHashMap<>();
+    private final Deque<String> justCreated = new ArrayDeque<>();
     private final FutureTask<Boolean> task = new FutureTask<>(this::runAll);
     private final Thread thread = new Thread(task, "cdc-run");
 
@@ -38,19 +40,18 @@ final class FileRun implements AutoCloseable {
     }
 
     void start() {
-        session.acceptRepeats((name, existedAlready) -> {
-            if (existedAlready) {
-                repeatedJobs.add(name);
-            } else {
-                jobNames.add(name);
-            }
-        });
+        session.acceptRepeats(justCreated::add);
         thread.start();
     }
 
     /** The jobs that the file has created so far, now or in an earlier run. */
     Set<String> jobNames() {
-        return jobNames;
+        return warningsByJob.keySet();
+    }
+
+    /** Those that the job's CREATE has printed. */
+    List<String> warningsOf(String job) {
+        return warningsByJob.getOrDefault(job, List.of());
     }
 
     boolean isDone() {
@@ -81,9 +82,10 @@ final class FileRun implements AutoCloseable {
         for (SqlFile.Entry entry : file.entries()) {
             try {
                 execute(entry, entry.sql());
-                for (String job = repeatedJobs.poll(); job != null; job = repeatedJobs.poll()) {
-                    resume(entry, job);
-                    jobNames.add(job);
+                for (String job = justCreated.poll(); job != null; job = justCreated.poll()) {
+                    List<String> warnings = session.diagnostics().warnings();
+                    resumeIfPaused(entry, job);
+                    warningsByJob.put(job, warnings);
                 }
             } catch (SqlFailure | IOException e) {
                 throw file.failure(entry, String.valueOf(e.getMessage()));
@@ -92,7 +94,7 @@ final class FileRun implements AutoCloseable {
         return true;
     }
 
-    private void resume(SqlFile.Entry entry, String name) throws IOException {
+    private void resumeIfPaused(SqlFile.Entry entry, String name) throws IOException {
         if (engine.jobs().stream().anyMatch(job -> job.name().equals(name) && job.state() == JobStatus.State.PAUSED)) {
             console.note(name + ": resuming");
             execute(entry, "RESUME JOB WHERE jobname = " + Quoting.string(name));

@@ -23,10 +23,22 @@ public final class Main {
     public static void main(String[] args) {
         // The other commands report troubles themselves, and log lines would tear a progress bar.
         Logging.start(args.length > 0 && args[0].equals("serve") ? "info" : "error");
+        Thread.setDefaultUncaughtExceptionHandler(Main::threadDied);
         System.exit(new CommandLine(new Main())
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
                 .execute(args));
+    }
+
+    /** A job that lost a thread to a full heap might look healthy and stand still. After a restart it resumes exactly. */
+    private static void threadDied(Thread thread, Throwable failure) {
+        try {
+            LoggerFactory.getLogger(Main.class).error("The thread {} has died", thread.getName(), failure);
+        } finally {
+            if (failure instanceof OutOfMemoryError) {
+                Runtime.getRuntime().halt(CommandLine.ExitCode.SOFTWARE);
+            }
+        }
     }
 
     private static int report(Exception failure) {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Shows how jobs are doing: redrawn in place on a terminal, and otherwise as a line now and then. */
@@ -13,6 +14,7 @@ final class Progress {
     private static final long PLAIN_INTERVAL_NANOS = Duration.ofSeconds(5).toNanos();
 
     private final Console console;
+    private final Function<String, List<String>> knownWarnings;
     private final Map<Long, Shown> shown = new HashMap<>();
 
     /** What has been said of one job. */
@@ -25,8 +27,10 @@ final class Progress {
         long lineNanos;
     }
 
-    Progress(Console console) {
+    /** {@code knownWarnings} gives, by a job's name, those that its CREATE has printed already. */
+    Progress(Console console, Function<String, List<String>> knownWarnings) {
         this.console = console;
+        this.knownWarnings = knownWarnings;
     }
 
     void show(List<JobStatus> jobs, long nanos) {
@@ -34,13 +38,17 @@ final class Progress {
         for (JobStatus job : jobs) {
             Shown last = shown.computeIfAbsent(job.id(), id -> new Shown());
             reportTrouble(job, last);
+            boolean newPhase = JobLine.phase(job) != last.phase;
+            last.phase = JobLine.phase(job);
+            // Neither the wait for the first rows nor an earlier phase says anything about the rate now.
+            if (newPhase || (job.copying() && job.scannedRows() == 0)) {
+                last.rate.restart();
+            }
             String line = JobLine.format(job, last.rate.update(nanos, job.scannedRows()), console.isTerminal());
-            lines.add(line);
-            boolean due = JobLine.phase(job) != last.phase
-                    || (nanos - last.lineNanos >= PLAIN_INTERVAL_NANOS && !line.equals(last.line));
-            if (due && !console.isTerminal()) {
+            if (console.isTerminal()) {
+                lines.add(line);
+            } else if (newPhase || (nanos - last.lineNanos >= PLAIN_INTERVAL_NANOS && !line.equals(last.line))) {
                 console.note(line);
-                last.phase = JobLine.phase(job);
                 last.line = line;
                 last.lineNanos = nanos;
             }
@@ -53,6 +61,7 @@ final class Progress {
     private void reportTrouble(JobStatus job, Shown last) {
         job.warnings().stream()
                 .filter(warning -> !last.warnings.contains(warning))
+                .filter(warning -> !knownWarnings.apply(job.name()).contains(warning))
                 .forEach(warning -> console.note(job.name() + ": Warning: " + warning));
         last.warnings = job.warnings();
         String error = job.error().isEmpty()

@@ -12,6 +12,10 @@ final class Rate {
 
     private record Sample(long nanos, long count) {}
 
+    void restart() {
+        samples.clear();
+    }
+
     /** Adds a reading, and gives the growth a second. */
     double update(long nanos, long count) {
         samples.addLast(new Sample(nanos, count));

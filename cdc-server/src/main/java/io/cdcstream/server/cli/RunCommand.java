@@ -34,7 +34,7 @@ final class RunCommand implements Callable<Integer> {
         try (Server server = Server.start(options);
                 FileRun run = new FileRun(server.engine(), file, console)) {
             console.note(server.readyLine());
-            return follow(run, server.engine(), new Progress(console), stop);
+            return follow(run, server.engine(), new Progress(console, run::warningsOf), stop);
         }
     }
 

@@ -41,7 +41,8 @@ final class Server implements AutoCloseable {
             Secret password = access.password().orElseGet(access::generatePassword);
             String address = Access.format(options.bind.getHostAddress(), listener.port());
             access.publishAddress(address);
-            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, Limits.DEFAULT);
+            Limits limits = Limits.forHeap(Runtime.getRuntime().maxMemory());
+            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, limits);
             listener.serve(engine, password);
             if (Access.passwordFromEnvironment().isEmpty()) {
                 LOG.info("The password of root is in {}", access.passwordFile());

@@ -3,13 +3,13 @@ package io.cdcstream.server.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.source.Secret;
+import java.nio.charset.Charset;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.nio.charset.Charset;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The ways in which a client proves that it knows the password, without sending it. */
 enum AuthPlugin {

@@ -58,7 +58,7 @@ final class Commands {
             PayloadReader in = new PayloadReader(payload);
             command = in.int1();
             dispatch(command, in);
-        } catch (RuntimeException | StackOverflowError e) {
+        } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
             SqlFailure failure = SqlFailure.from(e);
             session.diagnostics().fail(failure);
             // The client reads no reply to these two, and would take it for that of its next command.

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a statement about the session itself, and passes any other to the scheduler or the embedded database. */
@@ -25,7 +26,8 @@ final class Router {
     private final Activity activity;
     private final ServerListings listings;
     private final Transactions transactions = new Transactions();
-    private Session.@Nullable ScriptRun scriptRun;
+    private boolean acceptsRepeats;
+    private Consumer<String> jobListener = name -> {};
 
     Router(Engine engine, Variables variables, EmbeddedSession embedded, Diagnostics diagnostics, Activity activity) {
         this.engine = engine;
@@ -36,8 +38,9 @@ final class Router {
         this.listings = new ServerListings(engine, variables, diagnostics);
     }
 
-    void acceptRepeats(Session.ScriptRun run) {
-        scriptRun = run;
+    void acceptRepeats(Consumer<String> listener) {
+        acceptsRepeats = true;
+        jobListener = listener;
     }
 
     Transactions transactions() {
@@ -125,14 +128,12 @@ final class Router {
 
     private Result create(Creation creation) {
         Result result = Result.Done.OK;
-        boolean existed = false;
         try {
             result = engine.creations().record(creation, () -> run(creation.sql()));
         } catch (CdcException e) {
-            if (e.code() != ErrorCode.ALREADY_EXISTS || (scriptRun == null && !creation.ifNotExists())) {
+            if (e.code() != ErrorCode.ALREADY_EXISTS || (!acceptsRepeats && !creation.ifNotExists())) {
                 throw e;
             }
-            existed = true;
             if (!creation.ifNotExists() && !engine.creations().wasMadeBy(creation)) {
                 throw new SqlFailure(
                         SqlError.ALREADY_EXISTS,
@@ -143,8 +144,8 @@ final class Router {
                                         creation.kind().name().toLowerCase(Locale.ROOT)));
             }
         }
-        if (scriptRun != null && creation.kind() == Creation.Kind.JOB) {
-            scriptRun.jobCreated(creation.name().get(0), existed);
+        if (creation.kind() == Creation.Kind.JOB) {
+            jobListener.accept(creation.name().get(0));
         }
         return result;
     }

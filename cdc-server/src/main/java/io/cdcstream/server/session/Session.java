@@ -6,6 +6,7 @@ import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.target.embedded.EmbeddedSession;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One client's state. One thread uses it; any may abandon it. */
@@ -23,11 +24,6 @@ public final class Session implements AutoCloseable {
         void accept(Result result) throws IOException;
     }
 
-    /** Hears of the jobs that a file of statements stands for. */
-    public interface ScriptRun {
-        void jobCreated(String name, boolean existedAlready);
-    }
-
     Session(Engine engine, Client client, Variables variables, EmbeddedSession embedded) {
         this.engine = engine;
         this.client = client;
@@ -37,9 +33,13 @@ public final class Session implements AutoCloseable {
         this.router = new Router(engine, variables, embedded, diagnostics, activity);
     }
 
-    /** From now on, a CREATE that is identical to the one that made its object succeeds and changes nothing. */
-    public void acceptRepeats(ScriptRun run) {
-        router.acceptRepeats(run);
+    /**
+     * From now on, a CREATE that is identical to the one that made its object succeeds and changes nothing.
+     *
+     * @param jobListener hears the name of each CREATE JOB that succeeds, in either way
+     */
+    public void acceptRepeats(Consumer<String> jobListener) {
+        router.acceptRepeats(jobListener);
     }
 
     /**
@@ -53,7 +53,7 @@ public final class Session implements AutoCloseable {
         activity.begin(sql);
         try {
             deliver(router.route(TokenCursor.of(sql)), receiver);
-        } catch (RuntimeException | StackOverflowError e) {
+        } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
             activity.throwIfCancelled();
             throw SqlFailure.from(e);
         } finally {

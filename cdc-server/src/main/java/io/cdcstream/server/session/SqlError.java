@@ -5,6 +5,7 @@ import io.cdcstream.error.ErrorCode;
 /** MySQL's error numbers and SQLSTATEs. Drivers drop the connection on a state that begins with 08. */
 public enum SqlError {
     STORAGE(1030, "HY000"),
+    OUT_OF_MEMORY(1037, "HY001"),
     TOO_MANY_CONNECTIONS(1040, "08004"),
     BAD_HANDSHAKE(1043, "08S01"),
     ACCESS_DENIED(1045, "28000"),

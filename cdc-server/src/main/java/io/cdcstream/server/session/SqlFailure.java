@@ -25,6 +25,11 @@ public final class SqlFailure extends RuntimeException {
         if (failure instanceof StackOverflowError) {
             return new SqlFailure(SqlError.GENERAL, "The statement is nested too deeply. Simplify it.");
         }
+        if (failure instanceof OutOfMemoryError) {
+            return new SqlFailure(
+                    SqlError.OUT_OF_MEMORY,
+                    "The server's heap is too small for this statement or its rows. Ask for less, or raise -Xmx in JAVA_OPTS.");
+        }
         CdcException cause = CdcException.from(failure);
         if (cause.code() == ErrorCode.INTERNAL) {
             LOG.error("A statement failed unexpectedly", failure);

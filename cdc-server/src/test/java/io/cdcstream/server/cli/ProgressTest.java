@@ -43,9 +43,9 @@ class ProgressTest {
     void eachWarningAndErrorIsReportedOnce() {
         Progress progress = progress(false);
         for (List<JobStatus> jobs : List.of(
-                status(State.RUNNING, Health.MAY_DIFFER, "", List.of("Odd.")),
+                status(State.RUNNING, Health.MAY_DIFFER, "", List.of("Known.", "Odd.")),
                 status(State.PENDING, Health.RETRYING, "Gone.", List.of("Odd.")),
-                status(State.PAUSED, Health.STOPPED, "Bad. Mend it.", List.of("Odd.")))) {
+                status(State.PAUSED, Health.PAUSED, "Bad. Mend it.", List.of("Odd.")))) {
             progress.show(jobs, 0);
             progress.show(jobs, 0);
         }
@@ -60,7 +60,9 @@ class ProgressTest {
     }
 
     private Progress progress(boolean terminal) {
-        return new Progress(new Console(new PrintWriter(new StringWriter()), new PrintWriter(shown), terminal));
+        return new Progress(
+                new Console(new PrintWriter(new StringWriter()), new PrintWriter(shown), terminal),
+                job -> List.of("Known."));
     }
 
     private static List<JobStatus> copied(long rows) {

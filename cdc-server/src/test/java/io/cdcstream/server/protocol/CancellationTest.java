@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cdcstream.testing.SourceServer;
+import io.cdcstream.testing.TestDatabase;
+import io.cdcstream.testing.TestDatabases;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -91,6 +94,25 @@ class CancellationTest {
             assertThatThrownBy(() -> statement.execute(ENDLESS_QUERY)).isInstanceOf(SQLTimeoutException.class);
             execute(connection, "SET max_execution_time = 1");
             assertFails(connection, ENDLESS_QUERY, 3024, "max_execution_time");
+        }
+    }
+
+    @Test
+    void aQueryThatWaitsForItsSourceIsCancelledToo() throws Exception {
+        SourceServer mysql = TestDatabases.mysql();
+        try (TestDatabase source = mysql.newDatabase();
+                Connection victim = connect("")) {
+            source.execute("CREATE TABLE t (n INT PRIMARY KEY)");
+            String readers = "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'";
+            List<List<String>> others = mysql.query(readers);
+            FutureTask<List<String>> running =
+                    start(victim, """
+                    SELECT sum(a.n) FROM cdc_stream("type" = "mysql", "jdbc_url" = "%s", "driver_url" = "absent.jar",
+                      "driver_class" = "com.mysql.cj.jdbc.Driver", "user" = "%s", "password" = "%s",
+                      "database" = "%s", "table" = "t", "offset" = "latest", "max_wait" = "600") a""".formatted(source.jdbcUrl(), mysql.user(), mysql.password(), source.name()));
+            await().atMost(DEADLINE).until(() -> !others.containsAll(mysql.query(readers)));
+            execute(observer, "KILL QUERY " + runningId());
+            assertThatThrownBy(running::get).hasMessageContaining("interrupted");
         }
     }
 

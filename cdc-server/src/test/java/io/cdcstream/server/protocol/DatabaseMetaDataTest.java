@@ -102,10 +102,12 @@ class DatabaseMetaDataTest {
         assertThat(rows(metadata.getCrossReference("shop", null, "orders", "shop", null, "events")))
                 .isEmpty();
         // This looks for the key kind PRI, where Doris says UNI.
-        assertThat(rows(metadata.getBestRowIdentifier("shop", null, "orders", DatabaseMetaData.bestRowSession, true))).isEmpty();
+        assertThat(rows(metadata.getBestRowIdentifier("shop", null, "orders", DatabaseMetaData.bestRowSession, true)))
+                .isEmpty();
         if (options.contains("Schema=true")) {
             assertThat(rows(metadata.getTablePrivileges("shop", null, "%"))).isEmpty();
-            assertThat(rows(metadata.getColumnPrivileges("shop", null, "orders", "%"))).isEmpty();
+            assertThat(rows(metadata.getColumnPrivileges("shop", null, "orders", "%")))
+                    .isEmpty();
         }
         assertThat(rows(metadata.getVersionColumns("shop", null, "orders"))).isEmpty();
         assertThat(rows(metadata.getProcedures("shop", null, "%"))).isEmpty();

@@ -19,7 +19,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(TestServer.Shared.class)
 class LoginTest {
     @ParameterizedTest
-    @ValueSource(strings = {"", "defaultAuthenticationPlugin=mysql_native_password&disabledAuthenticationPlugins=caching_sha2_password"})
+    @ValueSource(
+            strings = {
+                "",
+                "defaultAuthenticationPlugin=mysql_native_password&disabledAuthenticationPlugins=caching_sha2_password"
+            })
     void onlyRootWithItsPasswordGetsIn(String options) throws SQLException {
         String url = TestServer.shared().url("", options);
         try (Connection connection = DriverManager.getConnection(url, "root", TestServer.PASSWORD)) {

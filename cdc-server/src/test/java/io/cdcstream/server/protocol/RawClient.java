@@ -34,8 +34,8 @@ final class RawClient implements AutoCloseable {
         Payload nonce = new Payload().bytes(greeting.bytes(8));
         greeting.bytes(19);
         nonce.bytes(greeting.bytes(12));
-        byte[] proof = Security.scramble411(
-                TestServer.PASSWORD.getBytes(UTF_8), Arrays.copyOf(nonce.array(), nonce.size()));
+        byte[] proof =
+                Security.scramble411(TestServer.PASSWORD.getBytes(UTF_8), Arrays.copyOf(nonce.array(), nonce.size()));
         client.write(new Payload()
                 .int4(Capabilities.PROTOCOL_41 | Capabilities.SECURE_CONNECTION)
                 .int4(0)

@@ -20,7 +20,7 @@ class RepeatedCreateTest {
     @BeforeEach
     void open() {
         session = TestServer.shared().newSession();
-        session.acceptRepeats((job, existed) -> {});
+        session.acceptRepeats(job -> {});
         session.use("test");
     }
 

@@ -104,9 +104,11 @@ class ResultsTest {
     @ValueSource(ints = {0xFFFFFF, 17 << 20})
     void requestsAndRowsSpanPackets(int payloadBytes) throws SQLException {
         int valueBytes = payloadBytes - 4;
-        String select = "SELECT repeat('x', " + valueBytes + ") AS a";
+        String select = "SELECT concat(%srepeat('x', %d)) AS a"
+                .formatted("repeat('x', 1000000), ".repeat(valueBytes / 1_000_000), valueBytes % 1_000_000);
         try (Connection connection = connect("")) {
-            String value = query(connection, " ".repeat(payloadBytes - 1 - select.length()) + select).get(0);
+            String value = query(connection, " ".repeat(payloadBytes - 1 - select.length()) + select)
+                    .get(0);
             assertThat(value.length()).isEqualTo(valueBytes);
             assertThat(value.chars().allMatch(c -> c == 'x')).isTrue();
             assertThat(query(connection, "SELECT 1")).containsExactly("1");

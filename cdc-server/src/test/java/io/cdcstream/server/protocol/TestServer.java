@@ -69,7 +69,7 @@ final class TestServer implements AutoCloseable {
 
     private static TestServer startShared() {
         try {
-            TestServer server = new TestServer(Limits.DEFAULT);
+            TestServer server = new TestServer(Limits.forHeap(Long.MAX_VALUE));
             try (Connection connection = server.connect("", "")) {
                 execute(
                         connection,
