@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,8 @@ final class Router {
     private final Activity activity;
     private final ServerListings listings;
     private final Transactions transactions = new Transactions();
-    private Session.@Nullable ScriptRun scriptRun;
+    private boolean acceptsRepeats;
+    private Consumer<String> jobListener = name -> {};
 
     Router(
             Engine engine,
@@ -46,8 +48,9 @@ final class Router {
         this.listings = new ServerListings(engine, variables, diagnostics);
     }
 
-    void acceptRepeats(Session.ScriptRun run) {
-        scriptRun = run;
+    void acceptRepeats(Consumer<String> listener) {
+        acceptsRepeats = true;
+        jobListener = listener;
     }
 
     Transactions transactions() {
@@ -79,7 +82,7 @@ final class Router {
         diagnostics.forgetEarlier();
         Creation creation = Creation.parse(cursor, database()).orElse(null);
         if (creation != null && !creation.ifNotExists()) {
-            return scriptRun == null
+            return !acceptsRepeats
                     ? engine.creations().record(creation, () -> doris.execute(sql, cursor))
                     : create(creation, doris::create);
         }
@@ -179,14 +182,12 @@ final class Router {
 
     private Result create(Creation creation, Function<String, Result> runner) {
         Result result = Result.Done.OK;
-        boolean existed = false;
         try {
             result = engine.creations().record(creation, () -> runner.apply(creation.sql()));
         } catch (CdcException e) {
-            if (e.code() != ErrorCode.ALREADY_EXISTS || (scriptRun == null && !creation.ifNotExists())) {
+            if (e.code() != ErrorCode.ALREADY_EXISTS || (!acceptsRepeats && !creation.ifNotExists())) {
                 throw e;
             }
-            existed = true;
             if (!creation.ifNotExists() && !engine.creations().wasMadeBy(creation)) {
                 throw new SqlFailure(
                         SqlError.ALREADY_EXISTS,
@@ -197,8 +198,8 @@ final class Router {
                                         creation.kind().name().toLowerCase(Locale.ROOT)));
             }
         }
-        if (scriptRun != null && creation.kind() == Creation.Kind.JOB) {
-            scriptRun.jobCreated(creation.name().get(0), existed);
+        if (creation.kind() == Creation.Kind.JOB) {
+            jobListener.accept(creation.name().get(0));
         }
         return result;
     }
