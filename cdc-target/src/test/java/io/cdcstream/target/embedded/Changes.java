@@ -26,10 +26,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Builds a batch for the source table {@code src.s (id BIGINT key, grp INT, name STRING)}. */
-final class Changes {
-    static final Object ABSENT = new Object();
+public final class Changes {
+    public static final Object ABSENT = new Object();
     static final Object ZERO_DATE = new Object();
-    static final TableSchema SCHEMA = new TableSchema(
+    public static final TableSchema SCHEMA = new TableSchema(
             new TableId("src", "s"),
             1,
             List.of(column("id", DataType.BIGINT), column("grp", DataType.INT), column("name", DataType.STRING)),
@@ -53,7 +53,7 @@ final class Changes {
     private final Transaction transaction = new Transaction(START, Instant.EPOCH);
     private TableChanges logged;
 
-    static Object[] row(Object id, Object group, Object name) {
+    public static Object[] row(Object id, Object group, Object name) {
         return new Object[] {id, group, name};
     }
 
@@ -79,7 +79,7 @@ final class Changes {
                 SCHEMA.id(), new ResultSchema(input, false, deletes, ZoneOffset.UTC), target, mapped, filter, deletes);
     }
 
-    Changes copy(Object[]... values) {
+    public Changes copy(Object[]... values) {
         Rows rows = SCHEMA.newRows();
         Stream.of(values).forEach(row -> append(rows, row));
         entries.add(TableChanges.copied(SCHEMA, rows));
@@ -87,25 +87,25 @@ final class Changes {
         return this;
     }
 
-    Changes insert(Object[] row) {
+    public Changes insert(Object[] row) {
         return add(Operation.INSERT, null, row);
     }
 
-    Changes update(Object[] before, Object[] after) {
+    public Changes update(Object[] before, Object[] after) {
         return add(Operation.UPDATE, before, after);
     }
 
-    Changes delete(Object[] row) {
+    public Changes delete(Object[] row) {
         return add(Operation.DELETE, row, null);
     }
 
-    Changes truncate() {
+    public Changes truncate() {
         entries.add(new Entry.Truncate(SCHEMA.id(), transaction.positionAfter(0)));
         logged = null;
         return this;
     }
 
-    Batch batch() {
+    public Batch batch() {
         return new Batch(entries, Checkpoint.first("source", null, List.of(SCHEMA), false), null);
     }
 
