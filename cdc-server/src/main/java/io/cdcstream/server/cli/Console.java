@@ -24,7 +24,7 @@ final class Console {
         this.terminal = terminal;
     }
 
-    @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on every Java but 22 to 24.
+    @SuppressWarnings("SystemConsoleNull") // The launcher keeps it null without a terminal, on any Java.
     static Console system() {
         return new Console(
                 new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),

@@ -29,6 +29,10 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         SqlFile file = SqlFile.read(path);
+        if (file.entries().isEmpty()) {
+            throw new CommandFailure(
+                    "%s holds no statements. To resume the stored jobs without a file, use serve.".formatted(path));
+        }
         Console console = Console.system();
         StopSignal stop = StopSignal.install();
         try (Server server = Server.start(options);

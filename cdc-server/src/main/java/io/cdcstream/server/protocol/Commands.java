@@ -159,7 +159,7 @@ final class Commands {
                 .sql());
         List<Column> columns;
         try {
-            columns = session.describe(query.withNulls());
+            columns = query.withNulls().map(session::describe).orElse(List.of());
         } catch (CdcException e) {
             if (query.parameterCount() == 0 || e.code() == ErrorCode.UNKNOWN_TABLE) {
                 throw e;

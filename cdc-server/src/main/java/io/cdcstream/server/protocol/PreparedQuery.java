@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +23,16 @@ final class PreparedQuery {
 
     private final String sql;
     private final int[] placeholders;
+    private final boolean readsSource;
     private final Map<Integer, ByteArrayOutputStream> longData = new HashMap<>();
     private int[] types = new int[0];
     private @Nullable SqlFailure longDataFailure;
 
     PreparedQuery(String sql) {
         this.sql = sql;
-        this.placeholders = Lexer.tokenize(sql).stream()
+        List<Token> tokens = Lexer.tokenize(sql);
+        this.readsSource = tokens.stream().anyMatch(token -> token.is("cdc_stream"));
+        this.placeholders = tokens.stream()
                 .filter(token -> token.is("?"))
                 .mapToInt(Token::start)
                 .toArray();
@@ -50,8 +54,11 @@ final class PreparedQuery {
                         .sum();
     }
 
-    String withNulls() {
-        return fill(Collections.nCopies(placeholders.length, "NULL"));
+    /** A statement with the same columns. There is none if it might log in to a source with NULL as the password. */
+    Optional<String> withNulls() {
+        return readsSource && placeholders.length > 0
+                ? Optional.empty()
+                : Optional.of(fill(Collections.nCopies(placeholders.length, "NULL")));
     }
 
     void appendLongData(int parameter, byte[] chunk) {

@@ -32,6 +32,8 @@ class RunTest {
         assertThat(run().exitsWith(1).err())
                 .startsWith("cdc-stream: job.sql:2: ")
                 .contains("curly");
+        write("-- nothing");
+        assertThat(run().exitsWith(1).err()).contains("job.sql holds no statements");
         assertThat(dir.resolve("data")).doesNotExist();
     }
 

@@ -95,6 +95,13 @@ class PreparedStatementsTest {
     }
 
     @Test
+    void aSourceIsNotContactedBeforeItsParametersAreKnown() {
+        assertThat(new PreparedQuery("SELECT * FROM CDC_STREAM('password' = ?)").withNulls())
+                .isEmpty();
+        assertThat(new PreparedQuery("SELECT ?").withNulls()).contains("SELECT  NULL ");
+    }
+
+    @Test
     void aNumericParameterCannotCarrySql() {
         Payload value = new Payload().lengthPrefixed("1 OR 1=1".getBytes(UTF_8));
         assertThatThrownBy(() ->
