@@ -52,12 +52,7 @@ public final class Engine implements AutoCloseable {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    /** Opens the database and resumes the jobs. The caller closes the folder, after the engine. */
-    public static Engine start(DataFolder folder, long memoryLimit, List<String> allowedLocations, Limits limits) {
-        return start(folder, memoryLimit, allowedLocations, limits, null);
-    }
-
-    /** With a cluster, jobs write to that, and the embedded database only runs queries of the table functions. */
+    /** Opens the database and resumes the jobs. The caller closes the folder, after the engine. With a cluster, jobs write to that, and the embedded database only runs queries of the table functions. */
     public static Engine start(
             DataFolder folder,
             long memoryLimit,

@@ -1,5 +1,6 @@
 package io.cdcstream.server.protocol;
 
+import io.cdcstream.target.doris.DorisConfig;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -56,9 +57,13 @@ final class TestServer implements AutoCloseable {
     }
 
     TestServer(Limits limits) throws IOException {
+        this(limits, null);
+    }
+
+    TestServer(Limits limits, DorisConfig doris) throws IOException {
         root = Files.createTempDirectory("cdc-server-test");
         folder = DataFolder.open(root);
-        engine = Engine.start(folder, 512 << 20, List.of(), limits);
+        engine = Engine.start(folder, 512 << 20, List.of(), limits, doris);
         listener = MySqlListener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         listener.serve(engine, new Secret(PASSWORD));
     }
