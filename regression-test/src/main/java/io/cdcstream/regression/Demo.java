@@ -78,7 +78,7 @@ public final class Demo {
             String script = withOurSource(Files.readString(examples.resolve(example.file())), example.engine());
             out.println(script.substring(script.indexOf("CREATE JOB"))
                     .replace(source(example).server().password(), "******"));
-            commandLine(script);
+            commandLine(example.file(), script);
         }
         heading("The rows that were there have been copied");
         show(EXAMPLES.subList(0, 2));
@@ -149,15 +149,17 @@ public final class Demo {
         for (String statement : statements) {
             out.println("cdc-stream> " + statement + ";");
         }
-        commandLine(String.join(";\n", statements));
+        commandLine("statements.sql", String.join(";\n", statements));
     }
 
-    private void commandLine(String script) throws IOException, InterruptedException {
-        Path file = Files.writeString(server.dataFolder().resolveSibling("script.sql"), script);
+    private void commandLine(String fileName, String script) throws IOException, InterruptedException {
+        Path folder = requireNonNull(server.dataFolder().getParent());
+        Files.writeString(folder.resolve(fileName), script);
         List<String> command = new ArrayList<>(launcher);
         command.addAll(
-                List.of("sql", "--table", "--data-dir", server.dataFolder().toString(), file.toString()));
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+                List.of("sql", "--table", "--data-dir", server.dataFolder().toString(), fileName));
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
         builder.environment().put("CDC_STREAM_PASSWORD", ServerProcess.PASSWORD);
         Process client = builder.start();
         client.getInputStream().transferTo(out);
