@@ -84,6 +84,11 @@ public final class ChangeReader implements AutoCloseable {
         }
     }
 
+    /** Whether the next poll takes account of unlogged changes before the point; see {@link LogReader#hasChecked}. */
+    public boolean hasChecked(LogPoint point) {
+        return log == null || log.hasChecked(point);
+    }
+
     /** The tables whose snapshot was unfinished when the reader was opened. */
     public List<CopyStatus> copyStatus() {
         return copies.stream().map(TableCopy::status).toList();

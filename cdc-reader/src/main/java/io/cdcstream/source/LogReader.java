@@ -1,6 +1,7 @@
 package io.cdcstream.source;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
 import java.nio.file.Path;
 
 /** One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint. */
@@ -25,6 +26,14 @@ public interface LogReader extends AutoCloseable {
 
     /** Says, from any thread, that the checkpoint is committed, so the source may drop the log before it. */
     void confirm(Checkpoint committed);
+
+    /**
+     * Whether the sink has also heard of any change before the point that the log itself does not report. A source that
+     * looks for those only now and then takes the question, from any thread, as a request to look soon.
+     */
+    default boolean hasChecked(LogPoint point) {
+        return true;
+    }
 
     /** Ends {@link #run} promptly, from any thread, also before it has begun. */
     @Override

@@ -49,6 +49,10 @@ final class Pump {
     }
 
     void step() throws InterruptedException {
+        // Asked before the poll, so that whatever the check found has arrived when they are released.
+        List<Waiters.Waiter> checked = job.waiters().withGoal().stream()
+                .filter(waiter -> reader.hasChecked(waiter.goal()))
+                .toList();
         Batch batch = reader.poll(POLL);
         if (batch != null) {
             reached = batch.checkpoint();
@@ -69,8 +73,9 @@ final class Pump {
         if (idle || !newWaiters.isEmpty() || isProbeDue()) {
             job.waiters().setGoal(newWaiters, probe(point.get()));
         }
-        List<Waiters.Waiter> satisfied =
-                reached.copying() ? List.of() : job.waiters().satisfiedBy(point);
+        List<Waiters.Waiter> satisfied = checked.stream()
+                .filter(waiter -> !reached.copying() && point.get().reaches(waiter.goal()))
+                .toList();
         // Also when nothing has moved: a commit is where the target notices that its table was dropped or emptied.
         if (idle || !satisfied.isEmpty()) {
             commit(new Batch(List.of(), reached, null));

@@ -12,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The WAIT JOB statements under way on one job. */
@@ -26,6 +25,11 @@ final class Waiters {
 
         /** Where the log ended at some moment after the statement began. */
         private @Nullable LogPoint goal;
+
+        /** For the thread that set it. */
+        LogPoint goal() {
+            return requireNonNull(goal);
+        }
 
         /** False if the time ran out. */
         boolean await(@Nullable Duration timeout) {
@@ -65,11 +69,8 @@ final class Waiters {
         waiters.forEach(waiter -> waiter.goal = goal);
     }
 
-    /** Those whose goal the point reaches. It is worked out only if anyone waits. */
-    synchronized List<Waiter> satisfiedBy(Supplier<LogPoint> point) {
-        return waiting.stream()
-                .filter(waiter -> waiter.goal != null && point.get().reaches(waiter.goal))
-                .toList();
+    synchronized List<Waiter> withGoal() {
+        return waiting.stream().filter(waiter -> waiter.goal != null).toList();
     }
 
     synchronized void release(List<Waiter> waiters) {

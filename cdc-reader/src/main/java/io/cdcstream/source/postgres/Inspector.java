@@ -18,6 +18,34 @@ final class Inspector {
     private @Nullable Lsn inspected;
     private long inspectedAt = System.nanoTime() - IDLE_NANOS;
 
+    /** The point that the log must reach before a suspicion can be judged. */
+    private Lsn verdictAt = new Lsn(0);
+
+    /** Another thread's wish for an inspection as soon as the log has reached a point. */
+    static final class Request {
+        private volatile @Nullable Lsn wanted;
+        private volatile @Nullable Lsn met;
+
+        boolean isMet(Lsn point) {
+            Lsn last = met;
+            return last != null && last.reaches(point);
+        }
+
+        /** False if an earlier one is still open, which then goes first. */
+        synchronized boolean make(Lsn point) {
+            if (wanted != null || isMet(point)) {
+                return false;
+            }
+            wanted = point;
+            return true;
+        }
+
+        private synchronized void meet() {
+            met = wanted;
+            wanted = null;
+        }
+    }
+
     Inspector(Connections pool, String publication, List<CapturedTable> tables, Path workFolder) {
         this.pool = pool;
         CatalogFacts catalog = new CatalogFacts(pool, publication);
@@ -26,9 +54,11 @@ final class Inspector {
     }
 
     /** DDL moves the log too, so an idle source is inspected less often. */
-    void inspectIfDue(PgOutputDecoder decoder) throws InterruptedException {
+    void inspectIfDue(PgOutputDecoder decoder, Request request) throws InterruptedException {
         Lsn position = decoder.position();
-        if (System.nanoTime() - inspectedAt < (position.equals(inspected) ? IDLE_NANOS : BUSY_NANOS)) {
+        Lsn wanted = request.wanted;
+        boolean asked = wanted != null && position.reaches(wanted) && position.reaches(verdictAt);
+        if (!asked && System.nanoTime() - inspectedAt < (position.equals(inspected) ? IDLE_NANOS : BUSY_NANOS)) {
             return;
         }
         inspected = position;
@@ -40,6 +70,9 @@ final class Inspector {
             }
         }
         inspectedAt = System.nanoTime();
+        if (asked && inspected != null) {
+            request.meet();
+        }
     }
 
     /** Call once the TRUNCATE is visible. */
@@ -53,6 +86,7 @@ final class Inspector {
     /** A verdict waits for this point, so the next inspection must come soon even if the log is there already. */
     private Lsn logEnd() {
         inspected = null;
-        return pool.call(Wal::reachableEnd);
+        verdictAt = pool.call(Wal::reachableEnd);
+        return verdictAt;
     }
 }

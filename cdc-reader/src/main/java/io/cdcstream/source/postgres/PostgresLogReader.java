@@ -3,6 +3,7 @@ package io.cdcstream.source.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Position;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -31,6 +32,7 @@ final class PostgresLogReader implements LogReader {
     private final Options options;
     private final String slot;
     private final Lsn start;
+    private final Inspector.Request request = new Inspector.Request();
 
     private volatile boolean closed;
     private volatile @Nullable Connection connection;
@@ -96,6 +98,22 @@ final class PostgresLogReader implements LogReader {
     }
 
     @Override
+    public boolean hasChecked(LogPoint point) {
+        if (request.isMet((Lsn) point)) {
+            return true;
+        }
+        ReplicationStream open = stream;
+        try {
+            if (request.make((Lsn) point) && open != null) {
+                open.wake();
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not wake the log connection; its next read will say why", e);
+        }
+        return false;
+    }
+
+    @Override
     public void close() {
         closed = true;
         Connection open = connection;
@@ -146,7 +164,7 @@ final class PostgresLogReader implements LogReader {
                 sink, requireNonNull(from.position()), tables, inspector, visibility, options.exactImages());
         while (!closed) {
             if (!decoder.inTransaction()) {
-                inspector.inspectIfDue(decoder);
+                inspector.inspectIfDue(decoder, request);
             }
             open.keepAlive();
             open.pump(decoder);

@@ -69,6 +69,11 @@ final class ReplicationStream {
         }
     }
 
+    /** Has the server answer at once, which ends a {@link #pump} that is waiting. */
+    void wake() throws SQLException {
+        sendStatus(true);
+    }
+
     /** Lets the server drop the log before the point. Nothing else does. */
     synchronized void confirm(Lsn point) throws SQLException {
         if (point.value() > confirmed) {
