@@ -61,6 +61,12 @@ record DorisTable(
                     "Write to a UNIQUE KEY table, and aggregate in a query or a materialized view.");
         }
         String properties = createTable.substring(Math.max(0, createTable.lastIndexOf("PROPERTIES")));
+        if (properties.contains("\"sequence_mapping.")) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "%s has a sequence_mapping, under which a part of a change could be ignored unnoticed.".formatted(name),
+                    "Write to a table with one sequence column, or none.");
+        }
         boolean onWrite = "true".equalsIgnoreCase(property(properties, "enable_unique_key_merge_on_write"));
         TargetTable.Model model = keys.equals("DUPLICATE")
                 ? TargetTable.Model.DUPLICATE

@@ -299,7 +299,7 @@ final class Journal implements AutoCloseable {
         }
         Step.StagedRows staged = ((Step.Insert) write).staged();
         try {
-            return sql.query("to count the staged rows", StagedSql.count(staged))
+            return sql.scan("to count the staged rows", StagedSql.count(staged), false)
                     .get(0)
                     .text("staged")
                     .equals(Long.toString(staged.count()));

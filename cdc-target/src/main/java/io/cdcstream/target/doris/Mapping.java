@@ -34,6 +34,12 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     /** Has Doris analyse the expressions, if there are any. */
     static Mapping of(InsertPlan plan, DorisTable table, SqlPort sql) {
         requireSameShape(plan, table);
+        plan.mappings().stream()
+                .filter(mapping -> table.model().keyed() && plan.target().key().contains(mapping.column().name()))
+                .forEach(key -> requireRepeatable(key.expression(), "the target's key"));
+        if (plan.filter() != null) {
+            requireRepeatable(plan.filter(), "the WHERE");
+        }
         List<Integer> types = probe(plan, sql);
         List<Output> outputs = new ArrayList<>();
         for (InsertPlan.Mapping mapping : plan.mappings()) {
@@ -163,10 +169,6 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
                                 .formatted(column.name(), table.name()),
                         "Add it to both lists.");
             }
-        }
-        keys().forEach(key -> requireRepeatable(key.expression(), "the target's key"));
-        if (plan.filter() != null) {
-            requireRepeatable(plan.filter(), "the WHERE");
         }
     }
 

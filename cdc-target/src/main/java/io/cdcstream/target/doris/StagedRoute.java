@@ -107,7 +107,7 @@ final class StagedRoute implements Route {
     }
 
     private void requireNoMisfit(String query, BatchImages images, Journal journal) {
-        List<SqlPort.Row> found = journal.sql().query("the job's SELECT", query);
+        List<SqlPort.Row> found = journal.sql().scan("the job's SELECT", query, false);
         if (!found.isEmpty()) {
             SqlPort.Row row = found.get(0);
             throw Fit.misfit(
@@ -120,7 +120,7 @@ final class StagedRoute implements Route {
 
     /** A deleted row keeps its sequence value, and beats a lower one, until compaction removes it. */
     private void requireNoLoser(String query, BatchImages images, Journal journal) {
-        List<SqlPort.Row> found = journal.sql().queryWithDeleted("the check of the sequence column", query);
+        List<SqlPort.Row> found = journal.sql().scan("the check of the sequence column", query, true);
         if (!found.isEmpty()) {
             SqlPort.Row row = found.get(0);
             throw journal.ask(

@@ -120,11 +120,11 @@ class RoutesTest extends DorisTestBase {
 
     @Test
     void namesAndLiteralsStayData() {
-        create("id BIGINT NOT NULL, `名 前,=` VARCHAR(30), other INT DEFAULT '5'", KEYED);
-        job("id, `名 前,=`", "id, concat(name, -- why\n '，\\n''x')", "");
+        create("id BIGINT NOT NULL, `名 前,:` VARCHAR(30), other INT DEFAULT '5'", KEYED);
+        job("id, `名 前,:`", "id, concat(name, -- why\n '，\\n''x')", "");
         assertThat(route()).isEqualTo("columns");
         apply(new Changes().insert(row(1, 0, "a")));
-        job("id, `名 前,=`", "id, concat(name, '\r\nlabel: x')", "");
+        job("id, `名 前,:`", "id, concat(name, '\r\nlabel: x')", "");
         assertThat(route()).isEqualTo("staged");
         apply(new Changes().insert(row(2, 0, "b")));
         assertThat(rows()).containsExactly("1|a，\n'x|5", "2|b\r\nlabel: x|5");
