@@ -93,6 +93,22 @@ class BoundInsertTest {
     }
 
     @Test
+    void joinKeepsQualifiersAndReadsTheColumnsThatItCompares() {
+        BoundInsert bound =
+                bindWithSign("(id, name, $D) SELECT s.id, left(d.name, 2) n, s.$D FROM $S s LEFT JOIN dims.d"
+                        + " ON d.id = left(age, 1) JOIN c.x.e AS e2 USING (name) WHERE d.flag");
+        InsertPlan plan = bound.plan();
+        assertThat(plan.joins())
+                .isEqualTo(new InsertPlan.Joins(
+                        "s", "LEFT JOIN `dims`.`d` `d` ON (d.id = left(age, 1)) JOIN `c`.`x`.`e` `e2` USING (`name`)"));
+        assertThat(plan.mappings())
+                .extracting(InsertPlan.Mapping::expression, InsertPlan.Mapping::plain)
+                .containsExactly(tuple("`s`.`id`", true), tuple("left(d.name, 2)", false));
+        assertThat(plan.input().sourceColumns()).extracting(Column::name).containsExactly("id", "name", "age");
+        assertThat(bound.warnings()).singleElement().asString().contains("joined table");
+    }
+
+    @Test
     void starCanLeaveColumnsOut() {
         assertThat(bind("(id, age) SELECT * EXCEPT (NAME) FROM $S").plan().mappings())
                 .extracting(InsertPlan.Mapping::expression)

@@ -75,7 +75,8 @@ class InFrontOfDorisTest {
                 Statement statement = client.createStatement();
                 PreparedStatement select = client.prepareStatement("SELECT * FROM " + table + " WHERE id = ?")) {
             statement.execute(TABLE.formatted(table));
-            assertThat(statement.executeUpdate("INSERT INTO " + table + " VALUES (1, 2.5, '2024-01-02 03:04:05.120'), (2, NULL, NULL)"))
+            assertThat(statement.executeUpdate(
+                            "INSERT INTO " + table + " VALUES (1, 2.5, '2024-01-02 03:04:05.120'), (2, NULL, NULL)"))
                     .isEqualTo(2);
             assertThat(doris.queryValue("SELECT count(*) FROM shop." + table)).isEqualTo("2");
             select.setInt(1, 1);
@@ -91,8 +92,10 @@ class InFrontOfDorisTest {
     void errorsKeepDorisNumberAndText() throws SQLException {
         try (Connection direct = doris.connect();
                 Connection client = server.connect("", "")) {
-            assertThatThrownBy(() -> execute(direct, "SELECT * FROM shop.absent")).isInstanceOfSatisfying(
-                    SQLException.class, e -> assertFails(client, "SELECT * FROM shop.absent", e.getErrorCode(), e.getMessage()));
+            assertThatThrownBy(() -> execute(direct, "SELECT * FROM shop.absent"))
+                    .isInstanceOfSatisfying(
+                            SQLException.class,
+                            e -> assertFails(client, "SELECT * FROM shop.absent", e.getErrorCode(), e.getMessage()));
         }
         assertThatThrownBy(() -> server.connect("absent", "")).hasMessageContaining("absent");
     }
@@ -103,18 +106,45 @@ class InFrontOfDorisTest {
                 Connection two = server.connect("shop", "")) {
             execute(one, "USE other", "SET time_zone = '+05:00'");
             assertThat(query(one, "SELECT concat(DATABASE(), @@time_zone)")).containsExactly("other+05:00");
-            assertThat(query(two, "SELECT concat(DATABASE(), @@time_zone)")).singleElement().asString().startsWith("shop").doesNotContain("+05");
-            assertThat(query(one, "SHOW VARIABLES LIKE 'version_comment'").toString()).doesNotContainIgnoringCase("doris");
+            assertThat(query(two, "SELECT concat(DATABASE(), @@time_zone)"))
+                    .singleElement()
+                    .asString()
+                    .startsWith("shop")
+                    .doesNotContain("+05");
+            assertThat(query(one, "SHOW VARIABLES LIKE 'version_comment'").toString())
+                    .doesNotContainIgnoringCase("doris");
+        }
+    }
+
+    @Test
+    void takesWhatAJdbcCatalogSendsAroundAQuery() throws SQLException {
+        try (Connection client = server.connect("", "");
+                PreparedStatement query = client.prepareStatement("SELECT Name FROM jobs('type' = 'insert')")) {
+            assertThat(query.getMetaData().getColumnLabel(1)).isEqualTo("Name");
+            client.setAutoCommit(false);
+            assertThat(query.executeQuery().next()).isFalse();
+            client.rollback();
+            client.setAutoCommit(true);
         }
     }
 
     @Test
     void ownFunctionsNeverReachDoris() throws SQLException {
         try (Connection client = server.connect("shop", "")) {
-            assertFails(client, "INSERT INTO t SELECT Name FROM jobs('type' = 'insert')", 1105, "cannot use Doris's tables");
-            assertFails(client, "SELECT * FROM jobs('type' = 'insert') j JOIN shop.t ON true", 1049, "cannot use Doris's tables");
-            assertThatThrownBy(() -> execute(client, "SELCT * FROM cdc_stream('password' = 'hunter2')")).isInstanceOf(SQLException.class);
-            assertThatThrownBy(() -> execute(client, "SELECT * FROM cdc_stream('password' = 'hunter2)")).isInstanceOf(SQLException.class);
+            assertFails(
+                    client,
+                    "INSERT INTO t SELECT Name FROM jobs('type' = 'insert')",
+                    1105,
+                    "cannot use Doris's tables");
+            assertFails(
+                    client,
+                    "SELECT * FROM jobs('type' = 'insert') j JOIN shop.t ON true",
+                    1049,
+                    "cannot use Doris's tables");
+            assertThatThrownBy(() -> execute(client, "SELCT * FROM cdc_stream('password' = 'hunter2')"))
+                    .isInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> execute(client, "SELECT * FROM cdc_stream('password' = 'hunter2)"))
+                    .isInstanceOf(SQLException.class);
         }
         assertThat(doris.statements()).noneMatch(sql -> sql.contains("hunter2") || sql.contains("jobs("));
     }
@@ -124,7 +154,8 @@ class InFrontOfDorisTest {
         try (Connection earlier = server.connect("shop", "")) {
             doris.frontend(0).stop();
             try (Connection client = server.connect("shop", "")) {
-                assertThat(query(client, "SELECT count(*) FROM jobs('type' = 'insert')")).containsExactly("0");
+                assertThat(query(client, "SELECT count(*) FROM jobs('type' = 'insert')"))
+                        .containsExactly("0");
                 assertFails(client, "SHOW TABLES", 1030, "Cannot reach Doris");
             } finally {
                 doris.frontend(0).start();
@@ -138,17 +169,20 @@ class InFrontOfDorisTest {
         Hold hold = doris.holdAt(Step.BEFORE_STATEMENT, "SELECT 4711");
         try (Connection client = server.connect("", "");
                 Statement statement = client.createStatement()) {
-            CompletableFuture<Void> cancelling = CompletableFuture.runAsync(() -> {
-                try {
-                    hold.awaitArrival();
-                    statement.cancel();
-                    await().until(() -> doris.statements().stream().anyMatch(sql -> sql.startsWith("KILL QUERY")));
-                } catch (SQLException e) {
-                    throw new IllegalStateException(e);
-                } finally {
-                    hold.release();
-                }
-            }, task -> new Thread(task).start());
+            CompletableFuture<Void> cancelling = CompletableFuture.runAsync(
+                    () -> {
+                        try {
+                            hold.awaitArrival();
+                            statement.cancel();
+                            await().until(() ->
+                                    doris.statements().stream().anyMatch(sql -> sql.startsWith("KILL QUERY")));
+                        } catch (SQLException e) {
+                            throw new IllegalStateException(e);
+                        } finally {
+                            hold.release();
+                        }
+                    },
+                    task -> new Thread(task).start());
             assertThatThrownBy(() -> statement.execute("SELECT 4711")).isInstanceOf(SQLException.class);
             cancelling.join();
             assertThat(query(client, "SELECT 1")).containsExactly("1");
@@ -178,14 +212,20 @@ class InFrontOfDorisTest {
                     CREATE JOB paced ON STREAMING DO INSERT INTO paced (id) SELECT id FROM cdc_stream("type" = "mysql",
                       "jdbc_url" = "%s", "driver_url" = "mysql.jar", "driver_class" = "com.mysql.cj.jdbc.Driver",
                       "user" = "%s", "password" = "%s", "database" = "%s", "table" = "s", "offset" = "latest")
-                    """.formatted(source.jdbcUrl(), mysql.user(), mysql.password(), source.name()));
+                    """.formatted(
+                            source.jdbcUrl(), mysql.user(), mysql.password(), source.name()));
             try {
                 AtomicInteger rows = new AtomicInteger();
                 long began = System.nanoTime();
-                await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(5)).until(() -> {
-                    source.execute("INSERT INTO s VALUES (" + rows.incrementAndGet() + ")");
-                    return doris.writes().stream().filter(write -> write.table().equals("shop.paced")).count() >= 4;
-                });
+                await().atMost(Duration.ofMinutes(1))
+                        .pollInterval(Duration.ofMillis(5))
+                        .until(() -> {
+                            source.execute("INSERT INTO s VALUES (" + rows.incrementAndGet() + ")");
+                            return doris.writes().stream()
+                                            .filter(write -> write.table().equals("shop.paced"))
+                                            .count()
+                                    >= 4;
+                        });
                 assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThanOrEqualTo(Duration.ofSeconds(3));
                 execute(client, "WAIT JOB paced");
                 assertThat(query(client, "SELECT count(*) FROM paced")).containsExactly(rows.toString());

@@ -1,6 +1,5 @@
 package io.cdcstream.server.protocol;
 
-import io.cdcstream.target.doris.DorisConfig;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +11,7 @@ import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Limits;
 import io.cdcstream.server.session.Session;
 import io.cdcstream.source.Secret;
+import io.cdcstream.target.doris.DorisConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

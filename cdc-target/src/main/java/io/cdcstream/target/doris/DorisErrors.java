@@ -18,7 +18,8 @@ final class DorisErrors {
     private static final Pattern OVERLOADED =
             words("-235\\b|TOO_MANY_VERSION|version count.*exceed|running txns on db");
     private static final Pattern TOO_LARGE = words("streaming_load_max_mb|body exceed max size|body size.*exceed");
-    private static final Pattern PASSING = words("\\b(backends?|replicas?|time ?out|timed out|not ready|master|rpc)\\b");
+    private static final Pattern PASSING =
+            words("\\b(backends?|replicas?|time ?out|timed out|not ready|master|rpc)\\b");
     private static final Pattern DENIED = words("denied|NOT_AUTHORIZED|unauthorized|no valid Basic");
     private static final Pattern NO_DATABASE = words("unknown database|database \\S+ does not exist");
     private static final Pattern NO_TABLE = words("unknown table|table \\S+ (does not|doesn't) exist");

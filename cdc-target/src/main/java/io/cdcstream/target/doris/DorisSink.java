@@ -77,6 +77,7 @@ final class DorisSink implements Sink {
     private void lookAtTarget() {
         DorisTable table = DorisTable.read(journal.sql(), name);
         requireSameRows(partitions());
+        requireSameColumns(table);
         if (mapping == null) {
             journal.requireCurrent(name, appends);
         }
@@ -110,6 +111,23 @@ final class DorisSink implements Sink {
                             .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
         }
         journal.ledger().partitions.put(name.toString(), now);
+    }
+
+    private void requireSameColumns(DorisTable table) {
+        Ledger ledger = journal.ledger();
+        plan.mappings().stream()
+                .map(written -> written.column().name())
+                .filter(column -> table.column(column).isEmpty())
+                .findFirst()
+                .ifPresent(column -> ledger.lostColumn = column);
+        if (ledger.lostColumn != null) {
+            throw journal.ask(
+                    Question.REPLACED_TARGET,
+                    "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
+                            .formatted(ledger.lostColumn, name),
+                    "Drop the job and create it again with \"offset\" = \"initial\". Or bring the column back, and run %s."
+                            .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
+        }
     }
 
     private void write(BatchImages images, String state) {

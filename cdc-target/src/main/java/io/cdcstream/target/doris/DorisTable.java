@@ -64,7 +64,8 @@ record DorisTable(
         if (properties.contains("\"sequence_mapping.")) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
-                    "%s has a sequence_mapping, under which a part of a change could be ignored unnoticed.".formatted(name),
+                    "%s has a sequence_mapping, under which a part of a change could be ignored unnoticed."
+                            .formatted(name),
                     "Write to a table with one sequence column, or none.");
         }
         boolean onWrite = "true".equalsIgnoreCase(property(properties, "enable_unique_key_merge_on_write"));

@@ -75,7 +75,9 @@ final class FitSql {
                                         .formatted(converted, asDouble, asDouble, ROUNDING_ERROR);
                     case FLOAT -> "abs(%s) > 3.4028235e38".formatted(asDouble);
                     case DATE -> "CAST(%s AS DATETIME(6)) <> CAST(%s AS DATETIME(6))".formatted(converted, value);
-                    case DATETIME -> "microsecond(CAST(%s AS DATETIME(6))) %% %d <> 0".formatted(value, (long) Math.pow(10, 6 - to.scale()));
+                    case DATETIME ->
+                        "microsecond(CAST(%s AS DATETIME(6))) %% %d <> 0"
+                                .formatted(value, (long) Math.pow(10, 6 - to.scale()));
                     case ARRAY ->
                         "CAST(CAST(%s AS ARRAY<STRING>) AS STRING) <> CAST(CAST(%s AS ARRAY<STRING>) AS STRING)"
                                 .formatted(converted, value);

@@ -51,6 +51,10 @@ final class Ledger {
     /** By table, the ids of its partitions by their names. Doris gives new ones whenever it discards the rows. */
     Map<String, Map<String, String>> partitions = new TreeMap<>();
 
+    /** A column that the job writes and has found missing. One that comes back under its name may be empty. */
+    @Nullable
+    String lostColumn;
+
     /** Staging tables that may exist. */
     List<TableName> staging = new ArrayList<>();
 
@@ -147,7 +151,10 @@ final class Ledger {
                 intent = answer.equals("skip") ? doubted.afterFirst() : doubted.doubted(false);
             }
             case RESTORED_FOLDER -> nextLabel = null;
-            case REPLACED_TARGET -> partitions.clear();
+            case REPLACED_TARGET -> {
+                partitions.clear();
+                lostColumn = null;
+            }
             case LOWER_SEQUENCE -> {}
         }
         if (!open.warning().isEmpty()) {

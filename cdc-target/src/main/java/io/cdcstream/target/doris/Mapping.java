@@ -35,7 +35,8 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     static Mapping of(InsertPlan plan, DorisTable table, SqlPort sql) {
         requireSameShape(plan, table);
         plan.mappings().stream()
-                .filter(mapping -> table.model().keyed() && plan.target().key().contains(mapping.column().name()))
+                .filter(mapping -> table.model().keyed()
+                        && plan.target().key().contains(mapping.column().name()))
                 .forEach(key -> requireRepeatable(key.expression(), "the target's key"));
         if (plan.filter() != null) {
             requireRepeatable(plan.filter(), "the WHERE");
@@ -43,12 +44,7 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
         List<Integer> types = probe(plan, sql);
         List<Output> outputs = new ArrayList<>();
         for (InsertPlan.Mapping mapping : plan.mappings()) {
-            DorisColumn column = table.column(mapping.column().name())
-                    .orElseThrow(() -> new CdcException(
-                            ErrorCode.UNKNOWN_COLUMN,
-                            "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
-                                    .formatted(mapping.column().name(), table.name()),
-                            "Rename it back and resume the job, or else create the job again."));
+            DorisColumn column = table.column(mapping.column().name()).orElseThrow(() -> changed(table));
             if (mapping.plain()) {
                 Column input = plan.input()
                         .columns()
@@ -117,12 +113,16 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
         TargetTable now = table.toTargetTable();
         if (now.model() != plan.target().model()
                 || (now.model().keyed() && !now.key().equals(plan.target().key()))) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "The key of the target table %s changed after the job was checked against it."
-                            .formatted(now.name()),
-                    "Resume the job to have it checked again.");
+            throw changed(table);
         }
+    }
+
+    private static CdcException changed(DorisTable table) {
+        return new CdcException(
+                ErrorCode.INVALID_STATEMENT,
+                "The key or the columns of the target table %s changed after the job was checked against it."
+                        .formatted(table.name()),
+                "Resume the job to have it checked again.");
     }
 
     private static List<Integer> probe(InsertPlan plan, SqlPort sql) {

@@ -13,7 +13,7 @@ enum Question {
             "Changes that lose to a higher stored value of the target's sequence column are ignored."),
     REPLACED_TARGET(
             "on_replaced_target",
-            "The target was replaced or truncated under the job, so it may lack rows that the job had written.");
+            "The target was replaced, truncated or lost a column under the job, so it may lack what the job had written.");
 
     private final String property;
     private final String warning;

@@ -7,12 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.source.Secret;
 import io.cdcstream.target.embedded.Changes;
+import io.cdcstream.testing.SourceServer;
+import io.cdcstream.testing.TestDatabases;
 import io.cdcstream.testing.doris.ClusterOptions;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -29,7 +35,8 @@ class ConnectionsTest extends DorisTestBase {
     }
 
     private List<URI> backend(String scheme) {
-        return List.of(URI.create(scheme + "://" + doris.host() + ":" + doris.backend().httpPort()));
+        return List.of(
+                URI.create(scheme + "://" + doris.host() + ":" + doris.backend().httpPort()));
     }
 
     @ParameterizedTest
@@ -82,13 +89,38 @@ class ConnectionsTest extends DorisTestBase {
         assertThat(settled()).isEqualTo("1");
     }
 
+    /** The stand-in has no TLS on its SQL port, and MySQL's handshake is the same. */
+    @Test
+    void sqlPortVerifiesTheCertificate() throws IOException, SQLException {
+        SourceServer mysql = TestDatabases.mysql();
+        Function<String, Cluster> trusting = roots -> new Cluster(new DorisConfig(
+                List.of(URI.create("mysql://" + mysql.host() + ":" + mysql.port())),
+                List.of(),
+                List.of(),
+                mysql.user(),
+                new Secret(mysql.password()),
+                roots,
+                true));
+        try (Cluster right = trusting.apply(Files.readString(mysql.caCertificate()));
+                Cluster wrong = trusting.apply(Files.readString(mysql.wrongCaCertificate()));
+                Connection connection = right.connect();
+                ResultSet cipher = connection.createStatement().executeQuery("SHOW STATUS LIKE 'Ssl_cipher'")) {
+            assertThat(cipher.next() ? cipher.getString(2) : "").isNotEmpty();
+            assertThatThrownBy(wrong::connect).hasMessageContaining("Cannot reach");
+        }
+    }
+
     @Test
     void refusesAWrongPasswordAndAnOldCluster() {
         DorisConfig right = config(1, List.of(), "");
-        DorisConfig wrong = new DorisConfig(right.frontends(), right.http(), List.of(), right.user(), new Secret("hunter2"), "", false);
-        assertThatThrownBy(() -> DorisTarget.open(wrong, folder)).hasMessageContaining("DORIS_PASSWORD").hasMessageNotContaining("hunter2");
+        DorisConfig wrong = new DorisConfig(
+                right.frontends(), right.http(), List.of(), right.user(), new Secret("hunter2"), "", false);
+        assertThatThrownBy(() -> DorisTarget.open(wrong, folder))
+                .hasMessageContaining("DORIS_PASSWORD")
+                .hasMessageNotContaining("hunter2");
         use(ClusterOptions.defaults().withVersion("2.0.3"));
-        assertThatThrownBy(() -> DorisTarget.open(config(1, List.of(), ""), folder)).hasMessageContaining("2.1 or later");
+        assertThatThrownBy(() -> DorisTarget.open(config(1, List.of(), ""), folder))
+                .hasMessageContaining("2.1 or later");
     }
 
     @Test
@@ -104,8 +136,11 @@ class ConnectionsTest extends DorisTestBase {
     void checkFailsWhereLoadsCannotArrive() throws IOException {
         use(ClusterOptions.defaults().withUnreachableBackendAddress());
         List<ClusterCheck.Verdict> verdicts = new ArrayList<>();
-        assertThat(ClusterCheck.run(config(1, List.of(), ""), database, verdicts::add)).isFalse();
-        assertThat(verdicts).filteredOn(ClusterCheck.Verdict::passed).extracting(ClusterCheck.Verdict::trial)
+        assertThat(ClusterCheck.run(config(1, List.of(), ""), database, verdicts::add))
+                .isFalse();
+        assertThat(verdicts)
+                .filteredOn(ClusterCheck.Verdict::passed)
+                .extracting(ClusterCheck.Verdict::trial)
                 .containsExactly("SQL port", "tables in " + database, "clean-up");
         assertThat(tables()).isEmpty();
     }

@@ -109,9 +109,12 @@ abstract class DorisTestBase {
     }
 
     DorisConfig config(int frontends, List<URI> backends, String roots) {
-        List<Frontend> all = IntStream.range(0, frontends).mapToObj(doris::frontend).toList();
+        List<Frontend> all =
+                IntStream.range(0, frontends).mapToObj(doris::frontend).toList();
         return new DorisConfig(
-                all.stream().map(one -> URI.create("mysql://" + doris.host() + ":" + one.queryPort())).toList(),
+                all.stream()
+                        .map(one -> URI.create("mysql://" + doris.host() + ":" + one.queryPort()))
+                        .toList(),
                 all.stream().map(one -> URI.create(one.httpUrl())).toList(),
                 backends,
                 doris.user(),
@@ -125,13 +128,14 @@ abstract class DorisTestBase {
     }
 
     void create(String columns, String key, String... properties) {
-        doris.execute("CREATE TABLE %s (%s) %s DISTRIBUTED BY HASH(id) BUCKETS 1 PROPERTIES (%s)".formatted(
-                table(),
-                columns,
-                key,
-                Stream.concat(Stream.of("replication_num=1"), Stream.of(properties))
-                        .map(property -> '"' + property.replace("=", "\" = \"") + '"')
-                        .collect(joining(", "))));
+        doris.execute("CREATE TABLE %s (%s) %s DISTRIBUTED BY HASH(id) BUCKETS 1 PROPERTIES (%s)"
+                .formatted(
+                        table(),
+                        columns,
+                        key,
+                        Stream.concat(Stream.of("replication_num=1"), Stream.of(properties))
+                                .map(property -> '"' + property.replace("=", "\" = \"") + '"')
+                                .collect(joining(", "))));
     }
 
     void job(Way way) {
@@ -144,13 +148,16 @@ abstract class DorisTestBase {
         TargetTable table = target.describe(new TableName(database, "t"));
         boolean deletes = table.model() == TargetTable.Model.MERGE_ON_WRITE;
         String sign = deletes ? ", " + ResultSchema.DELETE_SIGN : "";
-        InsertStatement insert = InsertStatement.parse(TokenCursor.of("""
+        InsertStatement insert = InsertStatement.parse(
+                        TokenCursor.of("""
                 INSERT INTO t (%s) SELECT %s FROM cdc_stream("type" = "mysql", "jdbc_url" = "jdbc:mysql://source",
                   "driver_url" = "d.jar", "driver_class" = "com.mysql.cj.jdbc.Driver", "user" = "u", "password" = "p",
                   "database" = "src", "table" = "s", "offset" = "initial", "include_delete_sign" = "%s") s %s
-                """.formatted(written + sign, selected + sign, deletes, tail))).inDatabase(database);
+                """.formatted(written + sign, selected + sign, deletes, tail)))
+                .inDatabase(database);
         Arguments arguments = Arguments.parse(insert.arguments(), Arguments.Use.JOB, new Report());
-        plan = BoundInsert.bind(insert, arguments, ZoneOffset.UTC, Changes.SCHEMA, table, null, new Report()).plan();
+        plan = BoundInsert.bind(insert, arguments, ZoneOffset.UTC, Changes.SCHEMA, table, null, new Report())
+                .plan();
         target.check(plan);
     }
 
@@ -177,13 +184,21 @@ abstract class DorisTestBase {
 
     void assertPauses(Changes changes, String... phrases) {
         assertThatThrownBy(() -> apply(changes))
-                .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code().isTransient()).as(e.getMessage()).isFalse())
+                .isInstanceOfSatisfying(
+                        CdcException.class,
+                        e -> assertThat(e.code().isTransient())
+                                .as(e.getMessage())
+                                .isFalse())
                 .hasMessageContainingAll(phrases);
     }
 
     void assertRetries(Runnable work, String... phrases) {
         assertThatThrownBy(work::run)
-                .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code().isTransient()).as(e.getMessage()).isTrue())
+                .isInstanceOfSatisfying(
+                        CdcException.class,
+                        e -> assertThat(e.code().isTransient())
+                                .as(e.getMessage())
+                                .isTrue())
                 .hasMessageContainingAll(phrases);
     }
 
@@ -194,6 +209,8 @@ abstract class DorisTestBase {
     }
 
     List<String> tables() {
-        return doris.query("SHOW TABLES FROM " + database).stream().map(row -> row.get(0)).toList();
+        return doris.query("SHOW TABLES FROM " + database).stream()
+                .map(row -> row.get(0))
+                .toList();
     }
 }

@@ -53,7 +53,9 @@ class ExactlyOnceTest extends DorisTestBase {
     }
 
     private void awaitLabelState(String state) {
-        String label = ((io.cdcstream.target.doris.Step.Write) Ledger.read(folder.resolve("7")).intent.steps().get(0)).label();
+        String label = ((io.cdcstream.target.doris.Step.Write)
+                        Ledger.read(folder.resolve("7")).intent.steps().get(0))
+                .label();
         await().until(() -> doris.labelState(database, label).equals(state));
     }
 
@@ -62,7 +64,8 @@ class ExactlyOnceTest extends DorisTestBase {
     void lostAndMisleadingRepliesRepeatNothing(Way way) {
         start(way, APPENDING);
         int id = 1;
-        for (Fault fault : List.of(Fault.LOSE_REPLY_BEFORE_COMMIT, Fault.LOSE_REPLY_AFTER_COMMIT, Fault.FAIL_AFTER_COMMIT)) {
+        for (Fault fault :
+                List.of(Fault.LOSE_REPLY_BEFORE_COMMIT, Fault.LOSE_REPLY_AFTER_COMMIT, Fault.FAIL_AFTER_COMMIT)) {
             doris.inject(fault, table(), 1);
             if (way == Way.STAGED) {
                 doris.inject(fault, database + ".cdc_stage_7", 1);
@@ -79,7 +82,9 @@ class ExactlyOnceTest extends DorisTestBase {
         doris.inject(Fault.PUBLISH_TIMEOUT, database + "." + delayed, 1);
         int writes = doris.writes().size();
         CompletableFuture<Void> running = applyInBackground(one(2), "2");
-        await().until(() -> doris.writes().stream().skip(writes).anyMatch(write -> write.table().endsWith("." + delayed)));
+        await().until(() -> doris.writes().stream()
+                .skip(writes)
+                .anyMatch(write -> write.table().endsWith("." + delayed)));
         assertThat(target.recover(JOB)).contains("1");
         doris.publish();
         running.join();
@@ -88,8 +93,10 @@ class ExactlyOnceTest extends DorisTestBase {
 
     @ParameterizedTest
     @CsvSource({
-        "DIRECT, BEFORE_BEGIN, false", "DIRECT, BEFORE_BEGIN, true", "DIRECT, BEFORE_COMMIT, false", "DIRECT, BEFORE_COMMIT, true",
-        "DIRECT, AFTER_COMMIT, false", "STAGED, BEFORE_BEGIN, false", "STAGED, BEFORE_COMMIT, true", "STAGED, AFTER_COMMIT, false"
+        "DIRECT, BEFORE_BEGIN, false", "DIRECT, BEFORE_BEGIN, true", "DIRECT, BEFORE_COMMIT, false",
+                "DIRECT, BEFORE_COMMIT, true",
+        "DIRECT, AFTER_COMMIT, false", "STAGED, BEFORE_BEGIN, false", "STAGED, BEFORE_COMMIT, true",
+                "STAGED, AFTER_COMMIT, false"
     })
     void batchThatWasCutOffIsWrittenOnce(Way way, Step step, boolean goesOn) {
         start(way, APPENDING);
@@ -125,15 +132,22 @@ class ExactlyOnceTest extends DorisTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({"DIRECT, AFTER_COMMIT, skip", "DIRECT, BEFORE_COMMIT, resend", "STAGED, AFTER_COMMIT, skip", "STAGED, BEFORE_COMMIT, resend"})
+    @CsvSource({
+        "DIRECT, AFTER_COMMIT, skip",
+        "DIRECT, BEFORE_COMMIT, resend",
+        "STAGED, AFTER_COMMIT, skip",
+        "STAGED, BEFORE_COMMIT, resend"
+    })
     void appendingTargetAsksAboutAnExpiredLabel(Way way, Step step, String answer) {
         start(way, APPENDING);
-        assertThatThrownBy(() -> target.decide(JOB, "on_unknown_load", answer)).hasMessageContaining("nothing to decide");
+        assertThatThrownBy(() -> target.decide(JOB, "on_unknown_load", answer))
+                .hasMessageContaining("nothing to decide");
         cutOffAt(step).abort();
         awaitLabelState(answer.equals("skip") ? "VISIBLE" : "ABORTED");
         doris.expireLabels();
         for (int resumes = 0; resumes < 2; resumes++) {
-            assertPauses(new Changes(), "has forgotten", "on_unknown_load", way == Way.DIRECT ? ".jsonl" : "cdc_stage_7");
+            assertPauses(
+                    new Changes(), "has forgotten", "on_unknown_load", way == Way.DIRECT ? ".jsonl" : "cdc_stage_7");
         }
         assertThatThrownBy(() -> target.decide(JOB, "on_unknown_load", "maybe")).hasMessageContaining("resend or skip");
         target.decide(JOB, "on_unknown_load", answer);
@@ -170,7 +184,10 @@ class ExactlyOnceTest extends DorisTestBase {
         apply(again, "3");
         assertThat(rows()).hasSize(keyed ? 3 : 4).contains("3|3|r");
         assertThat(target.warnings(JOB)).hasSize(keyed ? 0 : 1);
-        assertThat(doris.writes().stream().filter(write -> write.table().equals(table())).map(Write::label)).doesNotHaveDuplicates();
+        assertThat(doris.writes().stream()
+                        .filter(write -> write.table().equals(table()))
+                        .map(Write::label))
+                .doesNotHaveDuplicates();
     }
 
     @ParameterizedTest
@@ -200,7 +217,10 @@ class ExactlyOnceTest extends DorisTestBase {
         IntStream.rangeClosed(2, 200).forEach(id -> many.insert(row(id, id, "r")));
         doris.inject(Fault.LOSE_REPLY_AFTER_COMMIT, database + "\\..*", 2);
         apply(many);
-        assertThat(rows()).isEqualTo(IntStream.rangeClosed(1, 200).mapToObj(id -> id + "|" + id + "|r").toList());
+        assertThat(rows())
+                .isEqualTo(IntStream.rangeClosed(1, 200)
+                        .mapToObj(id -> id + "|" + id + "|r")
+                        .toList());
         assertThat(DataFolder.list(folder.resolve("7"))).containsExactly(folder.resolve("7/ledger.json"));
     }
 

@@ -3,6 +3,7 @@ package io.cdcstream.target.doris;
 import static io.cdcstream.target.embedded.Changes.ABSENT;
 import static io.cdcstream.target.embedded.Changes.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.Batch;
@@ -51,7 +52,10 @@ class RoutesTest extends DorisTestBase {
                 }
             }
             apply(changes);
-            assertThat(rows()).isEqualTo(source.values().stream().map(row -> row[0] + "|" + row[1] + "|" + row[2]).toList());
+            assertThat(rows())
+                    .isEqualTo(source.values().stream()
+                            .map(row -> row[0] + "|" + row[1] + "|" + row[2])
+                            .toList());
         }
     }
 
@@ -60,7 +64,13 @@ class RoutesTest extends DorisTestBase {
     void keepsTextByteForByteAndDeletesByKeyAlone(Way way) {
         create("id BIGINT NOT NULL, grp INT NOT NULL DEFAULT '7', name VARCHAR(30) DEFAULT 'x'", KEYED);
         job(way);
-        apply(new Changes().copy(row(1, 1, "a\nb\t\"c'\\ é😀"), row(2, 1, "\\N"), row(3, 1, ""), row(4, 1, null), row(5, 1, "gone")));
+        apply(new Changes()
+                .copy(
+                        row(1, 1, "a\nb\t\"c'\\ é😀"),
+                        row(2, 1, "\\N"),
+                        row(3, 1, ""),
+                        row(4, 1, null),
+                        row(5, 1, "gone")));
         apply(new Changes().delete(row(5, ABSENT, ABSENT)));
         assertThat(rows()).containsExactly("1|1|a\nb\t\"c'\\ é😀", "2|1|\\N", "3|1|", "4|1|null");
     }
@@ -83,19 +93,21 @@ class RoutesTest extends DorisTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "DECIMAL(5,1) | grp / 4 | 2 | 0.5 | 1",
-        "INT | name | 12 | 12 | twelve",
-        "INT | name | 12 | 12 | 1.5",
-        "DATE | name | 2024-02-29 | 2024-02-29 | 2024-02-29 10:00:00",
-        "DATETIME | name | 2024-02-29 10:00:00 | 2024-02-29 10:00:00 | 2024-02-29 10:00:00.5",
-        "BOOLEAN | grp + 0 | 1 | 1 | 2"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "DECIMAL(5,1) | grp / 4 | 2 | 0.5 | 1",
+                "INT | name | 12 | 12 | twelve",
+                "INT | name | 12 | 12 | 1.5",
+                "DATE | name | 2024-02-29 | 2024-02-29 | 2024-02-29 10:00:00",
+                "DATETIME | name | 2024-02-29 10:00:00 | 2024-02-29 10:00:00 | 2024-02-29 10:00:00.5",
+                "BOOLEAN | grp + 0 | 1 | 1 | 2"
+            })
     void neverRoundsOrNullsAComputedValue(String type, String expression, String good, String stored, String bad) {
         create("id BIGINT NOT NULL, v " + type, KEYED);
         job("id, v", "id, " + expression, "");
-        Function<String, Changes> of = value -> new Changes()
-                .insert(expression.equals("name") ? row(1, 0, value) : row(1, Integer.valueOf(value), ""));
+        Function<String, Changes> of = value ->
+                new Changes().insert(expression.equals("name") ? row(1, 0, value) : row(1, Integer.valueOf(value), ""));
         apply(of.apply(good));
         assertPauses(of.apply(bad), "(id=1)", "column 'v'");
         assertThat(rows()).containsExactly("1|" + stored);
@@ -113,7 +125,11 @@ class RoutesTest extends DorisTestBase {
     void computedKeyKeepsTheLastOfTheRowsThatMeet() {
         create("id BIGINT NOT NULL, name VARCHAR(30)", KEYED);
         job("id, name", "id % 10, name", "");
-        apply(new Changes().insert(row(11, 0, "a")).insert(row(21, 0, "b")).insert(row(1, 0, "c")).insert(row(2, 0, "d")));
+        apply(new Changes()
+                .insert(row(11, 0, "a"))
+                .insert(row(21, 0, "b"))
+                .insert(row(1, 0, "c"))
+                .insert(row(2, 0, "d")));
         apply(new Changes().delete(row(2, ABSENT, ABSENT)));
         assertThat(rows()).containsExactly("1|c");
     }
@@ -134,15 +150,25 @@ class RoutesTest extends DorisTestBase {
     void joinsADimensionAndRemovesRowsThatLeaveTheSelect() {
         create(COLUMNS, KEYED);
         doris.execute(
-                "CREATE TABLE %s.dim (id INT, title STRING) DUPLICATE KEY(id) DISTRIBUTED BY HASH(id) BUCKETS 1".formatted(database),
+                "CREATE TABLE %s.dim (id INT, title STRING) DUPLICATE KEY(id) DISTRIBUTED BY HASH(id) BUCKETS 1"
+                        .formatted(database),
                 "INSERT INTO %s.dim VALUES (1, 'one'), (2, 'two')".formatted(database));
-        job("id, grp, name", "s.id, grp, concat(name, ':', title)", "JOIN dim d ON d.id = s.grp WHERE name <> 'hidden'");
+        job(
+                "id, grp, name",
+                "s.id, grp, concat(name, ':', title)",
+                "JOIN dim d ON d.id = s.grp WHERE name <> 'hidden'");
         apply(new Changes().copy(row(1, 1, "a"), row(2, 2, "b"), row(3, 9, "c"), row(4, 1, "d"), row(5, 1, "e")));
-        apply(new Changes().update(row(1, 1, "a"), row(1, 9, "a")).update(row(4, 1, "d"), row(4, 1, "hidden")).delete(row(5, ABSENT, ABSENT)));
+        apply(new Changes()
+                .update(row(1, 1, "a"), row(1, 9, "a"))
+                .update(row(4, 1, "d"), row(4, 1, "hidden"))
+                .delete(row(5, ABSENT, ABSENT)));
         assertThat(rows()).containsExactly("2|2|b:two");
-        assertThatThrownBy(() -> job("id, name", "s.id, d.nope", "JOIN dim d ON d.id = s.grp")).hasMessageContaining("nope");
-        assertThatThrownBy(() -> job("id, name", "d.id, name", "JOIN dim d ON d.id = s.grp")).hasMessageContaining("depends on d.id");
-        assertThatThrownBy(() -> job("id, grp, name", "*", "JOIN dim d ON d.id = s.grp")).hasMessageContaining("Write s.*");
+        assertThatThrownBy(() -> job("id, name", "s.id, d.nope", "JOIN dim d ON d.id = s.grp"))
+                .hasMessageContaining("nope");
+        assertThatThrownBy(() -> job("id, name", "d.id, name", "JOIN dim d ON d.id = s.grp"))
+                .hasMessageContaining("depends on d.id");
+        assertThatThrownBy(() -> job("id, grp, name", "*", "JOIN dim d ON d.id = s.grp"))
+                .hasMessageContaining("Write s.*");
     }
 
     @Test
@@ -151,7 +177,8 @@ class RoutesTest extends DorisTestBase {
         job(Way.STAGED);
         try (Sink sink = target.open(JOB, plan)) {
             Batch finished = new Changes().insert(row(1, 1, "a")).batch();
-            Batch running = new Batch(finished.entries(), Checkpoint.first("s", null, List.of(Changes.SCHEMA), true), null);
+            Batch running =
+                    new Batch(finished.entries(), Checkpoint.first("s", null, List.of(Changes.SCHEMA), true), null);
             sink.apply(running, "1");
             assertThat(tables()).containsExactlyInAnyOrder("t", "cdc_stage_7");
             sink.apply(new Batch(List.of(), running.checkpoint(), null), "2");
@@ -167,7 +194,10 @@ class RoutesTest extends DorisTestBase {
     @ValueSource(booleans = {false, true})
     void changeThatWouldLoseToTheSequenceColumnPauses(boolean hidden) {
         create(COLUMNS, KEYED, hidden ? "function_column.sequence_type=INT" : SEQUENCE);
-        job("id, grp, name" + (hidden ? ", __DORIS_SEQUENCE_COL__" : ""), "id, grp, name" + (hidden ? ", grp" : ""), "");
+        job(
+                "id, grp, name" + (hidden ? ", __DORIS_SEQUENCE_COL__" : ""),
+                "id, grp, name" + (hidden ? ", grp" : ""),
+                "");
         apply(new Changes().copy(row(1, 5, "a"), row(2, 5, "b"), row(3, 5, "c")));
         apply(new Changes().delete(row(1, ABSENT, ABSENT)).delete(row(2, ABSENT, ABSENT)));
         apply(new Changes().insert(row(2, 5, "again")));
@@ -185,10 +215,13 @@ class RoutesTest extends DorisTestBase {
     void refusesWhatCouldNotBeKeptEqual() {
         create(COLUMNS, KEYED, SEQUENCE);
         assertThatThrownBy(() -> job("id, name", "id, name", "")).hasMessageContaining("is the sequence column");
-        assertThatThrownBy(() -> job("id, grp", "id, grp", "WHERE name < now()")).hasMessageContaining("cannot use now in the WHERE");
-        assertThatThrownBy(() -> job("id, grp", "id, no_such_function(grp)", "")).hasMessageContaining("no_such_function");
+        assertThatThrownBy(() -> job("id, grp", "id, grp", "WHERE name < now()"))
+                .hasMessageContaining("cannot use now in the WHERE");
+        assertThatThrownBy(() -> job("id, grp", "id, no_such_function(grp)", ""))
+                .hasMessageContaining("no_such_function");
         assertThatThrownBy(() -> target.describe(new TableName(database, "absent")))
-                .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNKNOWN_TABLE));
+                .isInstanceOfSatisfying(
+                        CdcException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNKNOWN_TABLE));
     }
 
     @ParameterizedTest
@@ -225,9 +258,14 @@ class RoutesTest extends DorisTestBase {
         try (Sink sink = target.open(JOB, plan)) {
             sink.apply(new Changes().insert(row(1, 1, "a")).batch(), "1");
             doris.execute("ALTER TABLE " + table() + " DROP COLUMN name");
-            assertThatThrownBy(() -> sink.apply(new Changes().insert(row(2, 1, "b")).batch(), "2"))
+            assertThatThrownBy(() ->
+                            sink.apply(new Changes().insert(row(2, 1, "b")).batch(), "2"))
                     .hasMessageContainingAll("'name'", "dropped or renamed");
         }
+        doris.execute("ALTER TABLE " + table() + " ADD COLUMN name VARCHAR(30)");
+        assertPauses(new Changes(), "'name'", "on_replaced_target");
+        target.decide(JOB, "on_replaced_target", "ignore");
+        assertThatCode(() -> apply(new Changes())).doesNotThrowAnyException();
     }
 
     @Test
@@ -237,7 +275,10 @@ class RoutesTest extends DorisTestBase {
         List<String> explained = target.check(plan);
         apply(new Changes().insert(row(1, 1, "a")));
         Write load = doris.writes().get(doris.writes().size() - 1);
-        assertThat(explained).contains("PUT /api/" + database + "/t/_stream_load", "  columns: " + load.headers().get("columns"));
+        assertThat(explained)
+                .contains(
+                        "PUT /api/" + database + "/t/_stream_load",
+                        "  columns: " + load.headers().get("columns"));
 
         job(Way.STAGED);
         int before = doris.statements().size();
