@@ -145,7 +145,7 @@ public final class BatchImages {
         TableChanges changes = entries.get(entry);
         List<Integer> key = changes.schema().key();
         // Then the images of a source key all have one target key, and the last of them decides alone.
-        boolean lastDecides = plan.filter() == null && targetKeyFollows(changes.schema());
+        boolean lastDecides = plan.filter() == null && plan.joins() == null && targetKeyFollows(changes.schema());
         boolean keepsEveryNewImage = key.isEmpty() || !(lastDecides || plan.appliesDeletes());
 
         for (int change = changes.size() - 1; change >= 0; change--) {

@@ -82,6 +82,8 @@ class InFrontOfDorisTest {
             select.setInt(1, 1);
             try (ResultSet row = select.executeQuery()) {
                 assertThat(row.next()).isTrue();
+                assertThat(row.getMetaData().getColumnTypeName(3)).isEqualTo("DATETIME");
+                assertThat(row.getString(3)).isEqualTo("2024-01-02 03:04:05.120");
                 assertThat(List.of(row.getObject(1), row.getObject(2), row.getObject(3)))
                         .containsExactly(1, new BigDecimal("2.50"), LocalDateTime.parse("2024-01-02T03:04:05.120"));
             }

@@ -209,8 +209,13 @@ public final class DorisSession implements AutoCloseable {
             case "DOUBLE" -> DataType.DOUBLE;
             case "DECIMAL" -> DataType.decimal(fields.getPrecision(i), fields.getScale(i));
             case "DATE" -> DataType.DATE;
+            // Doris gives every DATETIME one length, from which JDBC would work out a scale of 0.
             case "DATETIME" ->
-                DataType.datetime(Math.max(0, Math.min(6, fields.getPrecision(i) - "yyyy-mm-dd hh:mm:ss.".length())));
+                DataType.datetime(Math.min(
+                        6,
+                        fields.unwrap(com.mysql.cj.jdbc.result.ResultSetMetaData.class)
+                                .getFields()[i - 1]
+                                .getDecimals()));
             case "CHAR", "VARCHAR" -> DataType.varchar(Math.max(1, fields.getPrecision(i)));
             default -> DataType.STRING;
         };

@@ -54,7 +54,11 @@ final class DorisSink implements Sink {
         long began = System.nanoTime();
         BatchImages images = BatchImages.of(batch, plan);
         lookAtTarget();
-        write(images, state);
+        try {
+            write(images, state);
+        } catch (CdcException e) {
+            throw StagedRoute.excuse(e);
+        }
         if (images.truncates()) {
             journal.ledger().partitions.put(name.toString(), partitions());
             journal.ledger().save(journal.folder());

@@ -18,6 +18,8 @@ final class StagedRoute implements Route {
 
     private static final long MOST_BYTES = 256L << 20;
 
+    private static final String PREFIX = "cdc_stage_";
+
     private final Mapping mapping;
     private final TableName staging;
     private final String reason;
@@ -26,8 +28,16 @@ final class StagedRoute implements Route {
 
     StagedRoute(Mapping mapping, String jobId, String reason) {
         this.mapping = mapping;
-        this.staging = new TableName(mapping.table().name().database(), "cdc_stage_" + jobId);
+        this.staging = new TableName(mapping.table().name().database(), PREFIX + jobId);
         this.reason = reason;
+    }
+
+    /** Makes the loss of the staging table a failure that passes, since the next run stages the batch anew. */
+    static CdcException excuse(CdcException failure) {
+        return failure.code() == ErrorCode.UNKNOWN_TABLE && failure.getMessage().contains(PREFIX)
+                ? new CdcException(
+                        ErrorCode.TARGET_UNAVAILABLE, failure.getMessage(), "The staging table is made anew.")
+                : failure;
     }
 
     @Override
@@ -87,16 +97,7 @@ final class StagedRoute implements Route {
         });
         batches++;
         bytes += length;
-        try {
-            journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
-        } catch (CdcException e) {
-            throw e.code() == ErrorCode.UNKNOWN_TABLE
-                    ? new CdcException(
-                            ErrorCode.TARGET_UNAVAILABLE,
-                            "The staging table %s is gone.".formatted(staging),
-                            "It is made anew.")
-                    : e;
-        }
+        journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
     }
 
     private int kindOf(BatchImages images, int row) {

@@ -157,6 +157,19 @@ class ExactlyOnceTest extends DorisTestBase {
     }
 
     @Test
+    void stagingTableThatIsDroppedMidwayIsMadeAnew() {
+        start(Way.STAGED, APPENDING);
+        Hold hold = doris.holdAt(Step.BEFORE_STATEMENT, "SELECT .*" + database + ".*cdc_stage_7.*");
+        CompletableFuture<Void> running = applyInBackground(one(2), "2");
+        hold.awaitArrival();
+        doris.execute("DROP TABLE " + database + ".cdc_stage_7");
+        hold.release();
+        assertThatThrownBy(running::join).hasMessageContaining("made anew");
+        apply(one(2), "2");
+        assertThat(rows()).containsExactly("1|1|r", "2|2|r");
+    }
+
+    @Test
     void stagedRowsThatVanishedAreReadAgain() {
         start(Way.STAGED, APPENDING);
         cutOffAt(Step.BEFORE_BEGIN).abort();

@@ -136,7 +136,10 @@ class RoutesTest extends DorisTestBase {
 
     @Test
     void namesAndLiteralsStayData() {
-        create("id BIGINT NOT NULL, `名 前,:` VARCHAR(30), other INT DEFAULT '5'", KEYED);
+        doris.execute(
+                "SET enable_unicode_name_support = true",
+                "CREATE TABLE %s (id BIGINT NOT NULL, `名 前,:` VARCHAR(30), other INT DEFAULT '5') UNIQUE KEY(id) DISTRIBUTED BY HASH(id) BUCKETS 1"
+                        .formatted(table()));
         job("id, `名 前,:`", "id, concat(name, -- why\n '，\\n''x')", "");
         assertThat(route()).isEqualTo("columns");
         apply(new Changes().insert(row(1, 0, "a")));
@@ -163,6 +166,9 @@ class RoutesTest extends DorisTestBase {
                 .update(row(4, 1, "d"), row(4, 1, "hidden"))
                 .delete(row(5, ABSENT, ABSENT)));
         assertThat(rows()).containsExactly("2|2|b:two");
+        job("id, name", "s.id, title", "JOIN dim d ON d.id = s.grp");
+        apply(new Changes().update(row(2, 2, "b"), row(2, 9, "b")));
+        assertThat(rows()).isEmpty();
         assertThatThrownBy(() -> job("id, name", "s.id, d.nope", "JOIN dim d ON d.id = s.grp"))
                 .hasMessageContaining("nope");
         assertThatThrownBy(() -> job("id, name", "d.id, name", "JOIN dim d ON d.id = s.grp"))
