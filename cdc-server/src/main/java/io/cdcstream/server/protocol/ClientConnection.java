@@ -95,7 +95,9 @@ final class ClientConnection implements Runnable {
             Replies replies = new Replies(packets, opened, login);
             replies.ok();
             packets.flush();
-            readCommands(packets, new Commands(engine, opened, replies, login.capabilities()));
+            try (Commands commands = new Commands(engine, opened, replies, login.capabilities())) {
+                readCommands(packets, commands);
+            }
         }
     }
 

@@ -8,12 +8,13 @@ import io.cdcstream.server.session.Session;
 import io.cdcstream.server.session.SqlError;
 import io.cdcstream.server.session.SqlFailure;
 import io.cdcstream.sql.Quoting;
+import io.cdcstream.sql.Result;
 import io.cdcstream.sql.Script;
 import java.io.IOException;
 import java.util.List;
 
 /** Carries out the commands of a client that has logged in. */
-final class Commands {
+final class Commands implements AutoCloseable {
     static final int QUIT = 0x01;
 
     private static final int INIT_DB = 0x02;
@@ -28,7 +29,10 @@ final class Commands {
     private static final int STMT_CLOSE = 0x19;
     private static final int STMT_RESET = 0x1A;
     private static final int SET_OPTION = 0x1B;
+    private static final int STMT_FETCH = 0x1C;
     private static final int RESET_CONNECTION = 0x1F;
+
+    private static final int CURSOR_REQUESTED = 1;
 
     private final Engine engine;
     private final Session session;
@@ -73,6 +77,7 @@ final class Commands {
             case QUERY -> query(in.rest());
             case STMT_PREPARE -> prepare(session.decode(in.rest()));
             case STMT_EXECUTE -> execute(in);
+            case STMT_FETCH -> replies.fetch(prepared.get(in.int4()).cursor(), in.unsigned(4));
             case STMT_SEND_LONG_DATA -> prepared.appendLongData(in.int4(), in.int2(), in.rest());
             case STMT_CLOSE -> prepared.remove(in.int4());
             case FIELD_LIST -> {
@@ -86,7 +91,7 @@ final class Commands {
             }
             case SET_OPTION -> {
                 multiStatements = in.int2() == 0;
-                replies.end(false);
+                replies.end();
             }
             default -> {
                 perform(command, in);
@@ -172,9 +177,19 @@ final class Commands {
 
     private void execute(PayloadReader in) throws IOException {
         PreparedQuery query = prepared.get(in.int4());
-        // A request for a cursor may be declined, and the rows are streamed anyway. The iteration count is always 1.
-        in.int1();
-        in.int4();
-        session.execute(query.bind(in, session::decode), result -> replies.result(result, true, false));
+        boolean cursor = (in.int1() & CURSOR_REQUESTED) != 0;
+        in.int4(); // the iteration count, always 1
+        session.execute(query.bind(in, session::decode), result -> {
+            if (cursor && result instanceof Result.Table table) {
+                replies.openCursor(table, query);
+            } else {
+                replies.result(result, true, false);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        prepared.clear();
     }
 }

@@ -44,10 +44,12 @@ final class PreparedQueries {
     }
 
     void remove(int id) {
+        get(id).reset();
         byId.remove(id);
     }
 
     void clear() {
+        byId.values().forEach(PreparedQuery::reset);
         byId.clear();
     }
 

@@ -27,6 +27,7 @@ final class PreparedQuery {
     private final Map<Integer, ByteArrayOutputStream> longData = new HashMap<>();
     private int[] types = new int[0];
     private @Nullable SqlFailure longDataFailure;
+    private @Nullable Spool cursor;
 
     PreparedQuery(String sql) {
         this.sql = sql;
@@ -72,7 +73,23 @@ final class PreparedQuery {
         longDataFailure = failure;
     }
 
+    void keep(Spool rows) {
+        cursor = rows;
+    }
+
+    Spool cursor() {
+        if (cursor == null) {
+            throw new SqlFailure(SqlError.NO_CURSOR, "The statement has no open cursor. Execute it first.");
+        }
+        return cursor;
+    }
+
+    /** Drops what belongs to one execution. */
     void reset() {
+        if (cursor != null) {
+            cursor.close();
+            cursor = null;
+        }
         longData.clear();
         longDataFailure = null;
     }

@@ -20,6 +20,8 @@ final class Replies {
 
     private static final int IN_TRANSACTION = 1;
     private static final int MORE_RESULTS = 1 << 3;
+    private static final int CURSOR_EXISTS = 1 << 6;
+    private static final int LAST_ROW_SENT = 1 << 7;
     private static final int OK = 0;
     private static final int EOF = 0xFE;
     private static final int ERROR = 0xFF;
@@ -62,18 +64,37 @@ final class Replies {
     }
 
     void ok() throws IOException {
-        ok(OK, 0, false);
+        ok(OK, 0, 0);
     }
 
     void result(Result result, boolean binary, boolean moreResults) throws IOException {
+        int flags = moreResults ? MORE_RESULTS : 0;
         if (result instanceof Result.Table table) {
             packets.write(new Payload().lengthEncoded(table.columns().size()));
-            columns(table.columns(), moreResults);
+            columns(table.columns(), flags);
             rows(table, binary);
-            end(moreResults);
+            end(flags);
         } else {
-            ok(OK, ((Result.Done) result).affectedRows(), moreResults);
+            ok(OK, ((Result.Done) result).affectedRows(), flags);
         }
+    }
+
+    /** Sends the columns, and leaves the rows with the statement for {@link #fetch}. */
+    void openCursor(Result.Table table, PreparedQuery owner) throws IOException {
+        RowEncoder encoder =
+                new RowEncoder(table.columns(), true, characterSet().charset());
+        owner.keep(Spool.of(table.cursor(), encoder));
+        warnOfLostCharacters(encoder);
+        packets.write(new Payload().lengthEncoded(table.columns().size()));
+        definitions(table.columns());
+        end(CURSOR_EXISTS);
+    }
+
+    void fetch(Spool cursor, long rows) throws IOException {
+        for (long sent = 0; sent < rows && cursor.hasNext(); sent++) {
+            packets.write(cursor.next());
+        }
+        end(cursor.hasNext() ? CURSOR_EXISTS : LAST_ROW_SENT);
     }
 
     void prepared(int id, int parameters, List<Column> columns) throws IOException {
@@ -85,10 +106,10 @@ final class Replies {
                 .int1(0)
                 .int2(0));
         if (parameters > 0) {
-            columns(Collections.nCopies(parameters, new Column("?", DataType.STRING, true)), false);
+            columns(Collections.nCopies(parameters, new Column("?", DataType.STRING, true)), 0);
         }
         if (!columns.isEmpty()) {
-            columns(columns, false);
+            columns(columns, 0);
         }
     }
 
@@ -97,28 +118,36 @@ final class Replies {
             // This reply ends each definition with a default value, here an empty one.
             packets.write(Field.definition(column, table, characterSet()).lengthEncoded(0));
         }
-        end(false);
+        end();
     }
 
     void text(String text) throws IOException {
         packets.write(new Payload().bytes(text.getBytes(US_ASCII)));
     }
 
-    void end(boolean moreResults) throws IOException {
+    void end() throws IOException {
+        end(0);
+    }
+
+    private void end(int flags) throws IOException {
         if (login.capabilities().has(Capabilities.DEPRECATE_EOF)) {
-            ok(EOF, 0, moreResults);
+            ok(EOF, 0, flags);
         } else {
-            packets.write(new Payload().int1(EOF).int2(warningCount()).int2(status(moreResults)));
+            packets.write(new Payload().int1(EOF).int2(warningCount()).int2(status(flags)));
         }
     }
 
-    private void columns(List<Column> columns, boolean moreResults) throws IOException {
+    private void definitions(List<Column> columns) throws IOException {
         CharacterSet characterSet = characterSet();
         for (Column column : columns) {
             packets.write(Field.definition(column, "", characterSet));
         }
+    }
+
+    private void columns(List<Column> columns, int flags) throws IOException {
+        definitions(columns);
         if (!login.capabilities().has(Capabilities.DEPRECATE_EOF)) {
-            end(moreResults);
+            end(flags);
         }
     }
 
@@ -129,6 +158,10 @@ final class Replies {
         for (var row = cursor.next(); row != null; row = cursor.next()) {
             packets.write(encoder.encode(row));
         }
+        warnOfLostCharacters(encoder);
+    }
+
+    private void warnOfLostCharacters(RowEncoder encoder) {
         if (encoder.lostCharacters()) {
             session.diagnostics()
                     .warn("Characters that %s lacks are shown as ?. To see them, run SET NAMES utf8mb4."
@@ -136,19 +169,19 @@ final class Replies {
         }
     }
 
-    private void ok(int header, long affectedRows, boolean moreResults) throws IOException {
+    private void ok(int header, long affectedRows, int flags) throws IOException {
         packets.write(new Payload()
                 .int1(header)
                 .lengthEncoded(affectedRows)
                 .lengthEncoded(0)
-                .int2(status(moreResults))
+                .int2(status(flags))
                 .int2(warningCount()));
     }
 
-    private int status(boolean moreResults) {
+    private int status(int flags) {
         return (session.variables().autocommit() ? AUTOCOMMIT : 0)
                 | (session.inTransaction() ? IN_TRANSACTION : 0)
-                | (moreResults ? MORE_RESULTS : 0);
+                | flags;
     }
 
     private int warningCount() {

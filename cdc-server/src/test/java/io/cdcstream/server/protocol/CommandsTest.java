@@ -67,6 +67,21 @@ class CommandsTest {
     }
 
     @Test
+    void aCursorIsNeverDeclined() throws IOException {
+        assertThat(client.ask(command(0x16, "SELECT n FROM test.numbers LIMIT 3")))
+                .isEqualTo(OK);
+        client.readToEof();
+        Payload fetch = new Payload().int1(0x1C).int4(1).int4(2);
+        assertThat(client.ask(fetch)).isEqualTo(1421);
+        assertThat(client.ask(new Payload().int1(0x17).int4(1).int1(1).int4(1))).isEqualTo(1);
+        client.readToEof();
+        for (int rows : new int[] {2, 1, 0}) {
+            client.send(fetch);
+            assertThat(client.readToEof()).hasSize(rows);
+        }
+    }
+
+    @Test
     void badRequestsGetAnErrorAndLeaveTheConnectionUsable() throws IOException {
         assertThat(client.ask(command(0x12, ""))).isEqualTo(1047);
         assertThat(client.ask(new Payload())).isEqualTo(1835);

@@ -11,12 +11,14 @@ import java.io.StringReader;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,6 +101,24 @@ class PreparedStatementsTest {
         assertThat(new PreparedQuery("SELECT * FROM CDC_STREAM('password' = ?)").withNulls())
                 .isEmpty();
         assertThat(new PreparedQuery("SELECT ?").withNulls()).contains("SELECT  NULL ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 7, 14, 1000})
+    void aCursorGivesEveryRowWhileOtherStatementsRun(int count) throws SQLException {
+        try (Connection connection = TestServer.connect(SERVER + "&useCursorFetch=true&defaultFetchSize=7");
+                PreparedStatement statement =
+                        connection.prepareStatement("SELECT n FROM numbers WHERE n <= ? ORDER BY n")) {
+            statement.setInt(1, 500);
+            statement.executeQuery().next();
+            statement.setInt(1, count);
+            ResultSet cursor = statement.executeQuery();
+            assertThat(query(connection, "SELECT 'between'")).containsExactly("between");
+            assertThat(rows(cursor))
+                    .isEqualTo(IntStream.rangeClosed(1, count)
+                            .mapToObj(String::valueOf)
+                            .toList());
+        }
     }
 
     @Test
