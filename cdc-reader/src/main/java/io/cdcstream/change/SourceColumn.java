@@ -15,8 +15,16 @@ import java.util.TreeMap;
  */
 public record SourceColumn(
         String name, DataType type, boolean nullable, String sourceType, Map<String, String> attributes) {
+    /** The attribute that holds {@link #rewrites}. */
+    public static final String REWRITES = "rewrites";
+
     public SourceColumn {
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
+    }
+
+    /** How often DDL that a reader followed may have changed the column's values without changing its type. */
+    public int rewrites() {
+        return Integer.parseInt(attributes.getOrDefault(REWRITES, "0"));
     }
 
     /** Always nullable, since a NOT NULL column can still be absent from an old image or hold a zero date. */

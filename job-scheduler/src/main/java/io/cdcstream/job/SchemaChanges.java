@@ -44,6 +44,10 @@ final class SchemaChanges {
                                 used.name(),
                                 from.columns().get(before).sourceType(),
                                 to.columns().get(after).sourceType()));
+            } else if (from.columns().get(before).rewrites()
+                    != to.columns().get(after).rewrites()) {
+                harm.add("column %s may have had its NULLs or some characters replaced, which is not logged"
+                        .formatted(used.name()));
             }
         }
         if (!harm.isEmpty()) {

@@ -73,6 +73,18 @@ class SchemaChangesTest {
     }
 
     @Test
+    void aColumnWhoseValuesMayHaveBeenReplacedStops() {
+        TableSchema from = table("text", 0);
+        SourceColumn rewritten =
+                new SourceColumn("v", DataType.STRING, false, "text", Map.of(SourceColumn.REWRITES, "1"));
+        check(
+                from,
+                new TableSchema(from.id(), 2, List.of(from.columns().get(0), rewritten), from.key(), true, Map.of()),
+                "",
+                false);
+    }
+
+    @Test
     void anotherKeyStops() {
         check(table("text", 0), table("text", 0, 1), "", false);
     }

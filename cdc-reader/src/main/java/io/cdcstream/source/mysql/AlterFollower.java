@@ -1,141 +1,260 @@
 package io.cdcstream.source.mysql;
 
-import static java.util.stream.Collectors.joining;
-
 import io.cdcstream.change.SourceColumn;
-import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
-import io.cdcstream.error.CdcException;
-import io.debezium.connector.mysql.antlr.MySqlAntlrDdlParser;
-import io.debezium.relational.Table;
-import io.debezium.relational.Tables;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.StringJoiner;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
- * Works out a table's columns after an ALTER TABLE, with Debezium's parser. The live table cannot tell, since it may have
- * changed again. The next table map checks the result.
+ * Works out a table's columns after an ALTER TABLE. The live table cannot tell, since it may have changed again. The
+ * next table map checks the result.
+ *
+ * <p>Debezium's parser is not used, because it overlooks a new default character set and some collations, keeps the old
+ * length through CHANGE, and fails on parts of MySQL 8's syntax.
  */
 final class AlterFollower {
-    private final MySqlCatalog catalog;
+    private static final int NEW = -1;
 
-    AlterFollower(MySqlCatalog catalog) {
+    /** @param origin the column's index before the statement, or {@link #NEW} */
+    private record Slot(int origin, SourceColumn column) {}
+
+    private record Defined(int origin, ColumnDefinition definition) {}
+
+    private final MySqlCatalog catalog;
+    private final TableSchema from;
+    private final LoggedStatement alter;
+    private final Words words;
+    private final List<Slot> slots = new ArrayList<>();
+    /** Applied last, since the default character set holds for them wherever the statement sets it. */
+    private final List<Defined> definitions = new ArrayList<>();
+
+    private String defaultCharset;
+
+    private AlterFollower(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
         this.catalog = catalog;
+        this.from = from;
+        this.alter = alter;
+        this.words = new Words(alter);
+        this.defaultCharset = from.attributes().getOrDefault(MySqlCatalog.CHARSET, "");
+        from.columns().forEach(column -> slots.add(new Slot(slots.size(), column)));
     }
 
-    TableSchema apply(TableSchema from, LoggedStatement alter, Set<String> removedColumns) {
-        if (alter.oversized() || alter.ansiQuotes() || alter.sql().contains("/*!")) {
-            throw cannotFollow(from, alter, "its quoting or its versioned comments could be misread");
-        }
-        Table before;
-        Table after;
+    static TableSchema apply(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
         try {
-            TableId written = writtenName(alter);
-            Tables tables = new Tables();
-            MySqlAntlrDdlParser parser = new MySqlAntlrDdlParser();
-            parser.setCurrentSchema(written.namespace());
-            parser.parse(createTable(written, from), tables);
-            before = tables.forTable(written.namespace(), null, written.name());
-            parser.parse(alter.sql(), tables);
-            after = tables.forTable(written.namespace(), null, written.name());
-        } catch (RuntimeException e) {
-            throw cannotFollow(from, alter, "the DDL parser does not know its syntax");
+            if (alter.oversized()) {
+                throw new IllegalArgumentException("it is too long to read");
+            }
+            return new AlterFollower(catalog, from, alter).follow();
+        } catch (IllegalArgumentException e) {
+            throw Stops.cannotFollow("The columns of %s after \"%s\" cannot be known, because %s."
+                    .formatted(from.id(), alter.excerpt(), e.getMessage()));
+        }
+    }
+
+    private TableSchema follow() {
+        words.skipThrough("TABLE");
+        words.skip("IF", "EXISTS");
+        words.table();
+        do {
+            clause();
+            while (!words.atItemEnd()) {
+                words.skipTerm();
+            }
+        } while (words.accept(","));
+        if (!words.atEnd()) {
+            throw new IllegalArgumentException("its brackets do not match");
         }
 
-        List<SourceColumn> columns = new ArrayList<>();
-        for (io.debezium.relational.Column column : after.columns()) {
-            if (removedColumns.contains(column.name().toLowerCase(Locale.ROOT))) {
-                throw cannotFollow(from, alter, "it gives the name %s to another column".formatted(column.name()));
+        // As the server does: AFTER means the new names, so all columns get theirs before any moves.
+        definitions.stream()
+                .filter(defined -> defined.origin() != NEW)
+                .forEach(defined -> slots.set(indexOf(defined.origin()), slot(defined)));
+        definitions.forEach(this::place);
+        return schema();
+    }
+
+    private void clause() {
+        if (words.accept("ADD")) {
+            add();
+        } else if (words.accept("DROP")) {
+            if (!words.at(StatementEffect.INDEX_WORDS)) {
+                boolean optional = skipToName();
+                int origin = origin(words.next(), optional);
+                slots.removeIf(slot -> slot.origin() == origin);
             }
-            int old = from.indexOf(column.name());
-            boolean same = old >= 0 && definition(column).equals(definition(before.columnWithName(column.name())));
-            columns.add(
-                    same
-                            ? from.columns().get(old)
-                            : catalog.column(
-                                    from.id(),
-                                    column.name(),
-                                    typeOf(column),
-                                    column.charsetName(),
-                                    column.isOptional()));
+        } else if (words.accept("RENAME")) {
+            if (words.at("COLUMN")) {
+                rename();
+            }
+        } else if (words.at("CHANGE", "MODIFY")) {
+            redefine();
+        } else if (!words.at("ALTER")) {
+            tableOptions();
         }
-        List<String> names = columns.stream().map(SourceColumn::name).toList();
+    }
+
+    private void add() {
+        if (words.at(StatementEffect.INDEX_WORDS) || words.at("PARTITION")) {
+            return;
+        }
+        boolean optional = skipToName();
+        boolean several = words.accept("(");
+        do {
+            if (words.at(StatementEffect.INDEX_WORDS)) {
+                while (!words.atItemEnd()) {
+                    words.skipTerm();
+                }
+            } else {
+                ColumnDefinition definition = ColumnDefinition.read(words, alter);
+                if (!optional || origin(definition.name(), true) == NEW) {
+                    definitions.add(new Defined(NEW, definition));
+                }
+            }
+        } while (several && words.accept(","));
+        words.skip(")");
+    }
+
+    private void rename() {
+        boolean optional = skipToName();
+        int origin = origin(words.next(), optional);
+        words.skip("TO");
+        if (origin != NEW) {
+            SourceColumn old = from.columns().get(origin);
+            SourceColumn renamed = new SourceColumn(
+                    newName(old, words.next()), old.type(), old.nullable(), old.sourceType(), old.attributes());
+            slots.set(indexOf(origin), new Slot(origin, renamed));
+        }
+    }
+
+    private void redefine() {
+        boolean renames = words.next().equalsIgnoreCase("CHANGE");
+        boolean optional = skipToName();
+        String oldName = renames ? words.next() : null;
+        ColumnDefinition definition = ColumnDefinition.read(words, alter);
+        int origin = origin(Objects.requireNonNullElse(oldName, definition.name()), optional);
+        if (origin != NEW) {
+            definitions.add(new Defined(origin, definition));
+        }
+    }
+
+    private void tableOptions() {
+        while (!words.atItemEnd()) {
+            if (words.at("CHARACTER", "CHAR", "CHARSET", "COLLATE")) {
+                defaultCharset = ColumnDefinition.readCharset(words);
+            } else {
+                words.skipTerm();
+            }
+        }
+        if (defaultCharset.equals("default")) {
+            throw new IllegalArgumentException("the database's character set at that time is not logged");
+        }
+    }
+
+    /** Says whether the clause has MariaDB's IF [NOT] EXISTS. */
+    private boolean skipToName() {
+        words.skip("COLUMN");
+        boolean optional = words.at("IF");
+        words.skip("IF", "NOT", "EXISTS");
+        return optional;
+    }
+
+    private Slot slot(Defined defined) {
+        ColumnDefinition definition = defined.definition();
+        String charset = Objects.requireNonNullElse(definition.charset(), defaultCharset);
+        String type = charset.equals("binary")
+                ? definition.type().replaceFirst("^(var)?char", "$1binary").replaceFirst("^(\\w*)text", "$1blob")
+                : definition.type();
+        boolean nullable = definition.nullable() && !from.key().contains(defined.origin());
+        SourceColumn column = catalog.column(from.id(), definition.name(), type, charset, nullable);
+        if (defined.origin() == NEW) {
+            return new Slot(NEW, column);
+        }
+        SourceColumn old = from.columns().get(defined.origin());
+        Map<String, String> attributes = new HashMap<>(column.attributes());
+        int rewrites = old.rewrites() + (mayRewrite(old, column, definition) ? 1 : 0);
+        if (rewrites > 0) {
+            attributes.put(SourceColumn.REWRITES, Integer.toString(rewrites));
+        }
+        return new Slot(
+                defined.origin(),
+                new SourceColumn(
+                        newName(old, column.name()), column.type(), nullable, column.sourceType(), attributes));
+    }
+
+    /** Where a strict session would fail, a lenient one replaces NULLs and characters that the new set lacks. */
+    private boolean mayRewrite(SourceColumn old, SourceColumn column, ColumnDefinition definition) {
+        String charset = column.attributes().getOrDefault(MySqlCatalog.CHARSET, "utf8mb4");
+        boolean losesCharacters =
+                !charset.equals("utf8mb4") && !charset.equals(old.attributes().get(MySqlCatalog.CHARSET));
+        boolean losesNulls = old.nullable() && !column.nullable();
+        boolean fillsNulls = definition.autoIncrement() || ColumnType.of(column).kind() == ColumnType.Kind.TIMESTAMP;
+        return alter.strict() ? losesNulls && fillsNulls : losesNulls || losesCharacters;
+    }
+
+    private void place(Defined defined) {
+        String after = defined.definition().after();
+        if (defined.origin() != NEW && after == null) {
+            return;
+        }
+        Slot slot = defined.origin() == NEW ? slot(defined) : slots.remove(indexOf(defined.origin()));
+        int index = after == null
+                ? slots.size()
+                : after.isEmpty() ? 0 : find(other -> other.column().name().equalsIgnoreCase(after)) + 1;
+        slots.add(index, slot);
+    }
+
+    private TableSchema schema() {
+        for (Slot slot : slots) {
+            int namesake = origin(slot.column().name(), true);
+            if (namesake != NEW && namesake != slot.origin()) {
+                throw new IllegalArgumentException("it gives the name %s to another column"
+                        .formatted(slot.column().name()));
+            }
+        }
+        List<Integer> origins = slots.stream().map(Slot::origin).toList();
         Map<String, String> attributes = new HashMap<>(from.attributes());
-        attributes.put(MySqlCatalog.CHARSET, after.defaultCharsetName());
+        attributes.put(MySqlCatalog.CHARSET, defaultCharset);
         return new TableSchema(
                 from.id(),
                 from.version() + 1,
-                columns,
-                after.primaryKeyColumnNames().stream().map(names::indexOf).toList(),
+                slots.stream().map(Slot::column).toList(),
+                from.key().stream()
+                        .filter(origins::contains)
+                        .map(origins::indexOf)
+                        .toList(),
                 true,
                 attributes);
     }
 
-    /** The table as the statement spells it, which may be in another letter case. */
-    private static TableId writtenName(LoggedStatement alter) {
-        Words words = new Words(alter);
-        words.skip("ALTER", "ONLINE", "OFFLINE", "TABLE", "IF", "EXISTS");
-        return words.table();
+    /** Column names ignore case, so a statement that spells one otherwise renames nothing. */
+    private static String newName(SourceColumn old, String written) {
+        return written.equalsIgnoreCase(old.name()) ? old.name() : written;
     }
 
-    private static String createTable(TableId name, TableSchema table) {
-        StringJoiner parts = new StringJoiner(", ");
-        for (SourceColumn column : table.columns()) {
-            String charset = column.attributes().get(MySqlCatalog.CHARSET);
-            parts.add(MySqlServer.quote(column.name()) + " " + column.sourceType()
-                    + (charset == null ? "" : " CHARACTER SET " + charset)
-                    + (column.nullable() ? "" : " NOT NULL"));
+    private int origin(String name, boolean optional) {
+        int origin = IntStream.range(0, from.columns().size())
+                .filter(i -> from.columns().get(i).name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(NEW);
+        if (origin == NEW && !optional) {
+            throw new IllegalArgumentException("the job does not know the column " + name);
         }
-        parts.add(table.keyColumns().stream()
-                .map(column -> MySqlServer.quote(column.name()))
-                .collect(joining(", ", "PRIMARY KEY (", ")")));
-        return "CREATE TABLE %s (%s) DEFAULT CHARSET = %s"
-                .formatted(MySqlServer.quote(name), parts, table.attributes().get(MySqlCatalog.CHARSET));
+        return origin;
     }
 
-    private static List<Object> definition(io.debezium.relational.Column column) {
-        return Arrays.asList(typeOf(column), column.charsetName(), column.isOptional());
+    private int indexOf(int origin) {
+        return find(slot -> slot.origin() == origin);
     }
 
-    /** The type as {@code information_schema} would spell it. */
-    private static String typeOf(io.debezium.relational.Column column) {
-        String declared = column.typeName().toLowerCase(Locale.ROOT);
-        String unsigned = declared.contains("unsigned") || declared.contains("zerofill") ? " unsigned" : "";
-        String name = declared.replaceAll(" (unsigned|signed|zerofill|binary|precision)", "");
-        int length = column.length();
-        return switch (name) {
-            case "bool", "boolean" -> "tinyint(1)";
-            case "integer" -> "int" + unsigned;
-            case "real" -> "double" + unsigned;
-            case "float" -> (length > 24 && column.scale().isEmpty() ? "double" : "float") + unsigned;
-            case "tinyint" -> (length == 1 ? "tinyint(1)" : name) + unsigned;
-            case "decimal", "numeric", "dec", "fixed" ->
-                "decimal(%s,%s)%s"
-                        .formatted(length > 0 ? length : 10, column.scale().orElse(0), unsigned);
-            case "char", "binary", "bit" -> name + "(" + (length < 0 ? 1 : length) + ")";
-            case "varchar", "varbinary" -> name + "(" + length + ")";
-            case "datetime", "timestamp", "time" -> length > 0 ? name + "(" + length + ")" : name;
-            case "enum", "set" ->
-                column.enumValues().stream().map(AlterFollower::label).collect(joining(",", name + "(", ")"));
-            default -> name + unsigned;
-        };
-    }
-
-    /** The parser keeps a label's quotes and escapes its commas; the server drops its trailing blanks. */
-    private static String label(String literal) {
-        String content =
-                literal.substring(1, literal.length() - 1).replace("\\,", ",").replace("\\'", "''");
-        return "'" + (literal.startsWith("\"") ? content.replace("'", "''") : content).stripTrailing() + "'";
-    }
-
-    private static CdcException cannotFollow(TableSchema table, LoggedStatement alter, String reason) {
-        return Stops.cannotFollow("The columns of %s after \"%s\" cannot be known, because %s."
-                .formatted(table.id(), alter.excerpt(), reason));
+    private int find(Predicate<Slot> wanted) {
+        return IntStream.range(0, slots.size())
+                .filter(i -> wanted.test(slots.get(i)))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("it refers to a column that is not there"));
     }
 }

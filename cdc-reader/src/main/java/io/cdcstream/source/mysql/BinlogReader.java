@@ -43,7 +43,7 @@ final class BinlogReader implements LogReader {
         CapturedTables tables = new CapturedTables(
                 schemas, new Charsets(server.connections()), server.endpoint().zone());
         BinlogWalker walker = new BinlogWalker(start);
-        ChangeListener listener = new ChangeListener(walker, tables, new AlterFollower(catalog), prepared, sink);
+        ChangeListener listener = new ChangeListener(walker, tables, catalog, prepared, sink);
         try (connection;
                 prepared) {
             prepared.deleteLeftovers();

@@ -10,7 +10,7 @@ import java.util.Map;
 final class ChangeListener implements BinlogWalker.Listener {
     private final BinlogWalker walker;
     private final CapturedTables tables;
-    private final AlterFollower alters;
+    private final MySqlCatalog catalog;
     private final PreparedTransactions prepared;
     private final LogSink sink;
 
@@ -25,12 +25,12 @@ final class ChangeListener implements BinlogWalker.Listener {
     ChangeListener(
             BinlogWalker walker,
             CapturedTables tables,
-            AlterFollower alters,
+            MySqlCatalog catalog,
             PreparedTransactions prepared,
             LogSink sink) {
         this.walker = walker;
         this.tables = tables;
-        this.alters = alters;
+        this.catalog = catalog;
         this.prepared = prepared;
         this.sink = sink;
     }
@@ -104,7 +104,7 @@ final class ChangeListener implements BinlogWalker.Listener {
                 sink.truncate(table.id());
             }
             case ALTER_COLUMNS -> {
-                TableSchema altered = alters.apply(table, statement, effect.removedColumns());
+                TableSchema altered = AlterFollower.apply(catalog, table, statement);
                 if (!altered.withVersion(table.version()).equals(table)) {
                     tables.replace(altered);
                     begin();

@@ -12,8 +12,10 @@ import java.nio.charset.Charset;
  * @param oversized whether only the start of the text is here
  */
 record LoggedStatement(String database, String sql, long sqlMode, boolean oversized) {
+    private static final long REAL_AS_FLOAT = 1;
     private static final long ANSI_QUOTES = 1L << 2;
     private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
+    private static final long STRICT_TRANS_OR_ALL_TABLES = 3L << 21;
     private static final int LOAD_HEADER_BYTES = 13;
     private static final int EXCERPT_LENGTH = 200;
 
@@ -31,6 +33,14 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
         body.take(1);
         String sql = new String(body.bytes(body.remaining()), session.charset());
         return new LoggedStatement(database, sql, session.sqlMode(), event.oversized());
+    }
+
+    boolean realAsFloat() {
+        return (sqlMode & REAL_AS_FLOAT) != 0;
+    }
+
+    boolean strict() {
+        return (sqlMode & STRICT_TRANS_OR_ALL_TABLES) != 0;
     }
 
     boolean ansiQuotes() {

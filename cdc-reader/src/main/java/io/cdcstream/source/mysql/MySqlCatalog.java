@@ -23,7 +23,7 @@ final class MySqlCatalog {
     private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
     private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
     /** MySQL 8 no longer shows an integer's display width, apart from the one that marks a boolean. */
-    private static final Pattern DISPLAY_WIDTH = Pattern.compile("^(?!tinyint\\(1\\))(\\w*int|year)\\(\\d+\\)");
+    private static final Pattern DISPLAY_WIDTH = Pattern.compile("^(?!tinyint\\(1\\)$)(\\w*int|year)\\(\\d+\\)");
 
     private final Connections connections;
     private final boolean tinyIntAsBoolean;
@@ -121,7 +121,7 @@ final class MySqlCatalog {
                 type.toDoris(tinyIntAsBoolean),
                 column.nullable(),
                 spelling,
-                charset == null ? Map.of() : Map.of(CHARSET, charset));
+                charset == null ? Map.of() : Map.of(CHARSET, charset.equals("utf8") ? "utf8mb3" : charset));
     }
 
     private static Optional<Problem> problem(TableId table, ColumnInfo column) {

@@ -2,19 +2,14 @@ package io.cdcstream.source.mysql;
 
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
-import java.util.HashSet;
-import java.util.Locale;
-import java.util.Set;
 
 /**
  * What a logged statement does to one captured table.
  *
  * <p>It is told from the statement's words alone, because a full parser fails on unusual DDL, and DDL on other tables
  * must not stop a job. Whatever names the table and is not recognised counts as {@link Kind#UNLOGGED_CHANGE}.
- *
- * @param removedColumns those that an ALTER drops or renames away, in lower case
  */
-record StatementEffect(Kind kind, Set<String> removedColumns) {
+record StatementEffect(Kind kind) {
     enum Kind {
         NONE,
         TRUNCATE,
@@ -27,17 +22,14 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
         STATEMENT_FORMAT
     }
 
-    private static final String[] INDEX_WORDS = {
+    static final String[] INDEX_WORDS = {
         "INDEX", "KEY", "UNIQUE", "FULLTEXT", "SPATIAL", "CONSTRAINT", "FOREIGN", "CHECK"
     };
     private static final String[] HARMLESS_CLAUSES = {
         "ALGORITHM",
-        "ALTER",
-        "ANALYZE",
         "AUTO_INCREMENT",
         "AUTOEXTEND_SIZE",
         "AVG_ROW_LENGTH",
-        "CHECK",
         "CHECKSUM",
         "COALESCE",
         "COMMENT",
@@ -51,12 +43,9 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
         "LOCK",
         "MAX_ROWS",
         "MIN_ROWS",
-        "OPTIMIZE",
         "PACK_KEYS",
         "PARTITION",
-        "REBUILD",
         "REMOVE",
-        "REORGANIZE",
         "ROW_FORMAT",
         "STATS_AUTO_RECALC",
         "STATS_PERSISTENT",
@@ -67,15 +56,12 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
     };
 
     static StatementEffect of(LoggedStatement statement, TableSchema table) {
-        Reader reader = new Reader(new Words(statement), table);
-        Kind kind = reader.statement();
-        return new StatementEffect(kind, Set.copyOf(reader.removed));
+        return new StatementEffect(new Reader(new Words(statement), table).statement());
     }
 
     private static final class Reader {
         private final Words words;
         private final TableSchema table;
-        private final Set<String> removed = new HashSet<>();
 
         Reader(Words words, TableSchema table) {
             this.words = words;
@@ -85,9 +71,7 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
         Kind statement() {
             if (words.accept("SET") && words.accept("STATEMENT")) {
                 // MariaDB's prefix for one statement's settings.
-                while (!words.atEnd() && !words.accept("FOR")) {
-                    words.next();
-                }
+                words.skipThrough("FOR");
             }
             if (words.accept("TRUNCATE")) {
                 words.skip("TABLE");
@@ -174,24 +158,29 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
                 } else if (words.accept(INDEX_WORDS)) {
                     return restOfClause(when(words.next().equalsIgnoreCase("PRIMARY"), Kind.UNLOGGED_CHANGE));
                 }
-                removed.add(columnName());
+
                 return restOfClause(Kind.ALTER_COLUMNS);
             } else if (words.accept("RENAME")) {
                 if (!words.at("COLUMN")) {
                     return restOfClause(when(!words.at("INDEX", "KEY"), Kind.REPLACE));
                 }
-                removed.add(columnName());
+
                 return restOfClause(Kind.ALTER_COLUMNS);
-            } else if (words.at("CHANGE", "MODIFY")) {
-                boolean renames = words.next().equalsIgnoreCase("CHANGE");
-                String column = columnName();
-                if (renames && !column.equals(columnName())) {
-                    removed.add(column);
-                }
+            } else if (words.accept("CHANGE", "MODIFY")) {
                 // A new generating expression gives the rows new values.
                 return restOfClause(Kind.ALTER_COLUMNS, "AS", "PRIMARY");
             } else if (words.at("DEFAULT", "CHARACTER", "CHARSET", "COLLATE")) {
                 return restOfClause(Kind.ALTER_COLUMNS);
+            } else if (words.accept("ALTER")) {
+                return restOfClause(Kind.NONE);
+            } else if (words.accept("ANALYZE", "CHECK", "OPTIMIZE", "REBUILD", "REORGANIZE")) {
+                // These stand alone, and their commas part partitions. Rows that fit none of the new lists are dropped.
+                words.skipThrough("VALUES");
+                Kind kind = when(words.at("IN"), Kind.UNLOGGED_CHANGE);
+                while (!words.atEnd()) {
+                    words.next();
+                }
+                return kind;
             } else if (!words.accept(HARMLESS_CLAUSES)) {
                 return Kind.UNLOGGED_CHANGE;
             }
@@ -210,11 +199,6 @@ record StatementEffect(Kind kind, Set<String> removedColumns) {
                 depth += words.at("(") ? 1 : words.at(")") ? -1 : 0;
             }
             return result;
-        }
-
-        private String columnName() {
-            words.skip("COLUMN", "IF", "EXISTS");
-            return words.next().toLowerCase(Locale.ROOT);
         }
 
         private boolean atTable() {

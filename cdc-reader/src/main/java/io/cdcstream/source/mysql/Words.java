@@ -5,12 +5,15 @@ import java.util.Arrays;
 
 /** The words, names and punctuation of a logged statement, read one at a time, without comments. */
 final class Words {
-    /** Stands for a string, whose content never matters here. */
-    private static final Word STRING = new Word("'", false);
 
     private static final Word END = new Word("", false);
 
-    private record Word(String text, boolean quoted) {}
+    /** A string has a quote for its text, so that it is never taken for a name, and its content for its value. */
+    private record Word(String text, boolean quoted, String value) {
+        Word(String text, boolean quoted) {
+            this(text, quoted, text);
+        }
+    }
 
     private final LoggedStatement statement;
     private final String sql;
@@ -54,6 +57,34 @@ final class Words {
         return text;
     }
 
+    /** Like {@link #next}, but gives a string's content. */
+    String nextValue() {
+        String value = current.value;
+        next();
+        return value;
+    }
+
+    /** Steps past the next occurrence of the keyword. */
+    void skipThrough(String keyword) {
+        while (!atEnd() && !accept(keyword)) {
+            next();
+        }
+    }
+
+    /** Whether an item of a list ends here. */
+    boolean atItemEnd() {
+        return atEnd() || at(",", ")");
+    }
+
+    /** Steps over one word, or a bracket with all that it holds. */
+    void skipTerm() {
+        int depth = 0;
+        do {
+            depth += at("(") ? 1 : at(")") ? -1 : 0;
+            next();
+        } while (depth > 0 && !atEnd());
+    }
+
     /** Reads a name as that of a table, in the session's database unless it is qualified. */
     TableId table() {
         String first = next();
@@ -70,8 +101,7 @@ final class Words {
             return new Word(quoted(first, false), true);
         }
         if (first == '\'' || first == '"') {
-            quoted(first, statement.backslashEscapes());
-            return STRING;
+            return new Word("'", false, quoted(first, statement.backslashEscapes()));
         }
         int start = position - 1;
         while (inName(first) && position < sql.length() && inName(sql.charAt(position))) {
@@ -84,8 +114,11 @@ final class Words {
         StringBuilder text = new StringBuilder();
         while (position < sql.length()) {
             char c = sql.charAt(position++);
-            if (c == '\\' && backslashEscapes) {
-                position++;
+            if (c == '\\' && backslashEscapes && position < sql.length()) {
+                char escaped = sql.charAt(position++);
+                int control = "0bnrtZ".indexOf(escaped);
+                text.append(escaped == '%' || escaped == '_' ? "\\" : "")
+                        .append(control < 0 ? escaped : "\0\b\n\r\t\032".charAt(control));
             } else if (c != quote) {
                 text.append(c);
             } else if (position < sql.length() && sql.charAt(position) == quote) {
