@@ -9,4 +9,9 @@ public interface LogPoint {
 
     /** Whether a reader at this point has passed every commit before {@code other}. */
     boolean reaches(LogPoint other);
+
+    /** Roughly the memory that this point does not share with the one before it. */
+    default long byteSize() {
+        return 32;
+    }
 }

@@ -40,7 +40,7 @@ public final class ChangeReader implements AutoCloseable {
                 : source.logReader(from, new LogReader.Options(options.workFolder(), options.exactImages()));
         int workers = copies.isEmpty() ? 0 : Math.min(options.parallelism(), MAX_WORKERS);
         this.log = log;
-        this.merger = new Merger(new LogCursor(from, start), copies, options, workers, log);
+        this.merger = new Merger(new LogCursor(from, start), copies, options, log);
 
         if (log != null) {
             addThread("cdc-log", () -> log.run(merger));

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the log and the splits into batches. The log always wins: a split supplies only the rows that the log has not
- * touched, once the log has passed the moment of its read.
+ * touched. With backfill it first waits until the log has passed the moment of its read.
  *
  * <p>While a transaction is under way, the log's thread owns the open batch, the cursor and the touched sets, and adds
  * changes without locking. At all other times they are guarded by this object's monitor.
@@ -37,7 +37,8 @@ final class Merger implements LogSink {
     private final Map<TableId, TableCopy> copying = new LinkedHashMap<>();
     private final List<Split.Read> waiting = new ArrayList<>();
     private final @Nullable LogReader log;
-    private final @Nullable LogHold hold;
+
+    private final boolean backfill;
     private final long batchBytes;
 
     private OpenBatch open = new OpenBatch();
@@ -51,10 +52,10 @@ final class Merger implements LogSink {
 
     private @Nullable CdcException failure;
 
-    Merger(LogCursor cursor, List<TableCopy> copies, ReaderOptions options, int workers, @Nullable LogReader log) {
+    Merger(LogCursor cursor, List<TableCopy> copies, ReaderOptions options, @Nullable LogReader log) {
         this.cursor = cursor;
         this.log = log;
-        this.hold = log == null || options.backfill() ? null : new LogHold(workers);
+        this.backfill = options.backfill();
         this.batchBytes = options.batchBytes();
         copies.forEach(copy -> copying.put(copy.table(), copy));
     }
@@ -63,7 +64,7 @@ final class Merger implements LogSink {
 
     @Override
     public synchronized void begin(Instant commitTime) throws InterruptedException {
-        holdLogUntil(() -> open.bytes() < batchBytes && (hold == null || !hold.active()));
+        holdLogUntil(() -> open.bytes() < batchBytes);
         cursor.begin(commitTime);
         logThread = Thread.currentThread();
         delivered = 0;
@@ -82,7 +83,7 @@ final class Merger implements LogSink {
             return;
         }
         open.add(changes, operation, cursor.transaction(), cursor.count());
-        TableCopy copy = hold == null ? copying.get(changes.table()) : null;
+        TableCopy copy = copying.get(changes.table());
         if (copy != null) {
             copy.touch(changes, changes.size() - 1);
         }
@@ -112,7 +113,7 @@ final class Merger implements LogSink {
     public synchronized void commit(LogPoint end) {
         Instant commitTime = cursor.transaction().commitTime();
         cursor.commit(end);
-        open.commit(commitTime);
+        open.commit(commitTime, end);
         settle();
     }
 
@@ -180,25 +181,15 @@ final class Merger implements LogSink {
                 split.copy(), split.copy().ranges().shorten(split.range(), bound), split.schema(), split.epoch());
     }
 
-    /** Without backfill, stops the log until the split is delivered or given back. */
-    synchronized void beforeRead() throws InterruptedException {
-        while (hold != null && !hold.tryJoin(cursor)) {
-            throwIfFailed();
-            wait();
-        }
-    }
-
     synchronized void giveBack(Split split) {
         split.copy().ranges().giveBack(split.range());
-        leaveHold();
+
         notifyAll();
     }
 
     synchronized void deliver(Split split, Rows rows, @Nullable LogPoint logEnd) {
-        if (hold != null) {
-            hold.owe(logEnd);
-        }
-        waiting.add(new Split.Read(split, rows, hold == null ? logEnd : null));
+
+        waiting.add(new Split.Read(split, rows, backfill ? logEnd : null));
         waitingBytes += rows.byteSize();
         settle();
     }
@@ -226,14 +217,8 @@ final class Merger implements LogSink {
         if (copy.ranges().complete()) {
             copying.remove(copy.table());
         }
-        leaveHold();
-        notifyAll();
-    }
 
-    private void leaveHold() {
-        if (hold != null) {
-            hold.leave();
-        }
+        notifyAll();
     }
 
     // The consumer's side.
@@ -294,9 +279,6 @@ final class Merger implements LogSink {
             }
         }
         handOver();
-        if (hold != null && !copying.isEmpty()) {
-            notifyAll();
-        }
     }
 
     private void handOver() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Entry;
+import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The batch that is being filled. */
 final class OpenBatch {
+    private static final int BYTES_PER_TRANSACTION = 64;
+
     private final Map<TableId, Copied> copied = new LinkedHashMap<>();
     private final Map<TableId, Logged> logged = new LinkedHashMap<>();
     /** Those that the transaction under way has added to. */
@@ -77,7 +80,12 @@ final class OpenBatch {
 
     /** Adds the rows of a split that {@code wanted} accepts, and says how many those were. */
     int addCopied(TableSchema schema, Rows split, IntPredicate wanted) {
-        Rows rows = copied.computeIfAbsent(schema.id(), id -> new Copied(schema, schema.newRows()))
+        // Splits that gave no rows do not end the batch at a schema change, so their columns may be outdated.
+        Rows rows = copied.compute(
+                        schema.id(),
+                        (id, table) -> table == null || table.rows().size() == 0
+                                ? new Copied(schema, schema.newRows())
+                                : table)
                 .rows();
         int sizeBefore = rows.size();
         bytes -= rows.byteSize();
@@ -91,7 +99,9 @@ final class OpenBatch {
         return rows.size() - sizeBefore;
     }
 
-    void commit(Instant commitTime) {
+    void commit(Instant commitTime, LogPoint end) {
+        // Each change keeps its transaction alive, which can outweigh a narrow row many times.
+        bytes += uncommitted.isEmpty() ? 0 : BYTES_PER_TRANSACTION + end.byteSize();
         uncommitted.forEach(table -> table.committedSize = table.changes.size());
         uncommitted.clear();
         firstCommitted = true;

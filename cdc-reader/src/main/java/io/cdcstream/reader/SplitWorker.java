@@ -2,6 +2,7 @@ package io.cdcstream.reader;
 
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -55,8 +56,13 @@ final class SplitWorker {
 
     private void read(Split split, TableScanner scanner) throws InterruptedException {
         Rows rows = split.schema().newRows();
-        merger.beforeRead();
-        switch (scanner.read(split.range(), rows, splitBytes)) {
+
+        TableScanner.Outcome outcome = scanner.read(split.range(), rows, splitBytes);
+        // With no log to bring DDL, values of a retyped column would be read as if they had the old type.
+        if (start == null && outcome == TableScanner.Outcome.COMPLETE && isRetyped(split.schema())) {
+            outcome = TableScanner.Outcome.SCHEMA_CHANGED;
+        }
+        switch (outcome) {
             case COMPLETE -> {
                 if (rows.byteSize() < splitBytes / 4) {
                     split.copy().planner().grow();
@@ -78,6 +84,19 @@ final class SplitWorker {
                 }
             }
         }
+    }
+
+    private boolean isRetyped(TableSchema schema) {
+        TableSchema now = source.describe(schema.id());
+        return schema.columns().stream().anyMatch(column -> {
+            int index = now.indexOf(column.name());
+            return index >= 0
+                    && !readAlike(column.type(), now.columns().get(index).type());
+        });
+    }
+
+    private static boolean readAlike(DataType before, DataType after) {
+        return before.equals(after) || (before.kind() == DataType.Kind.VARCHAR && after.kind() == before.kind());
     }
 
     private @Nullable LogPoint logEnd() {

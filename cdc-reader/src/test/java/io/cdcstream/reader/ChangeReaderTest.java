@@ -5,6 +5,7 @@ import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static io.cdcstream.source.StartOffset.Keyword.SNAPSHOT;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.source.StartOffset;
@@ -12,8 +13,13 @@ import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -94,6 +100,35 @@ class ChangeReaderTest {
             assertThat(reader.catchUp()).containsExactly("c 0|x", "truncate", "c 1|x");
             assertThat(reader.batches())
                     .anySatisfy(batch -> assertThat(TestReader.lines(batch)).startsWith("truncate"));
+        }
+    }
+
+    @Test
+    void aSnapshotAloneStopsWhenAColumnChangesItsType() {
+        try (TestDatabase database = TestDatabases.mysql().newDatabase()) {
+            database.execute("CREATE TABLE t (id INT PRIMARY KEY, v DECIMAL(9,2))", "INSERT INTO t VALUES (1, 1.5)");
+            try (TestReader reader = reader(database, SNAPSHOT, 100)) {
+                database.execute("ALTER TABLE t MODIFY v DECIMAL(9,4)");
+
+                assertThatThrownBy(reader::catchUp).hasMessageContaining("changed during its snapshot");
+                assertThat(reader.allLines()).isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void closingDoesNotWaitForASplitterThatALockHoldsUp() throws SQLException {
+        try (TestDatabase database = withTable(Engine.MYSQL)) {
+            database.execute(insert(0, 1000, 1), "ANALYZE TABLE t");
+            try (TestReader reader = reader(database, SNAPSHOT, 100);
+                    Connection locker = database.connect()) {
+                locker.createStatement().execute("LOCK TABLES t WRITE");
+                String blocked = "SELECT id FROM information_schema.processlist WHERE state LIKE '%metadata lock'"
+                        + " AND info LIKE '%" + database.name() + "%'";
+                reader.readUntil(() -> !database.query(blocked).isEmpty());
+
+                assertThat(CompletableFuture.runAsync(reader::restart)).succeedsWithin(Duration.ofSeconds(30));
+            }
         }
     }
 

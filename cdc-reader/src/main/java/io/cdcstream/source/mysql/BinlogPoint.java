@@ -90,6 +90,11 @@ record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped sk
         return !file.isEmpty() && fileNumber(file) > fileNumber(other.file);
     }
 
+    @Override
+    public long byteSize() {
+        return LogPoint.super.byteSize() + (gtids == null ? 0 : gtids.byteSize());
+    }
+
     static long fileNumber(String file) {
         return Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
     }

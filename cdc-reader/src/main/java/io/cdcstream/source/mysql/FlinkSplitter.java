@@ -5,6 +5,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Splitter;
+import io.cdcstream.source.jdbc.Connections;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
@@ -39,6 +40,8 @@ final class FlinkSplitter implements Splitter {
     private final Deque<List<String>> bounds = new ArrayDeque<>();
     private @Nullable MySqlChunkSplitter splitter;
     private volatile @Nullable Connection connection;
+    private volatile boolean planning;
+    private volatile boolean closed;
 
     FlinkSplitter(MySqlServer server, TableId table, int rowsPerSplit) {
         this.server = server;
@@ -67,6 +70,7 @@ final class FlinkSplitter implements Splitter {
 
     @Override
     public List<String> nextBound() {
+        planning = true;
         try {
             if (splitter == null) {
                 splitter = open();
@@ -80,14 +84,24 @@ final class FlinkSplitter implements Splitter {
             return bounds.remove();
         } catch (Exception e) {
             throw CdcException.from(e);
+        } finally {
+            planning = false;
+            if (closed) {
+                // It may have been closed while it was still connecting.
+                close();
+            }
         }
     }
 
     @Override
     public void close() {
+        closed = true;
         Connection open = connection;
         try {
-            if (open != null) {
+            if (open != null && planning) {
+                // Logging out would wait for the query, which a lock on the table can hold up for long.
+                Connections.abort(open);
+            } else if (open != null) {
                 open.close();
             }
         } catch (SQLException e) {

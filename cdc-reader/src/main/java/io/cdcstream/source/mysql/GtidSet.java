@@ -56,6 +56,15 @@ final class GtidSet {
         return new GtidSet(more);
     }
 
+    /** Roughly what {@link #plus} allocates. */
+    long byteSize() {
+        long bytes = 160;
+        for (List<Interval> list : intervals.values()) {
+            bytes += 40 + 4L * list.size();
+        }
+        return bytes;
+    }
+
     boolean isEmpty() {
         return intervals.isEmpty();
     }

@@ -44,6 +44,7 @@ final class Fixture implements AutoCloseable {
     Tls tls = Tls.DISABLED;
     ZoneId zone = ZoneOffset.UTC;
     int splitRows = 8096;
+    boolean backfill = true;
     boolean exactImages;
     long batchBytes = ReaderOptions.DEFAULT_BATCH_BYTES;
 
@@ -166,7 +167,7 @@ final class Fixture implements AutoCloseable {
         Reading reading = new Reading(
                 source,
                 Checkpoint.fromJson(from.toJson()),
-                new ReaderOptions(splitRows, 2, true, exactImages, batchBytes, workFolder));
+                new ReaderOptions(splitRows, 2, backfill, exactImages, batchBytes, workFolder));
         opened.add(reading);
         return reading;
     }

@@ -63,6 +63,32 @@ class PostgresPrivateServerTest {
     }
 
     @Test
+    void withoutBackfillASplitDoesNotUndoACommitThatIsNotYetVisible(@TempDir Path folder) throws Exception {
+        try (Fixture job = new Fixture(server, folder)) {
+            TestDatabase db = job.db;
+            db.execute(PostgresTestBase.TABLE, "INSERT INTO t SELECT n, 'old' FROM generate_series(1, 10000) n");
+            job.backfill = false;
+            job.splitRows = 200;
+            job.batchBytes = 16 << 10;
+            Reading reading = job.start(INITIAL);
+            reading.nextEntries();
+            CompletableFuture<Void> update = CompletableFuture.runAsync(
+                    () -> db.execute("SET synchronous_commit = on", "UPDATE t SET v = 'new' WHERE id = 10000"));
+            eventually(() -> assertThat(db.query("SELECT pid " + WAITING)).hasSize(1));
+            try {
+                assertThat(reading.catchUp())
+                        .filteredOn(line -> line.contains(" 10000|"))
+                        .last()
+                        .asString()
+                        .endsWith("new");
+            } finally {
+                db.execute("SELECT pg_cancel_backend(pid) " + WAITING);
+                update.join();
+            }
+        }
+    }
+
+    @Test
     void aSlotThatLostItsLogStopsTheJob(@TempDir Path folder) throws Exception {
         try (Fixture job = new Fixture(server, folder)) {
             job.db.execute(PostgresTestBase.TABLE);
