@@ -17,6 +17,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.Secret;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.Tls;
 import io.cdcstream.sql.KeyValues;
@@ -58,6 +59,7 @@ public record Arguments(
         Optional<JdbcUrl> found = values.find(Parameters.JDBC_URL).flatMap(text -> JdbcUrl.parse(text, report));
         found.ifPresent(url -> checkUrl(url, values, report));
         Tls.Mode tlsMode = tlsMode(found, values, report);
+        checkPassword(values, report);
         checkTable(values, report);
         checkOffset(values, use, report);
         checkServerIds(values, report);
@@ -73,7 +75,8 @@ public record Arguments(
                         values.get(Parameters.DRIVER_URL),
                         values.get(Parameters.DRIVER_CLASS),
                         values.get(Parameters.USER),
-                        values.get(Parameters.PASSWORD),
+                        values.find(Parameters.PASSWORD).orElse(new Secret("")),
+ values.find(Parameters.PASSWORD_ENV).orElse(null),
                         tlsMode,
                         tlsMode == Tls.Mode.VERIFY_CA ? values.get(SSL_ROOTCERT) : null,
                         values.find(SERVER_ID).orElse(null),
@@ -145,11 +148,19 @@ public record Arguments(
         if (mode == Tls.Mode.VERIFY_CA && !values.has(SSL_ROOTCERT)) {
             report.refuse(
                     "ssl_mode 'verify-ca' requires ssl_rootcert to be set.",
-                    "Upload the CA certificate with CREATE FILE, and give \"ssl_rootcert\" = \"FILE:<name>\".");
+                    "Give the CA certificate's PEM text, or upload it with CREATE FILE and give \"ssl_rootcert\" = \"FILE:<name>\".");
         } else if (mode != Tls.Mode.VERIFY_CA && values.has(SSL_ROOTCERT)) {
             report.warn("ssl_rootcert is not used and the server is not verified, since ssl_mode is not verify-ca.");
         }
         return mode;
+    }
+
+    private static void checkPassword(GivenValues values, Report report) {
+        if (!values.has(Parameters.PASSWORD) && !values.has(Parameters.PASSWORD_ENV)) {
+            report.refuse("password is required.", "Give the account's password, which may be empty, or password_env.");
+        } else if (values.has(Parameters.PASSWORD) && values.has(Parameters.PASSWORD_ENV)) {
+            report.refuse("password and password_env are both given.", "Keep one.");
+        }
     }
 
     private static void checkTable(GivenValues values, Report report) {

@@ -43,8 +43,11 @@ final class Parameters {
     static final Parameter<String> USER =
             text("user", "an account on the source").required();
     static final Parameter<Secret> PASSWORD = Parameter.of(
-                    "password", text -> Optional.of(new Secret(text)), "the account's password, which may be empty")
-            .required();
+                    "password", text -> Optional.of(new Secret(text)), "the account's password, which may be empty");
+    static final Parameter<String> PASSWORD_ENV = Parameter.of(
+            "password_env",
+            text -> matching(text, "CDC_SECRET_\\w+"),
+            "the name of an environment variable that begins with CDC_SECRET_");
     static final Parameter<Integer> SPLIT_SIZE = positive("snapshot_split_size").orElse("8096");
     static final Parameter<Integer> PARALLELISM =
             positive("snapshot_parallelism").orElse("1");
@@ -55,10 +58,8 @@ final class Parameters {
             .orElse("disable");
     static final Parameter<String> SSL_ROOTCERT = Parameter.of(
             "ssl_rootcert",
-            text -> Optional.of(text)
-                    .filter(file -> file.matches(FILE_PREFIX + ".+"))
-                    .map(file -> file.substring(FILE_PREFIX.length())),
-            "the name of a file made by CREATE FILE; it should start with FILE:, as in FILE:ca.pem");
+            Parameters::rootCertificate,
+            "PEM text, or the name of a file made by CREATE FILE; it should start with FILE:, as in FILE:ca.pem");
     static final Parameter<ServerIds> SERVER_ID = Parameter.of(
                     "server_id", ServerIds::parse, "a number or a range such as 5400-5408, within 1 to 2147483647")
             .only(MYSQL);
@@ -84,6 +85,7 @@ final class Parameters {
             DRIVER_CLASS,
             USER,
             PASSWORD,
+            PASSWORD_ENV,
             SPLIT_SIZE,
             PARALLELISM,
             SPLIT_KEY,
@@ -130,6 +132,12 @@ final class Parameters {
                 .map(Long::valueOf)
                 .filter(number -> number >= least && number <= Integer.MAX_VALUE)
                 .map(Long::intValue);
+    }
+
+    private static Optional<String> rootCertificate(String text) {
+        return text.matches(FILE_PREFIX + ".+")
+                ? Optional.of(text.substring(FILE_PREFIX.length()))
+                : Optional.of(text).filter(SourceSettings::isPem);
     }
 
     private static Optional<SourceType> sourceType(String text) {

@@ -81,7 +81,7 @@ public final class SourceClaims {
     }
 
     /** A query reads a copy of a slot, so it needs only a server id. */
-    synchronized Claim forQuery(SourceSettings source) {
+    public synchronized Claim forQuery(SourceSettings source) {
         long serverId = source.type() == SourceType.MYSQL ? freeServerId(source) : 0;
         Claim claim = new Claim(server(source), serverId, null, "a running query");
         claims.add(claim);

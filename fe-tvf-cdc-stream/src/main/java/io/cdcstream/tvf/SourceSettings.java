@@ -1,5 +1,7 @@
 package io.cdcstream.tvf;
 
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Endpoint;
 import io.cdcstream.source.Secret;
 import io.cdcstream.source.SourceConfig;
@@ -13,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The arguments that say how to reach the source.
  *
- * @param rootCertificate the name of a stored file, if the mode needs one
+ * @param passwordVariable if given, it overrides {@code password}, and is read each time the source is opened
+ * @param rootCertificate PEM text or the name of a stored file, if the mode needs one
  * @param serverIds null if one is to be generated
  * @param slot the user's own, or null if one is to be made
  * @param publication likewise
@@ -25,6 +28,7 @@ public record SourceSettings(
         String driverClass,
         String user,
         Secret password,
+ @Nullable String passwordVariable,
         Tls.Mode tlsMode,
         @Nullable String rootCertificate,
         @Nullable ServerIds serverIds,
@@ -72,6 +76,7 @@ public record SourceSettings(
     public SourceConfig resolve(Reader reader, Resources resources, Report report) {
         Optional<Driver> driver = report.attempt(() -> resources.driver(this, report));
         Optional<Tls> tls = report.attempt(() -> tls(resources));
+        Optional<Secret> secret = report.attempt(this::currentPassword);
         report.throwIfRefused();
         Endpoint endpoint = new Endpoint(
                 url.host(),
@@ -79,7 +84,7 @@ public record SourceSettings(
                 url.options(),
                 driver.orElseThrow(),
                 user,
-                password,
+                secret.orElseThrow(),
                 tls.orElseThrow(),
                 reader.zone());
         return switch (type()) {
@@ -89,11 +94,29 @@ public record SourceSettings(
         };
     }
 
+    private Secret currentPassword() {
+        if (passwordVariable == null) {
+            return password;
+        }
+        String value = System.getenv(passwordVariable);
+        if (value == null) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "The environment variable %s, which password_env names, is not set.".formatted(passwordVariable),
+                    "Export it to the process that reads the source, and restart that process.");
+        }
+        return new Secret(value);
+    }
+
+    static boolean isPem(String text) {
+        return text.contains("-----BEGIN CERTIFICATE-----");
+    }
+
     private Tls tls(Resources resources) {
         if (rootCertificate == null) {
             return new Tls(tlsMode, "");
         }
-        Tls tls = new Tls(tlsMode, resources.certificate(rootCertificate));
+        Tls tls = new Tls(tlsMode, isPem(rootCertificate) ? rootCertificate : resources.certificate(rootCertificate));
         // Fails now, rather than in the middle of a handshake, if the file holds no certificate.
         tls.trustStore();
         return tls;

@@ -81,6 +81,8 @@ class ArgumentsTest {
                 "mysql|table= |table is required",
                 "mysql|offset|offset is required",
                 "mysql|password|password is required",
+                "mysql|password_env=CDC_SECRET_A|password and password_env are both given",
+                "mysql|password_env=hunter2|begins with CDC_SECRET_",
                 "mysql|database|database is required for MySQL",
                 "postgres|schema=|schema is required for PostgreSQL",
                 "mysql|type=oracle|Unsupported type",
