@@ -31,14 +31,39 @@
   </fileSets>
 
   <dependencySets>
-    <!-- The first copy of a class wins, in Maven's class path order, which Flink CDC depends on. -->
+    <!-- Of two copies of a class, the earlier set's wins. The order is that of cdc-reader's class path. -->
+    <dependencySet>
+      <outputDirectory>engine</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>io.debezium:mysql-binlog-connector-java</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <excludes>
+          <exclude>META-INF/**</exclude>
+        </excludes>
+      </unpackOptions>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>engine</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.apache.flink:flink-connector-*</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <excludes>
+          <exclude>META-INF/**</exclude>
+        </excludes>
+      </unpackOptions>
+    </dependencySet>
     <dependencySet>
       <outputDirectory>engine</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
       <includes>
         <include>io.cdcstream:*</include>
-        <include>io.debezium:*</include>
-        <include>org.apache.flink:flink-connector-*</include>
+        <include>io.debezium:debezium-*</include>
         <include>org.apache.kafka:connect-api</include>
         <include>org.apache.kafka:kafka-clients</include>
         <include>org.antlr:*</include>
@@ -51,12 +76,10 @@
       <unpack>true</unpack>
       <unpackOptions>
         <excludes>
-          <exclude>META-INF/services/**</exclude>
-          <exclude>META-INF/versions/**</exclude>
-          <exclude>META-INF/maven/**</exclude>
-          <exclude>META-INF/MANIFEST.MF</exclude>
+          <exclude>META-INF/**</exclude>
           <exclude>module-info.class</exclude>
           <!-- Debezium needs only the configuration and utility classes of Kafka's client. -->
+          <exclude>common/message/**</exclude>
           <exclude>org/apache/kafka/clients/**</exclude>
           <exclude>org/apache/kafka/common/message/**</exclude>
           <exclude>org/apache/kafka/common/requests/**</exclude>

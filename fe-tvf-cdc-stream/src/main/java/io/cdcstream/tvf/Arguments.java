@@ -76,7 +76,7 @@ public record Arguments(
                         values.get(Parameters.DRIVER_CLASS),
                         values.get(Parameters.USER),
                         values.find(Parameters.PASSWORD).orElse(new Secret("")),
- values.find(Parameters.PASSWORD_ENV).orElse(null),
+                        values.find(Parameters.PASSWORD_ENV).orElse(null),
                         tlsMode,
                         tlsMode == Tls.Mode.VERIFY_CA ? values.get(SSL_ROOTCERT) : null,
                         values.find(SERVER_ID).orElse(null),

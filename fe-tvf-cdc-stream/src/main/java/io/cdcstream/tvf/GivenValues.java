@@ -48,7 +48,9 @@ final class GivenValues {
     /** Says that the given value is wrong, in each of the phrases that Doris has for it. */
     String invalid(Parameter<?> parameter) {
         // What is wrong with password_env may be that it holds the password itself.
-        String text = parameter.equals(Parameters.PASSWORD_ENV) ? Masking.MASK : Masking.url(texts.getOrDefault(parameter.key(), ""));
+        String text = parameter.equals(Parameters.PASSWORD_ENV)
+                ? Masking.MASK
+                : Masking.url(texts.getOrDefault(parameter.key(), ""));
         String shown = text.length() > LONGEST_VALUE_SHOWN ? text.substring(0, LONGEST_VALUE_SHOWN) + "..." : text;
         String invalid = "Invalid value for key '%s': %s.".formatted(parameter.key(), shown);
         boolean hasOwnPhrase = parameter.equals(Parameters.TYPE) || parameter.equals(Parameters.OFFSET);

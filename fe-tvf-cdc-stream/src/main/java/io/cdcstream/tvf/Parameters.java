@@ -43,7 +43,7 @@ final class Parameters {
     static final Parameter<String> USER =
             text("user", "an account on the source").required();
     static final Parameter<Secret> PASSWORD = Parameter.of(
-                    "password", text -> Optional.of(new Secret(text)), "the account's password, which may be empty");
+            "password", text -> Optional.of(new Secret(text)), "the account's password, which may be empty");
     static final Parameter<String> PASSWORD_ENV = Parameter.of(
             "password_env",
             text -> matching(text, "CDC_SECRET_\\w+"),

@@ -28,7 +28,7 @@ public record SourceSettings(
         String driverClass,
         String user,
         Secret password,
- @Nullable String passwordVariable,
+        @Nullable String passwordVariable,
         Tls.Mode tlsMode,
         @Nullable String rootCertificate,
         @Nullable ServerIds serverIds,

@@ -60,7 +60,8 @@ final class Bridge {
     /** A copy that refers to no class of the engine, for the backend may keep it. */
     private static RuntimeException forBackend(Throwable failure) {
         boolean explained = failure.getClass().getSimpleName().equals("CdcException");
-        StringBuilder message = new StringBuilder(explained ? String.valueOf(failure.getMessage()) : failure.toString());
+        StringBuilder message =
+                new StringBuilder(explained ? String.valueOf(failure.getMessage()) : failure.toString());
         for (Throwable cause = failure.getCause(); !explained && cause != null; cause = cause.getCause()) {
             message.append(", caused by ").append(cause);
         }

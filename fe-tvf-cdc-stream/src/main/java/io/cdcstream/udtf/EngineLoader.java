@@ -38,7 +38,8 @@ final class EngineLoader extends ClassLoader {
 
     synchronized void open() throws IOException {
         if (calls == 0) {
-            URL location = EngineLoader.class.getProtectionDomain().getCodeSource().getLocation();
+            URL location =
+                    EngineLoader.class.getProtectionDomain().getCodeSource().getLocation();
             try {
                 jar = new ZipFile(Path.of(location.toURI()).toFile());
             } catch (URISyntaxException unescaped) {

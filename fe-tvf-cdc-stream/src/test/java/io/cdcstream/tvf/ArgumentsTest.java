@@ -56,6 +56,17 @@ class ArgumentsTest {
     }
 
     @Test
+    void passwordEnvNamesOnlyOurVariablesAndIsNeverShown() {
+        assertThat(forJob(mysql("password", "password_env=CDC_SECRET_A"))
+                        .source()
+                        .passwordVariable())
+                .isEqualTo("CDC_SECRET_A");
+        assertThatThrownBy(() -> forJob(mysql("password", "password_env=hunter2")))
+                .hasMessageContaining("begins with CDC_SECRET_")
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
     void ignoresCaseAndBlanksExceptInThePassword() {
         Arguments arguments = forJob(mysql("type", " TYPE\u00A0= MySQL ", "offset=Latest", "password= a "));
         assertThat(arguments.source().type()).isEqualTo(SourceType.MYSQL);
@@ -82,7 +93,6 @@ class ArgumentsTest {
                 "mysql|offset|offset is required",
                 "mysql|password|password is required",
                 "mysql|password_env=CDC_SECRET_A|password and password_env are both given",
-                "mysql|password_env=hunter2|begins with CDC_SECRET_",
                 "mysql|database|database is required for MySQL",
                 "postgres|schema=|schema is required for PostgreSQL",
                 "mysql|type=oracle|Unsupported type",

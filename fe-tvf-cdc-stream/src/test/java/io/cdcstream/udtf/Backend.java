@@ -42,7 +42,8 @@ final class Backend implements AutoCloseable {
         try {
             Class<?> function = loader.loadClass("io.cdcstream.udtf." + className);
             Method evaluate = Stream.of(function.getMethods())
-                    .filter(method -> method.getName().equals("evaluate") && method.getParameterCount() == arguments.length)
+                    .filter(method ->
+                            method.getName().equals("evaluate") && method.getParameterCount() == arguments.length)
                     .findFirst()
                     .orElseThrow();
             return (ArrayList<String>) evaluate.invoke(function.getConstructor().newInstance(), arguments);

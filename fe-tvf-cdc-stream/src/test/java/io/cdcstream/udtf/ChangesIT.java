@@ -47,8 +47,11 @@ class ChangesIT {
 
             List<Map<String, Object>> whole = BACKEND.changes(orders.from(start), 100);
             assertThat(brief(whole)).isEqualTo(all);
-            assertThat(whole).extracting(row -> row.get("__CDC_NUMBER__")).containsExactly("1", "2", "3", "4", "5", "6");
-            assertThat(brief(BACKEND.changes(orders.from(whole.get(2).get(OFFSET)), 100))).isEqualTo(all.subList(2, 6));
+            assertThat(whole)
+                    .extracting(row -> row.get("__CDC_NUMBER__"))
+                    .containsExactly("1", "2", "3", "4", "5", "6");
+            assertThat(brief(BACKEND.changes(orders.from(whole.get(2).get(OFFSET)), 100)))
+                    .isEqualTo(all.subList(2, 6));
             assertThat(pages(orders, start, 1)).containsExactly("c +1", "c +2", "u -1,u +3", "u +2", "d -2");
             assertThat(pages(orders, start, 3)).containsExactly("c +1,c +2", "u -1,u +3,u +2", "d -2");
         }
@@ -88,9 +91,15 @@ class ChangesIT {
             Object start = orders.now(BACKEND);
             orders.insert(1, 5, "x".repeat(1000));
 
-            Backend.withLimit("maxBytes", 3000, () -> assertThat(pages(orders, start, 100)).containsExactly("c +1,c +2", "c +3,c +4", "c +5"));
-            Backend.withLimit("maxBytes", 1000, () -> assertThatThrownBy(() -> BACKEND.changes(orders.from(start), 100))
-                    .hasMessageContainingAll("The next change", "1000 bytes", "maxBytes"));
+            Backend.withLimit(
+                    "maxBytes",
+                    3000,
+                    () -> assertThat(pages(orders, start, 100)).containsExactly("c +1,c +2", "c +3,c +4", "c +5"));
+            Backend.withLimit(
+                    "maxBytes",
+                    1000,
+                    () -> assertThatThrownBy(() -> BACKEND.changes(orders.from(start), 100))
+                            .hasMessageContainingAll("The next change", "1000 bytes", "maxBytes"));
         }
     }
 
@@ -99,7 +108,8 @@ class ChangesIT {
     void aTruncationIsReportedAfterTheRowsBeforeIt(Engine engine) {
         try (Orders orders = new Orders(engine)) {
             Object start = orders.now(BACKEND);
-            orders.execute("INSERT INTO orders VALUES (1, 'a')", "TRUNCATE orders", "INSERT INTO orders VALUES (2, 'b')");
+            orders.execute(
+                    "INSERT INTO orders VALUES (1, 'a')", "TRUNCATE orders", "INSERT INTO orders VALUES (2, 'b')");
 
             List<Map<String, Object>> before = BACKEND.changes(orders.from(start), 100);
             assertThat(brief(before)).containsExactly("c +1");
@@ -107,7 +117,8 @@ class ChangesIT {
             assertThat(stop).hasMessageContaining("emptied by TRUNCATE");
             assertThat(brief(BACKEND.changes(orders.from(offsetIn(stop)), 100))).containsExactly("c +2");
 
-            List<Map<String, Object>> ignored = BACKEND.changes(orders.properties("offset", lastOffset(before), "on_truncate", "ignore"), 100);
+            List<Map<String, Object>> ignored =
+                    BACKEND.changes(orders.properties("offset", lastOffset(before), "on_truncate", "ignore"), 100);
             assertThat(brief(ignored)).containsExactly("c +2");
             assertThat(ignored.get(0).get("__CDC_WARNING__")).asString().contains("TRUNCATE");
         }
@@ -139,7 +150,8 @@ class ChangesIT {
             orders.execute("ALTER TABLE orders RENAME COLUMN note TO remark");
 
             assertThat(start).doesNotContain("columns");
-            assertThatThrownBy(() -> BACKEND.changes(orders.from(start), 100)).hasMessageContainingAll("columns", "copy the table again");
+            assertThatThrownBy(() -> BACKEND.changes(orders.from(start), 100))
+                    .hasMessageContainingAll("columns", "copy the table again");
         }
     }
 
@@ -159,10 +171,11 @@ class ChangesIT {
         try (Orders orders = new Orders(Engine.MYSQL)) {
             String readers = "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'";
             List<List<String>> earlier = orders.server.query(readers);
-            CompletableFuture<Throwable> call = CompletableFuture.supplyAsync(
-                    () -> catchThrowable(() -> BACKEND.changes(orders.properties("offset", "latest", "max_wait", 50), 100)));
+            CompletableFuture<Throwable> call = CompletableFuture.supplyAsync(() ->
+                    catchThrowable(() -> BACKEND.changes(orders.properties("offset", "latest", "max_wait", 50), 100)));
             await().atMost(Duration.ofMinutes(1)).until(() -> !earlier.containsAll(orders.server.query(readers)));
-            orders.execute("ALTER TABLE orders ADD COLUMN total DECIMAL(10,2) DEFAULT 1.5 AFTER id, ADD kind ENUM('a','b'), ADD at DATETIME(3), ADD doc JSON");
+            orders.execute(
+                    "ALTER TABLE orders ADD COLUMN total DECIMAL(10,2) DEFAULT 1.5 AFTER id, ADD kind ENUM('a','b'), ADD at DATETIME(3), ADD doc JSON");
 
             assertThat(call.join()).hasMessageContaining("other columns");
         }
@@ -171,12 +184,15 @@ class ChangesIT {
     @Test
     void nothingIsAcknowledged() {
         try (Orders orders = new Orders(Engine.POSTGRES)) {
-            String slots = "SELECT slot_name, confirmed_flush_lsn, restart_lsn, active FROM pg_replication_slots WHERE database = current_database()";
+            String slots =
+                    "SELECT slot_name, confirmed_flush_lsn, restart_lsn, active FROM pg_replication_slots WHERE database = current_database()";
             List<List<String>> before = orders.database.query(slots);
             Object start = orders.now(BACKEND);
             orders.insert(1, 1, "a");
 
-            assertThat(BACKEND.changes(orders.from(start), 100)).isEqualTo(BACKEND.changes(orders.from(start), 100)).hasSize(1);
+            assertThat(BACKEND.changes(orders.from(start), 100))
+                    .isEqualTo(BACKEND.changes(orders.from(start), 100))
+                    .hasSize(1);
             assertThat(orders.database.query(slots)).isEqualTo(before).hasSize(1);
         }
     }
@@ -195,7 +211,8 @@ class ChangesIT {
             }
 
             assertThat(brief(idle)).containsExactly("p");
-            assertThat(brief(BACKEND.changes(orders.from(lastOffset(idle)), 100))).containsExactly("c +1");
+            assertThat(brief(BACKEND.changes(orders.from(lastOffset(idle)), 100)))
+                    .containsExactly("c +1");
         }
     }
 }

@@ -55,7 +55,8 @@ final class Orders implements AutoCloseable {
                 "database", database.name(),
                 "table", "orders"));
         if (server.engine() == Engine.POSTGRES) {
-            properties.putAll(Map.of("schema", "public", "slot_name", database.name(), "publication_name", "everything"));
+            properties.putAll(
+                    Map.of("schema", "public", "slot_name", database.name(), "publication_name", "everything"));
         }
         for (int i = 0; i < changes.length; i += 2) {
             properties.put((String) changes[i], changes[i + 1]);

@@ -50,18 +50,24 @@ class PluginJarIT {
     void eachClassIsWhatTheFrontendDemands(String name, String parameters) throws ReflectiveOperationException {
         Class<?> function = BACKEND.loader.loadClass("io.cdcstream.udtf." + name);
 
-        assertThat(function.getConstructors()).singleElement().matches(constructor -> constructor.getParameterCount() == 0);
+        assertThat(function.getConstructors())
+                .singleElement()
+                .matches(constructor -> constructor.getParameterCount() == 0);
         assertThat(function.getDeclaredMethods()).hasSize(1);
         Method evaluate = function.getDeclaredMethods()[0];
         assertThat(evaluate.getName()).isEqualTo("evaluate");
         assertThat(evaluate.getModifiers()).isEqualTo(Modifier.PUBLIC);
         assertThat(evaluate.getGenericReturnType().getTypeName()).isEqualTo("java.util.ArrayList<java.lang.String>");
-        assertThat(evaluate.getParameterTypes()).extracting(Class::getSimpleName).containsExactly(parameters.split(" "));
+        assertThat(evaluate.getParameterTypes())
+                .extracting(Class::getSimpleName)
+                .containsExactly(parameters.split(" "));
     }
 
     @Test
     void theBackendsLibrariesReallyClash() throws ClassNotFoundException {
-        assertThat(BACKEND.loader.loadClass("com.fasterxml.jackson.databind.JsonNode").getMethods())
+        assertThat(BACKEND.loader
+                        .loadClass("com.fasterxml.jackson.databind.JsonNode")
+                        .getMethods())
                 .extracting(Method::getName)
                 .doesNotContain("valueStream", "properties");
     }
@@ -73,11 +79,14 @@ class PluginJarIT {
             for (ZipEntry entry : Collections.list(jar.entries())) {
                 String name = entry.getName();
                 if (name.matches("engine/(io/debezium|com/github/shyiko)/.*\\.class")) {
-                    List<URL> found = Collections.list(ClassLoader.getSystemResources(name.substring("engine/".length())));
+                    List<URL> found =
+                            Collections.list(ClassLoader.getSystemResources(name.substring("engine/".length())));
                     if (found.size() > 1) {
                         copies++;
                         try (InputStream first = found.get(0).openStream()) {
-                            assertThat(jar.getInputStream(entry).readAllBytes()).as(name).isEqualTo(first.readAllBytes());
+                            assertThat(jar.getInputStream(entry).readAllBytes())
+                                    .as(name)
+                                    .isEqualTo(first.readAllBytes());
                         }
                     }
                 } else if (name.endsWith(".class") && !name.startsWith("engine/")) {
@@ -112,15 +121,19 @@ class PluginJarIT {
             Map<String, Object> properties = orders.properties("ssl_mode", "verify-ca", "ssl_rootcert", root);
             String split = query.splits(properties).get(0);
             // A compressed transaction loads a native library.
-            orders.execute(compresses ? "SET binlog_transaction_compression = ON" : "SELECT 1", "INSERT INTO orders VALUES (1, repeat('a', 1000)), (2, 'b')");
+            orders.execute(
+                    compresses ? "SET binlog_transaction_compression = ON" : "SELECT 1",
+                    "INSERT INTO orders VALUES (1, repeat('a', 1000)), (2, 'b')");
             assertThat(query.snapshot(properties, split)).hasSize(2);
-            assertThatThrownBy(() -> query.splits(orders.properties("password", "wrong"))).hasMessageContaining("denied");
+            assertThatThrownBy(() -> query.splits(orders.properties("password", "wrong")))
+                    .hasMessageContaining("denied");
             properties.put("offset", Backend.parse(List.of(split)).get(0).get(Orders.OFFSET));
             assertThat(brief(query.changes(properties, 1))).containsExactly("c +1");
 
             assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(threads);
             // Other processes share the folder, and their files come and go.
-            await().pollInSameThread().untilAsserted(() -> assertThat(temporaryFiles()).isSubsetOf(files));
+            await().pollInSameThread()
+                    .untilAsserted(() -> assertThat(temporaryFiles()).isSubsetOf(files));
             assertThat(sockets()).isSubsetOf(sockets);
             return new WeakReference<>(query.loader);
         }
@@ -129,49 +142,65 @@ class PluginJarIT {
     @ParameterizedTest
     @EnumSource(Engine.class)
     void aLockedTableEndsTheCallAtItsTimeLimit(Engine engine) throws SQLException {
-        try (Orders orders = new Orders(engine); Connection locker = orders.database.connect(); Statement statement = locker.createStatement()) {
+        try (Orders orders = new Orders(engine);
+                Connection locker = orders.database.connect();
+                Statement statement = locker.createStatement()) {
             String split = BACKEND.splits(orders.properties()).get(0);
             locker.setAutoCommit(false);
             statement.execute(engine == Engine.MYSQL ? "LOCK TABLES orders WRITE" : "LOCK TABLE orders");
 
-            Backend.withLimit("maxSeconds", 1, () -> assertThatThrownBy(() -> BACKEND.snapshot(orders.properties(), split))
-                    .hasMessageContaining("more than the 1 seconds"));
-            assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().startsWith("cdc-"));
+            Backend.withLimit(
+                    "maxSeconds",
+                    1,
+                    () -> assertThatThrownBy(() -> BACKEND.snapshot(orders.properties(), split))
+                            .hasMessageContaining("more than the 1 seconds"));
+            assertThat(Thread.getAllStackTraces().keySet())
+                    .noneMatch(thread -> thread.getName().startsWith("cdc-"));
         }
     }
 
     @ParameterizedTest
     @EnumSource(Engine.class)
     void soDoesAServerThatSaysNothing(Engine engine) throws IOException {
-        try (Orders orders = new Orders(engine); ServerSocket silent = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
+        try (Orders orders = new Orders(engine);
+                ServerSocket silent = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
             String url = orders.database.jdbcUrl().replaceFirst("//[^/]+", "//127.0.0.1:" + silent.getLocalPort());
 
-            Backend.withLimit("maxSeconds", 1, () -> assertThatThrownBy(() -> BACKEND.splits(orders.properties("jdbc_url", url)))
-                    .hasMessageContaining("more than the 1 seconds"));
+            Backend.withLimit(
+                    "maxSeconds",
+                    1,
+                    () -> assertThatThrownBy(() -> BACKEND.splits(orders.properties("jdbc_url", url)))
+                            .hasMessageContaining("more than the 1 seconds"));
         }
     }
 
     @Test
     void thePasswordComesFromTheEnvironment() {
         try (Orders orders = new Orders(Engine.MYSQL)) {
-            orders.execute("CREATE USER plugin IDENTIFIED BY 'from the environment'", "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO plugin");
+            orders.execute(
+                    "CREATE USER plugin IDENTIFIED BY 'from the environment'",
+                    "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO plugin");
 
-            assertThat(BACKEND.splits(orders.properties("user", "plugin", "password", null, "password_env", "CDC_SECRET_PLUGIN_TEST"))).hasSize(1);
+            assertThat(BACKEND.splits(orders.properties(
+                            "user", "plugin", "password", null, "password_env", "CDC_SECRET_PLUGIN_TEST")))
+                    .hasSize(1);
         }
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "tabel|orders|Unknown parameter 'tabel'",
-        "offset|initial|cdc_changes reads only the log",
-        "slot_name||slot_name and publication_name are required",
-        "publication_name||slot_name and publication_name are required",
-        "publication_name|missing|publication does not exist",
-        "driver_url|/opt/driver.jar|only the drivers in its jar",
-        "include_delete_sign|false|always have the delete sign",
-        "on_truncate|apply|no target to empty",
-        "password_env|PATH|begins with CDC_SECRET_"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "tabel|orders|Unknown parameter 'tabel'",
+                "offset|initial|cdc_changes reads only the log",
+                "slot_name||slot_name and publication_name are required",
+                "publication_name||slot_name and publication_name are required",
+                "publication_name|missing|publication does not exist",
+                "driver_url|/opt/driver.jar|only the drivers in its jar",
+                "include_delete_sign|false|always have the delete sign",
+                "on_truncate|apply|no target to empty",
+                "password_env|PATH|begins with CDC_SECRET_"
+            })
     void refusesWithTheCause(String key, String value, String phrase) {
         try (Orders orders = new Orders(Engine.POSTGRES)) {
             assertThatThrownBy(() -> BACKEND.changes(orders.properties("offset", "latest", key, value), 1))
@@ -186,25 +215,33 @@ class PluginJarIT {
         try (Orders orders = new Orders(Engine.POSTGRES)) {
             String wrongRoot = Files.readString(orders.server.wrongCaCertificate());
 
-            assertThatThrownBy(() -> BACKEND.evaluate("CdcSplits", (Object) null)).hasMessageContaining("NULL or empty");
+            assertThatThrownBy(() -> BACKEND.evaluate("CdcSplits", (Object) null))
+                    .hasMessageContaining("NULL or empty");
             assertThatThrownBy(() -> BACKEND.evaluate("CdcSplits", "{\"password\": hunter2}"))
                     .hasMessageContaining("not valid JSON")
                     .hasMessageNotContaining("hunter2");
-            assertThatThrownBy(() -> BACKEND.evaluate("CdcSplits", "{\"user\": \"a\", \"user\": \"b\"}")).hasMessageContaining("repeated");
-            assertThatThrownBy(() -> BACKEND.changes(orders.from("latest"), null)).hasMessageContaining("max_rows is NULL");
-            assertThatThrownBy(() -> BACKEND.splits(orders.properties("password", null, "password_env", "CDC_SECRET_UNSET")))
+            assertThatThrownBy(() -> BACKEND.evaluate("CdcSplits", "{\"user\": \"a\", \"user\": \"b\"}"))
+                    .hasMessageContaining("repeated");
+            assertThatThrownBy(() -> BACKEND.changes(orders.from("latest"), null))
+                    .hasMessageContaining("max_rows is NULL");
+            assertThatThrownBy(() ->
+                            BACKEND.splits(orders.properties("password", null, "password_env", "CDC_SECRET_UNSET")))
                     .hasMessageContaining("CDC_SECRET_UNSET, which password_env names, is not set");
-            assertThatThrownBy(() -> BACKEND.splits(orders.properties("ssl_mode", "verify-ca", "ssl_rootcert", "FILE:ca.pem")))
+            assertThatThrownBy(() ->
+                            BACKEND.splits(orders.properties("ssl_mode", "verify-ca", "ssl_rootcert", "FILE:ca.pem")))
                     .hasMessageContaining("PEM text");
             orders.server.assume(Feature.TLS);
-            assertThatThrownBy(() -> BACKEND.splits(orders.properties("ssl_mode", "verify-ca", "ssl_rootcert", wrongRoot)))
+            assertThatThrownBy(
+                            () -> BACKEND.splits(orders.properties("ssl_mode", "verify-ca", "ssl_rootcert", wrongRoot)))
                     .hasMessageContaining("authority that signed");
         }
     }
 
     private static List<String> temporaryFiles() throws IOException {
         try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
-            return files.map(Path::toString).filter(name -> name.matches(".*(cdc-stream-(udtf|roots)|zstd).*")).toList();
+            return files.map(Path::toString)
+                    .filter(name -> name.matches(".*(cdc-stream-(udtf|roots)|zstd).*"))
+                    .toList();
         }
     }
 

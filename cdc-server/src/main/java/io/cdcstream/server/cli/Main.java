@@ -16,7 +16,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
         sortOptions = false,
-        subcommands = {ServeCommand.class, RunCommand.class, SqlCommand.class})
+        subcommands = {ServeCommand.class, RunCommand.class, SqlCommand.class, UdtfSqlCommand.class})
 public final class Main {
     private Main() {}
 

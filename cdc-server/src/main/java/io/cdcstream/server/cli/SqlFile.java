@@ -42,8 +42,13 @@ record SqlFile(String name, List<Entry> entries) {
     }
 
     static SqlFile read(Path file) {
+        return parse(file.toString(), text(file));
+    }
+
+    /** The text of any file that a user saved. It may begin with a byte order mark. */
+    static String text(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            return read(file.toString(), in);
+            return text(file.toString(), in);
         } catch (NoSuchFileException e) {
             throw new CommandFailure("There is no file %s.".formatted(file), e);
         } catch (IOException e) {
@@ -53,11 +58,15 @@ record SqlFile(String name, List<Entry> entries) {
     }
 
     static SqlFile read(String name, InputStream in) throws IOException {
+        return parse(name, text(name, in));
+    }
+
+    private static String text(String name, InputStream in) throws IOException {
         byte[] bytes = in.readNBytes(MAX_BYTES + 1);
         if (bytes.length > MAX_BYTES) {
             throw new CommandFailure("%s is larger than %d MB. Split it.".formatted(name, MAX_BYTES >> 20));
         }
-        return parse(name, decode(name, bytes));
+        return decode(name, bytes);
     }
 
     /** Java has decoded such text already, and left a replacement character where it could not. */

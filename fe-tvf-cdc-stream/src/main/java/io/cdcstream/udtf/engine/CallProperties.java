@@ -30,8 +30,9 @@ record CallProperties(KeyValues values) {
     private static final int MOST_CHARACTERS = 1 << 20;
     private static final String EXAMPLE = "Give an object such as {\"type\": \"mysql\", \"jdbc_url\": ...}.";
     /** SQL turns the \n in a certificate into a line break before we see it. */
-    private static final JsonFactory JSON =
-            JsonFactory.builder().enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS).build();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .build();
 
     static CallProperties parse(String text) {
         if (text.isBlank()) {
@@ -93,8 +94,9 @@ record CallProperties(KeyValues values) {
     CallProperties withDefault(String key, String value) {
         return find(key).isPresent()
                 ? this
-                : new CallProperties(new KeyValues(Stream.concat(values.entries().stream(), Stream.of(Map.entry(key, value)))
-                        .toList()));
+                : new CallProperties(
+                        new KeyValues(Stream.concat(values.entries().stream(), Stream.of(Map.entry(key, value)))
+                                .toList()));
     }
 
     Arguments forChanges() {
@@ -118,7 +120,8 @@ record CallProperties(KeyValues values) {
     }
 
     private Arguments check(BiConsumer<Arguments, Report> ofFunction) {
-        SourceType type = find("type").filter("postgres"::equalsIgnoreCase).isPresent() ? SourceType.POSTGRES : SourceType.MYSQL;
+        SourceType type =
+                find("type").filter("postgres"::equalsIgnoreCase).isPresent() ? SourceType.POSTGRES : SourceType.MYSQL;
         CallProperties complete = withDefault("driver_url", "bundled")
                 .withDefault("driver_class", type.driverClass())
                 .withDefault("include_delete_sign", "true");
@@ -134,14 +137,16 @@ record CallProperties(KeyValues values) {
     private static void checkForPlugin(Arguments arguments, Report report) {
         SourceSettings source = arguments.source();
         String driverClass = source.driverClass().replace("com.mysql.jdbc.", "com.mysql.cj.jdbc.");
-        if (source.driverUrl().matches("(?s).*[/\\\\:].*") || !driverClass.equals(source.type().driverClass())) {
+        if (source.driverUrl().matches("(?s).*[/\\\\:].*")
+                || !driverClass.equals(source.type().driverClass())) {
             report.refuse("The plugin uses only the drivers in its jar.", "Leave driver_url and driver_class out.");
         }
         if (!arguments.deleteSign()) {
             report.refuse("The plugin's rows always have the delete sign.", "Leave include_delete_sign out.");
         }
         if (arguments.onTruncate() == OnTruncate.APPLY) {
-            report.refuse("Invalid value for key 'on_truncate': a function has no target to empty.", "Give ignore or stop.");
+            report.refuse(
+                    "Invalid value for key 'on_truncate': a function has no target to empty.", "Give ignore or stop.");
         }
         if (source.type() == SourceType.POSTGRES
                 && arguments.offset().readsLog()

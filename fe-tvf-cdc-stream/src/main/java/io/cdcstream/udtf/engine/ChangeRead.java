@@ -64,14 +64,19 @@ final class ChangeRead {
         this.schema = first.tables().get(0).schema();
         this.shape = Shape.of(schema);
         this.keys = RowJson.keysOf(schema);
-        this.columns = new ResultSchema(schema.newRows().columns(), arguments.metadata(), true, arguments.source().zone());
+        this.columns = new ResultSchema(
+                schema.newRows().columns(),
+                arguments.metadata(),
+                true,
+                arguments.source().zone());
     }
 
     List<String> rows() throws InterruptedException {
         Position start = requireNonNull(first.position());
         checkShapeAt(start);
         try (WorkFolder folder = new WorkFolder();
-                ChangeReader reader = ChangeReader.open(source, first, new ReaderOptions(1, 1, false, true, BATCH_BYTES, folder.path()))) {
+                ChangeReader reader = ChangeReader.open(
+                        source, first, new ReaderOptions(1, 1, false, true, BATCH_BYTES, folder.path()))) {
             try {
                 read(reader, start);
             } catch (CdcException e) {
@@ -97,7 +102,8 @@ final class ChangeRead {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "The columns of %s changed, or the table was replaced, after the offset.".formatted(schema.id()),
-                    COPY_AGAIN + " If the rows already loaded are still right, only bring the SQL and the target up to date, and read on from "
+                    COPY_AGAIN
+                            + " If the rows already loaded are still right, only bring the SQL and the target up to date, and read on from "
                             + shape.offsetAt(start));
         }
     }
@@ -149,7 +155,8 @@ final class ChangeRead {
         } else {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
-                    "The log holds changes to %s from when it had other columns or another replica identity.".formatted(schema.id()),
+                    "The log holds changes to %s from when it had other columns or another replica identity."
+                            .formatted(schema.id()),
                     COPY_AGAIN);
         }
     }
@@ -172,7 +179,9 @@ final class ChangeRead {
         columns.writer(changes, rows).appendChange(change);
         List<String> added = new ArrayList<>();
         for (int row = 0; row < rows.size(); row++) {
-            RowJson json = new RowJson().putAll(keys, rows, row).put(RowJson.OPERATION, changes.operation(change).letter());
+            RowJson json = new RowJson()
+                    .putAll(keys, rows, row)
+                    .put(RowJson.OPERATION, changes.operation(change).letter());
             for (int i = keys.size(); i < rows.columns().size(); i++) {
                 String name = rows.columns().get(i).name();
                 if (!name.equals(RowJson.OPERATION) && !name.equals(RowJson.OFFSET)) {

@@ -11,31 +11,41 @@ import java.util.List;
  * before it takes the heap from all others on the backend.
  */
 final class HeldResults {
-    private static final int FULL_RESULTS = 4;
+    private static final int FULL_RESULTS = 8;
 
     private final List<Held> held = new ArrayList<>();
 
     private record Held(WeakReference<List<String>> rows, long bytes) {}
 
     synchronized <T extends List<String>> T track(T rows) {
-        held.add(new Held(new WeakReference<>(rows), rows.stream().mapToLong(Limits::sizeOf).sum()));
+        held.add(new Held(
+                new WeakReference<>(rows),
+                rows.stream().mapToLong(Limits::sizeOf).sum()));
         return rows;
     }
 
     synchronized void checkRoom(Limits limits) {
-        long most = FULL_RESULTS * limits.bytes();
-        if (heldBytes() <= most) {
+        if (hasRoom(limits)) {
             return;
         }
         // Only a collection shows which results Doris has let go of.
         System.gc();
-        if (heldBytes() > most) {
+        if (!hasRoom(limits)) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
-                    "Doris holds the results of %d calls at once, which take more than %d bytes of the backend's heap."
-                            .formatted(held.size(), most),
+                    "Doris holds %d bytes of earlier results, which leaves no room for another in the backend's heap."
+                            .formatted(heldBytes()),
                     "Copy fewer splits in each statement, with a WHERE on their numbers.");
         }
+    }
+
+    /** Each parallel part of a query counts only its own results, so the heap itself is looked at too. */
+    private boolean hasRoom(Limits limits) {
+        Runtime heap = Runtime.getRuntime();
+        long free = heap.maxMemory() - heap.totalMemory() + heap.freeMemory();
+        long reserve = FULL_RESULTS * limits.bytes();
+        long bytes = heldBytes();
+        return bytes == 0 || (bytes <= reserve && free >= reserve);
     }
 
     private long heldBytes() {

@@ -3,7 +3,10 @@ package io.cdcstream.udtf.engine;
 import com.mysql.cj.jdbc.AbandonedConnectionCleanupThread;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.tvf.SourceType;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.lang.runtime.ObjectMethods;
 import java.security.Provider;
 import java.security.Security;
 import java.sql.Driver;
@@ -35,6 +38,7 @@ public final class IsolatedCalls implements Function<List<String>, ArrayList<Str
             return HELD.track(new ArrayList<>(calls.run(request.get(0), request.get(1), request.get(2))));
         } finally {
             tidy();
+            forgetRecordTypes();
         }
     }
 
@@ -84,6 +88,22 @@ public final class IsolatedCalls implements Function<List<String>, ArrayList<Str
                 setInPostgresCleaner("first", null);
             }
         } catch (ReflectiveOperationException e) {
+            throw CdcException.from(e);
+        }
+    }
+
+    /**
+     * Java 17 remembers the last component type for which it linked a record's equals, hashCode and toString, and with
+     * it that type's class loader (JDK-8078641). Linking them for String takes that place.
+     */
+    private static void forgetRecordTypes() {
+        MethodHandle component = MethodHandles.identity(String.class);
+        try {
+            for (String method : List.of("equals", "hashCode", "toString")) {
+                ObjectMethods.bootstrap(
+                        MethodHandles.lookup(), method, MethodHandle.class, String.class, "text", component);
+            }
+        } catch (Throwable e) {
             throw CdcException.from(e);
         }
     }

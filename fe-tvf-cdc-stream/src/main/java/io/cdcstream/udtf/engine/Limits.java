@@ -12,14 +12,15 @@ import java.time.Duration;
 record Limits(long bytes, Duration time) {
     static final String BYTES_PROPERTY = "cdcstream.udtf.maxBytes";
     static final String SECONDS_PROPERTY = "cdcstream.udtf.maxSeconds";
-    private static final long DEFAULT_BYTES = 32L << 20;
+    private static final long DEFAULT_BYTES = 16L << 20;
     private static final long DEFAULT_SECONDS = 120;
     private static final int STRING_OVERHEAD_BYTES = 48;
     private static final char LAST_LATIN_1 = 0xFF;
 
     static Limits ofSystem() {
         return new Limits(
-                property(BYTES_PROPERTY, DEFAULT_BYTES), Duration.ofSeconds(property(SECONDS_PROPERTY, DEFAULT_SECONDS)));
+                property(BYTES_PROPERTY, DEFAULT_BYTES),
+                Duration.ofSeconds(property(SECONDS_PROPERTY, DEFAULT_SECONDS)));
     }
 
     /** The heap that a row takes. */

@@ -26,7 +26,8 @@ final class RowJson {
     static final String OFFSET = "__CDC_OFFSET__";
     static final String NUMBER = "__CDC_NUMBER__";
     static final String WARNING = "__CDC_WARNING__";
-    private static final Pattern PLAIN_NAME = Pattern.compile("(?!__CDC_COLUMN_|__CDC_NUMBER__|__CDC_WARNING__)[\\p{L}\\p{N}_]+");
+    private static final Pattern PLAIN_NAME =
+            Pattern.compile("(?!__CDC_COLUMN_|__CDC_NUMBER__|__CDC_WARNING__)[\\p{L}\\p{N}_]+");
     private static final Set<String> ALWAYS_ADDED = Set.of(OPERATION, OFFSET, ResultSchema.DELETE_SIGN);
     private static final int LONGEST_KEY_BYTES = 64;
     private static final int DIGEST_BYTES = 8;
@@ -48,7 +49,8 @@ final class RowJson {
 
     static String digest(String text) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, DIGEST_BYTES);
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, DIGEST_BYTES);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

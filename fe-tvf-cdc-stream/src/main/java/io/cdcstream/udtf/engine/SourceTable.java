@@ -53,7 +53,9 @@ final class SourceTable {
         try (SourceClaims.Claim claim = CLAIMS.forQuery(settings)) {
             String id = UUID.randomUUID().toString().replace("-", "");
             SourceConfig config = settings.resolve(
-                    new SourceSettings.Reader(id, claim.serverId(), settings.zone()), new Bundled(drivers), new Report());
+                    new SourceSettings.Reader(id, claim.serverId(), settings.zone()),
+                    new Bundled(drivers),
+                    new Report());
             return new SourceTable(arguments, Sources.open(impatient(config, limits.time())), limits).run(work);
         }
     }
@@ -153,7 +155,10 @@ final class SourceTable {
         if (config instanceof SourceConfig.Postgres postgres) {
             long seconds = Math.min(patience.toSeconds(), POSTGRES_SILENCE_SECONDS);
             return new SourceConfig.Postgres(
-                    withTimeout(config.endpoint(), seconds), postgres.database(), postgres.slot(), postgres.publication());
+                    withTimeout(config.endpoint(), seconds),
+                    postgres.database(),
+                    postgres.slot(),
+                    postgres.publication());
         }
         long millis = Math.min(patience.toMillis(), Integer.MAX_VALUE);
         return new SourceConfig.MySql(withTimeout(config.endpoint(), millis), ((SourceConfig.MySql) config).serverId());
@@ -166,7 +171,14 @@ final class SourceTable {
             options.put(SOCKET_TIMEOUT, Long.toString(longest));
         }
         return new Endpoint(
-                endpoint.host(), endpoint.port(), options, endpoint.driver(), endpoint.user(), endpoint.password(), endpoint.tls(), endpoint.zone());
+                endpoint.host(),
+                endpoint.port(),
+                options,
+                endpoint.driver(),
+                endpoint.user(),
+                endpoint.password(),
+                endpoint.tls(),
+                endpoint.zone());
     }
 
     private record Bundled(Function<SourceType, Driver> drivers) implements SourceSettings.Resources {

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param offset from which following the log makes the copy right; null with {@code offset=snapshot}
  */
-record Split(long number, String table, Shape shape, KeyRange range, @Nullable String offset) {
+record Split(
+        long number,
+        String table,
+        Shape shape,
+        KeyRange range,
+        @Nullable String offset) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     String toJson() {
@@ -54,6 +59,8 @@ record Split(long number, String table, Shape shape, KeyRange range, @Nullable S
 
     static CdcException notASplit() {
         return new CdcException(
-                ErrorCode.INVALID_STATEMENT, "The second argument is not a split.", "Give a row of cdc_splits, unchanged.");
+                ErrorCode.INVALID_STATEMENT,
+                "The second argument is not a split.",
+                "Give a row of cdc_splits, unchanged.");
     }
 }

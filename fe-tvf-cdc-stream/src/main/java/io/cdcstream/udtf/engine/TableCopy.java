@@ -42,11 +42,18 @@ final class TableCopy {
         try (TableScanner scanner = source.scanner(schema)) {
             List<String> from = List.of();
             do {
-                List<String> to = scanner.keyAfter(new KeyRange(from, List.of()), table.arguments().snapshot().splitRows());
-                String split = new Split(splits.size() + 1L, schema.id().toString(), shape, new KeyRange(from, to), offset).toJson();
+                List<String> to = scanner.keyAfter(
+                        new KeyRange(from, List.of()),
+                        table.arguments().snapshot().splitRows());
+                String split = new Split(
+                                splits.size() + 1L, schema.id().toString(), shape, new KeyRange(from, to), offset)
+                        .toJson();
                 bytes += Limits.sizeOf(split);
                 if (bytes > table.limits().bytes()) {
-                    throw table.limits().tooLarge("The splits of %s take".formatted(schema.id()), "Give a higher snapshot_split_size.");
+                    throw table.limits()
+                            .tooLarge(
+                                    "The splits of %s take".formatted(schema.id()),
+                                    "Give a higher snapshot_split_size.");
                 }
                 splits.add(split);
                 from = to;
@@ -82,7 +89,8 @@ final class TableCopy {
             throw changed(schema);
         }
         if (Stream.of(split.range().from(), split.range().to())
-                .anyMatch(bound -> !bound.isEmpty() && bound.size() != schema.key().size())) {
+                .anyMatch(bound ->
+                        !bound.isEmpty() && bound.size() != schema.key().size())) {
             throw Split.notASplit();
         }
     }
@@ -113,7 +121,8 @@ final class TableCopy {
     private static CdcException changed(TableSchema schema) {
         return new CdcException(
                 ErrorCode.UNSUPPORTED_CHANGE,
-                "The columns of %s changed, or the table was replaced, after its splits were made.".formatted(schema.id()),
+                "The columns of %s changed, or the table was replaced, after its splits were made."
+                        .formatted(schema.id()),
                 ChangeRead.COPY_AGAIN);
     }
 }

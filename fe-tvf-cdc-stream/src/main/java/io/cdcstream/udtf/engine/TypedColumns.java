@@ -72,6 +72,8 @@ record TypedColumns(TableSchema schema) {
         if (RowJson.isText(type)) {
             return text("r", key);
         }
-        return type.kind() == DataType.Kind.JSON ? "json_parse(%s)".formatted(text("r", key)) : "CAST(%s AS %s)".formatted(text("r", key), type);
+        return type.kind() == DataType.Kind.JSON
+                ? "json_parse(%s)".formatted(text("r", key))
+                : "CAST(%s AS %s)".formatted(text("r", key), type);
     }
 }

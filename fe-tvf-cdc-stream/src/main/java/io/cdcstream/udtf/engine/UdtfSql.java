@@ -22,7 +22,8 @@ public final class UdtfSql {
     private static final int MAX_ROWS = 100_000;
     private static final String PASSWORD_VARIABLE = "CDC_SECRET_SOURCE";
     private static final String NUMBER = "CAST(%s AS INT)".formatted(TypedColumns.text("r", RowJson.NUMBER));
-    private static final String SIGN = "CAST(%s AS TINYINT)".formatted(TypedColumns.text("r", ResultSchema.DELETE_SIGN));
+    private static final String SIGN =
+            "CAST(%s AS TINYINT)".formatted(TypedColumns.text("r", ResultSchema.DELETE_SIGN));
 
     private final CallProperties given;
     private final Arguments arguments;
@@ -48,13 +49,19 @@ public final class UdtfSql {
         CallProperties parsed = CallProperties.parse(properties);
         CallProperties given = rootCertificate == null
                 ? parsed
-                : parsed.without("ssl_rootcert").withDefault("ssl_rootcert", rootCertificate).withDefault("ssl_mode", "verify-ca");
+                : parsed.without("ssl_rootcert")
+                        .withDefault("ssl_rootcert", rootCertificate)
+                        .withDefault("ssl_mode", "verify-ca");
         if (given.find("jdbc_url").filter(url -> !Masking.url(url).equals(url)).isPresent()) {
             throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT, "jdbc_url holds credentials, which would be printed.", "Take them out of the URL.");
+                    ErrorCode.INVALID_STATEMENT,
+                    "jdbc_url holds credentials, which would be printed.",
+                    "Take them out of the URL.");
         }
         // A copy ignores a log offset, which only the query uses.
-        boolean once = given.find(CallProperties.OFFSET).filter("snapshot"::equalsIgnoreCase).isPresent();
+        boolean once = given.find(CallProperties.OFFSET)
+                .filter("snapshot"::equalsIgnoreCase)
+                .isPresent();
         Arguments arguments = (once ? given : given.without(CallProperties.OFFSET)).forCopy();
         return new Calls().on(arguments, table -> new UdtfSql(given, table, target));
     }
@@ -75,12 +82,15 @@ public final class UdtfSql {
 
     /** What to know before running the statements. */
     public List<String> notes() {
-        List<String> notes = new ArrayList<>(warnings.stream().map(Problem::toString).toList());
+        List<String> notes =
+                new ArrayList<>(warnings.stream().map(Problem::toString).toList());
         if (given.find("password").isPresent()) {
-            notes.add("The SQL has password_env in place of the password. Export %s to every backend.".formatted(PASSWORD_VARIABLE));
+            notes.add("The SQL has password_env in place of the password. Export %s to every backend."
+                    .formatted(PASSWORD_VARIABLE));
         }
         if (readsLog() && !columns.schema().logsWholeOldRow()) {
-            notes.add("Without REPLICA IDENTITY FULL, an update of a row that has a large value can stop cdc_changes until the table is copied again.");
+            notes.add(
+                    "Without REPLICA IDENTITY FULL, an update of a row that has a large value can stop cdc_changes until the table is copied again.");
         }
         return notes;
     }
@@ -90,7 +100,9 @@ public final class UdtfSql {
     }
 
     public String query() {
-        String offset = given.find(CallProperties.OFFSET).filter(text -> !text.equalsIgnoreCase("initial")).orElse("latest");
+        String offset = given.find(CallProperties.OFFSET)
+                .filter(text -> !text.equalsIgnoreCase("initial"))
+                .orElse("latest");
         List<String> select = new ArrayList<>(columns.selectList());
         select.add(SIGN + " AS " + ResultSchema.DELETE_SIGN);
         List<String> added = new ArrayList<>(List.of(RowJson.OPERATION, RowJson.OFFSET, RowJson.WARNING));
@@ -106,7 +118,10 @@ public final class UdtfSql {
                   SELECT json_parse(line) AS r FROM (SELECT 1 AS one) d
                   LATERAL VIEW cdc_changes(%s, 1000) v AS line) parsed
                 ORDER BY %s;
-                """.formatted(lines(select), Quoting.string(properties().put(CallProperties.OFFSET, offset).toString()), NUMBER);
+                """.formatted(
+                lines(select),
+                Quoting.string(properties().put(CallProperties.OFFSET, offset).toString()),
+                NUMBER);
     }
 
     public String copy() {
@@ -130,15 +145,28 @@ public final class UdtfSql {
                   SELECT json_parse(line) AS r FROM (SELECT `split` FROM %4$s) s
                   LATERAL VIEW cdc_snapshot(%6$s, `split`) v AS line) parsed;
                 """.formatted(
-                        table(""), lines(columns.definitions()), columns.keyNames(), table("_cdc_splits"),
-                        TypedColumns.text("line", RowJson.NUMBER), Quoting.string(json.toString()), columns.names(), lines(columns.selectList()));
-        return !readsLog() ? copy : copy + """
+                        table(""),
+                        lines(columns.definitions()),
+                        columns.keyNames(),
+                        table("_cdc_splits"),
+                        TypedColumns.text("line", RowJson.NUMBER),
+                        Quoting.string(json.toString()),
+                        columns.names(),
+                        lines(columns.selectList()));
+        return !readsLog()
+                ? copy
+                : copy
+                        + """
                 CREATE TABLE %1$s (`id` INT, `line` STRING)
                 DUPLICATE KEY (`id`) DISTRIBUTED BY HASH (`id`) BUCKETS 1;
                 CREATE TABLE %2$s (`id` INT, `log_offset` STRING)
                 UNIQUE KEY (`id`) DISTRIBUTED BY HASH (`id`) BUCKETS 1;
                 INSERT INTO %2$s SELECT 1, %3$s FROM %4$s WHERE `number` = 1;
-                """.formatted(table("_cdc_batch"), table("_cdc_offset"), TypedColumns.text("`split`", RowJson.OFFSET), table("_cdc_splits"));
+                """.formatted(
+                                        table("_cdc_batch"),
+                                        table("_cdc_offset"),
+                                        TypedColumns.text("`split`", RowJson.OFFSET),
+                                        table("_cdc_splits"));
     }
 
     public String follow() {
@@ -164,9 +192,20 @@ public final class UdtfSql {
                 SELECT DISTINCT %14$s AS warning FROM %1$s
                 WHERE %14$s IS NOT NULL;
                 """.formatted(
-                        table("_cdc_batch"), TypedColumns.text("line", RowJson.NUMBER), table("_cdc_offset"), Quoting.string(untilOffset), MAX_ROWS,
-                        table(""), columns.names(), ResultSchema.DELETE_SIGN, lines(columns.selectList()), SIGN, columns.keyValues(),
-                        TypedColumns.text("r", RowJson.OPERATION), TypedColumns.text("`line`", RowJson.OFFSET), TypedColumns.text("`line`", RowJson.WARNING));
+                        table("_cdc_batch"),
+                        TypedColumns.text("line", RowJson.NUMBER),
+                        table("_cdc_offset"),
+                        Quoting.string(untilOffset),
+                        MAX_ROWS,
+                        table(""),
+                        columns.names(),
+                        ResultSchema.DELETE_SIGN,
+                        lines(columns.selectList()),
+                        SIGN,
+                        columns.keyValues(),
+                        TypedColumns.text("r", RowJson.OPERATION),
+                        TypedColumns.text("`line`", RowJson.OFFSET),
+                        TypedColumns.text("`line`", RowJson.WARNING));
         return arguments.source().type() == SourceType.POSTGRES ? follow + advance() : follow;
     }
 
@@ -176,12 +215,16 @@ public final class UdtfSql {
                 -- Once the statements above have committed, run the statement that this one gives on PostgreSQL.
                 SELECT concat('SELECT pg_replication_slot_advance(''%1$s'', ''0/0''::pg_lsn + ', %2$s, ');') AS run_on_postgresql
                 FROM %3$s;
-                """.formatted(requireNonNull(arguments.source().slot()), TypedColumns.text("`log_offset`", "lsn"), table("_cdc_offset"));
+                """.formatted(
+                        requireNonNull(arguments.source().slot()),
+                        TypedColumns.text("`log_offset`", "lsn"),
+                        table("_cdc_offset"));
     }
 
     /** As given, without the offset and the password. */
     private ObjectNode properties() {
-        CallProperties shown = given.without(CallProperties.OFFSET).without("password").withDefault("password_env", PASSWORD_VARIABLE);
+        CallProperties shown =
+                given.without(CallProperties.OFFSET).without("password").withDefault("password_env", PASSWORD_VARIABLE);
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         shown.values().entries().forEach(entry -> json.put(KeyValues.normalize(entry.getKey()), entry.getValue()));
         return json;
