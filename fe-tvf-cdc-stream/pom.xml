@@ -22,6 +22,13 @@
       <artifactId>druid</artifactId>
     </dependency>
     <dependency>
+      <!-- pgjdbc's classes carry these annotations, and the compiler warns if it cannot read them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.cdcstream</groupId>
       <artifactId>test-support</artifactId>
       <scope>test</scope>

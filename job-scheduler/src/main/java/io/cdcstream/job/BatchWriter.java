@@ -14,6 +14,7 @@ import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.Offsets;
 import io.cdcstream.tvf.TargetTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,11 @@ final class BatchWriter implements AutoCloseable {
 
     boolean appends() {
         return !plan.target().model().keyed();
+    }
+
+    /** See {@link Sink#rest}. */
+    Duration rest() {
+        return sink == null ? Duration.ZERO : sink.rest();
     }
 
     /** Commits the batch, and gives the progress that went with it. */
