@@ -16,7 +16,8 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
         sortOptions = false,
-        subcommands = {ServeCommand.class, RunCommand.class, SqlCommand.class, CheckCommand.class, UdtfSqlCommand.class})
+        subcommands = {ServeCommand.class, RunCommand.class, SqlCommand.class, CheckCommand.class, UdtfSqlCommand.class
+        })
 public final class Main {
     private Main() {}
 

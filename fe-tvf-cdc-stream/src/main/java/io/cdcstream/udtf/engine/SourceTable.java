@@ -135,7 +135,9 @@ final class SourceTable {
                 interrupted = true;
             }
         }
-        if ((interrupted | Thread.interrupted()) && !expired) {
+        interrupted |= Thread.interrupted();
+        // The watchdog's own interrupt is not passed on.
+        if (interrupted && !expired) {
             Thread.currentThread().interrupt();
         }
     }
