@@ -28,7 +28,7 @@ class ModuleRulesTest {
                 .layer("reader")
                 .definedBy(packages("error data change source reader"))
                 .layer("function")
-                .definedBy(packages("sql tvf statement"))
+                .definedBy(packages("sql tvf statement udtf"))
                 .layer("jobs")
                 .definedBy(packages("job"))
                 .layer("targets")
@@ -59,7 +59,7 @@ class ModuleRulesTest {
         "org.apache.flink, source",
         "io.debezium, source",
         "com.github.shyiko, source.mysql",
-        "org.postgresql, source.postgres",
+        "org.postgresql, source.postgres udtf.engine",
         "org.duckdb, target.embedded",
         "picocli, server.cli",
         "org.testcontainers, testing"
