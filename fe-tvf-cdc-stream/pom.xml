@@ -22,6 +22,13 @@
       <artifactId>druid</artifactId>
     </dependency>
     <dependency>
+      <!-- pgjdbc's classes carry these annotations, and the compiler warns if it cannot read them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.cdcstream</groupId>
       <artifactId>test-support</artifactId>
       <scope>test</scope>
@@ -37,4 +44,121 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- target/cdc-stream-udtf.jar and its test. On unless -Dquick is given. -->
+      <id>udtf</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/udtf.xml</descriptor>
+                  </descriptors>
+                  <finalName>cdc-stream</finalName>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- Other versions of our libraries, which the test puts in the plugin's parent class loader. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/backend-libraries</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.fasterxml.jackson.core</groupId>
+                      <artifactId>jackson-core</artifactId>
+                      <version>2.12.7</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.fasterxml.jackson.core</groupId>
+                      <artifactId>jackson-databind</artifactId>
+                      <version>2.12.7.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.fasterxml.jackson.core</groupId>
+                      <artifactId>jackson-annotations</artifactId>
+                      <version>2.12.7</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.zaxxer</groupId>
+                      <artifactId>HikariCP</artifactId>
+                      <version>4.0.3</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.antlr</groupId>
+                      <artifactId>antlr4-runtime</artifactId>
+                      <version>4.13.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.google.guava</groupId>
+                      <artifactId>guava</artifactId>
+                      <version>16.0.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.slf4j</groupId>
+                      <artifactId>slf4j-api</artifactId>
+                      <version>1.7.36</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>mysql</groupId>
+                      <artifactId>mysql-connector-java</artifactId>
+                      <version>8.0.25</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.postgresql</groupId>
+                      <artifactId>postgresql</artifactId>
+                      <version>42.5.1</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>plugin-jar</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/*IT.java</include>
+                  </includes>
+                  <environmentVariables>
+                    <CDC_SECRET_PLUGIN_TEST>from the environment</CDC_SECRET_PLUGIN_TEST>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
