@@ -85,7 +85,7 @@ class PrintedSqlTest {
                             .query()))
                     .singleElement()
                     .asString()
-                    .startsWith("last|3|null|null|null|null|0|u|{");
+                    .startsWith("last|3|null|null|null|null|0|1|u|{");
             run(sql.follow());
             assertEqualTables();
         }

@@ -105,6 +105,7 @@ public final class UdtfSql {
                 .orElse("latest");
         List<String> select = new ArrayList<>(columns.selectList());
         select.add(SIGN + " AS " + ResultSchema.DELETE_SIGN);
+        select.add(NUMBER + " AS " + RowJson.NUMBER);
         List<String> added = new ArrayList<>(List.of(RowJson.OPERATION, RowJson.OFFSET, RowJson.WARNING));
         if (arguments.metadata()) {
             added.addAll(List.of("__CDC_COMMIT_TIME__", "__CDC_BEFORE__"));
@@ -121,7 +122,7 @@ public final class UdtfSql {
                 """.formatted(
                 lines(select),
                 Quoting.string(properties().put(CallProperties.OFFSET, offset).toString()),
-                NUMBER);
+                RowJson.NUMBER);
     }
 
     public String copy() {
