@@ -119,6 +119,18 @@ class InFrontOfDorisTest {
     }
 
     @Test
+    void takesWhatAJdbcCatalogSendsAroundAQuery() throws SQLException {
+        try (Connection client = server.connect("", "");
+                PreparedStatement query = client.prepareStatement("SELECT Name FROM jobs('type' = 'insert')")) {
+            assertThat(query.getMetaData().getColumnLabel(1)).isEqualTo("Name");
+            client.setAutoCommit(false);
+            assertThat(query.executeQuery().next()).isFalse();
+            client.rollback();
+            client.setAutoCommit(true);
+        }
+    }
+
+    @Test
     void ownFunctionsNeverReachDoris() throws SQLException {
         try (Connection client = server.connect("shop", "")) {
             assertFails(
