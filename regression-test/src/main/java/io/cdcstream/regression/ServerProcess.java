@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.cdcstream.testing.Folders;
 import io.cdcstream.testing.Ports;
 import io.cdcstream.testing.SqlEndpoint;
+import io.cdcstream.testing.doris.DorisCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -17,7 +18,9 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
@@ -32,6 +35,7 @@ public final class ServerProcess implements SqlEndpoint, AutoCloseable {
 
     private final List<String> command;
     private final Path folder;
+    private final Map<String, String> environment = new HashMap<>(Map.of("CDC_STREAM_PASSWORD", PASSWORD));
     private volatile @Nullable Process process;
     private int port;
 
@@ -42,6 +46,13 @@ public final class ServerProcess implements SqlEndpoint, AutoCloseable {
         command.addAll(List.of("serve", "--data-dir", folder.resolve("data").toString(), "--port", "0"));
         command.addAll(List.of(options));
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    }
+
+    /** Puts the server in front of Doris from its next start. */
+    public ServerProcess inFrontOf(DorisCluster doris) {
+        command.addAll(doris.commandLine());
+        environment.put("DORIS_PASSWORD", doris.password());
+        return this;
     }
 
     public ServerProcess start() {
@@ -60,7 +71,7 @@ public final class ServerProcess implements SqlEndpoint, AutoCloseable {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectOutput(folder.resolve("stdout").toFile())
                 .redirectError(Redirect.appendTo(folder.resolve("stderr").toFile()));
-        builder.environment().put("CDC_STREAM_PASSWORD", PASSWORD);
+        builder.environment().putAll(environment);
         try {
             Process started = builder.start();
             process = started;

@@ -60,7 +60,7 @@ class ModuleRulesTest {
         "io.debezium, source",
         "com.github.shyiko, source.mysql",
         "org.postgresql, source.postgres",
-        "org.duckdb, target.embedded",
+        "org.duckdb, target.embedded testing.doris",
         "picocli, server.cli",
         "org.testcontainers, testing"
     })

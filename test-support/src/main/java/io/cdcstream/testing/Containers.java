@@ -22,7 +22,7 @@ public final class Containers {
         environment.forEach(container::addEnv);
         folders.forEach((outside, inside) ->
                 container.withCopyFileToContainer(MountableFile.forHostPath(outside), inside.toString()));
-        container.setPortBindings(List.of(ports));
+        container.setPortBindings(List.of(ports.split(",")));
         container.start();
         return container::stop;
     }

@@ -60,7 +60,7 @@ record DockerLauncher(Engine engine) implements Launcher {
         return Optional.empty();
     }
 
-    private static Runnable startContainer(
+    static Runnable startContainer(
             String image, List<String> command, Map<String, String> environment, Map<Path, Path> folders, String ports)
             throws IOException {
         Thread thread = Thread.currentThread();

@@ -25,39 +25,51 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each file under {@code suites}, once for each of its sources. {@code -Dsuite=REGEX} picks some by name. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class SuiteTest {
     private static final Path SUITES = Path.of("suites");
 
     @TempDir
     static Path folder;
 
-    private static SharedFiles files;
-    private static ServerProcess server;
+    private SharedFiles files;
+    ServerProcess server;
+
+    ServerProcess newServer(String... options) throws IOException {
+        return new ServerProcess(Build.launcher(), options);
+    }
+
+    boolean runs(String suite) {
+        return !suite.startsWith("doris/");
+    }
 
     @BeforeAll
-    static void startServer() throws IOException {
+    void startServer() throws IOException {
         files = new SharedFiles(folder.resolve("files"));
-        server = new ServerProcess(
-                Build.launcher(), "--allow-location", files.folder() + "/", "--allow-location", files.url() + "/");
+        server = newServer("--allow-location", files.folder() + "/", "--allow-location", files.url() + "/");
         server.start();
         SharedFiles.copyDrivers(Files.createDirectories(server.dataFolder().resolve("jdbc_drivers")));
     }
 
     @AfterAll
-    static void stopServer() {
-        server.close();
+    void stopServer() {
+        // There is none if its target could not be had.
+        if (server != null) {
+            server.close();
+        }
         files.close();
     }
 
-    static List<Arguments> suites() throws IOException {
+    List<Arguments> suites() throws IOException {
         Predicate<String> wanted =
-                Pattern.compile(System.getProperty("suite", "")).asPredicate();
+                Pattern.compile(System.getProperty("suite", "")).asPredicate().and(this::runs);
         List<Arguments> runs = new ArrayList<>();
         try (Stream<Path> tree = Files.walk(SUITES)) {
             for (Path file : tree.filter(Files::isRegularFile).sorted().toList()) {
@@ -91,7 +103,7 @@ class SuiteTest {
         }
     }
 
-    private static void runOn(SuiteFile suite, SourceServer sourceServer) throws Exception {
+    private void runOn(SuiteFile suite, SourceServer sourceServer) throws Exception {
         files.addCertificates(sourceServer);
         try (TestDatabase source = sourceServer.newDatabase()) {
             run(suite, source);
@@ -109,7 +121,7 @@ class SuiteTest {
         }
     }
 
-    private static void run(SuiteFile suite, TestDatabase source) throws SQLException, IOException {
+    private void run(SuiteFile suite, TestDatabase source) throws SQLException, IOException {
         Variables variables = new Variables();
         variables.put("files", files.folder().toString());
         variables.put("http", files.url());
@@ -139,7 +151,7 @@ class SuiteTest {
         }
     }
 
-    private static void emptyServer() {
+    private void emptyServer() {
         for (List<String> job : server.query("SELECT Name FROM jobs('type' = 'insert')")) {
             server.execute("DROP JOB `%s`".formatted(job.get(0)));
         }
