@@ -113,6 +113,7 @@ final class KnownVariables {
                 fixed("connect_timeout", limits.loginTime().toSeconds()),
                 fixed("default_storage_engine", "OLAP"),
                 fixedFlag("enable_insert_strict", true),
+                fixedFlag("enable_unicode_name_support", true),
                 fixed("have_ssl", "DISABLED"),
                 fixed("init_connect", ""),
                 fixed("license", "Apache-2.0"),

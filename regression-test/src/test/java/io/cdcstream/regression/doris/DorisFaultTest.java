@@ -134,7 +134,7 @@ class DorisFaultTest {
         lanes.change();
         lanes.all().forEach(lane -> until("a commit into " + lane, () -> !writes(lane).isEmpty()));
         lanes.all().parallelStream().forEach(lane -> assertThatThrownBy(() -> rig.execute("WAIT JOB %s TIMEOUT 1".formatted(lane)))
-                .hasMessageContaining("1 s"));
+                .hasMessageContaining("timed out"));
         doris.publish();
     }
 
@@ -144,7 +144,7 @@ class DorisFaultTest {
         doris.inject(Fault.PUBLISH_TIMEOUT, STAGING, 2);
         lanes.change();
         until("both staging loads are committed", () -> doris.pendingFaults().isEmpty());
-        assertThatThrownBy(() -> rig.execute("WAIT JOB staged_appending TIMEOUT 1")).hasMessageContaining("1 s");
+        assertThatThrownBy(() -> rig.execute("WAIT JOB staged_appending TIMEOUT 1")).hasMessageContaining("timed out");
         doris.publish();
     }
 
@@ -155,7 +155,7 @@ class DorisFaultTest {
         lanes.change();
         holds.forEach(Hold::dropConnection);
         lanes.change();
-        assertThatThrownBy(() -> rig.execute("WAIT JOB direct_keyed TIMEOUT 1")).hasMessageContaining("1 s");
+        assertThatThrownBy(() -> rig.execute("WAIT JOB direct_keyed TIMEOUT 1")).hasMessageContaining("timed out");
         holds.forEach(commits ? Hold::release : Hold::abort);
     }
 

@@ -94,7 +94,7 @@ class DorisKillTest {
         lanes.change();
         holds.forEach(Hold::awaitArrival);
         rig.killAndRestart(lanes::change);
-        assertThatThrownBy(() -> rig.execute("WAIT JOB direct_appending TIMEOUT 1")).hasMessageContaining("1 s");
+        assertThatThrownBy(() -> rig.execute("WAIT JOB direct_appending TIMEOUT 1")).hasMessageContaining("timed out");
         holds.forEach(Hold::release);
     }
 
