@@ -5,6 +5,7 @@ import io.cdcstream.server.protocol.MySqlListener;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Limits;
 import io.cdcstream.source.Secret;
+import io.cdcstream.target.doris.DorisConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,16 +34,18 @@ final class Server implements AutoCloseable {
 
     /** Takes the folder and the port first, so that no job starts in a process that is about to fail. */
     static Server start(ServerOptions options) {
+        DorisConfig doris = options.doris.config().orElse(null);
         DataFolder folder = DataFolder.open(options.dataDir.path);
         MySqlListener listener = null;
         try {
+            folder.dedicateTo(doris != null);
             listener = bind(options.bind, options.port);
             Access access = new Access(folder.root());
             Secret password = access.password().orElseGet(access::generatePassword);
             String address = Access.format(options.bind.getHostAddress(), listener.port());
             access.publishAddress(address);
             Limits limits = Limits.forHeap(Runtime.getRuntime().maxMemory());
-            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, limits);
+            Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, limits, doris);
             listener.serve(engine, password);
             if (Access.passwordFromEnvironment().isEmpty()) {
                 LOG.info("The password of root is in {}", access.passwordFile());
