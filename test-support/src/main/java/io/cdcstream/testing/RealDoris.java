@@ -63,7 +63,11 @@ public final class RealDoris implements DorisCluster, AutoCloseable {
 
     /** Redirects name the backend's address inside the container, so loads go straight to its published port. */
     private static RealDoris inContainer() throws IOException {
-        List<String> outside = Stream.generate(Ports::free).distinct().limit(3).map(port -> Ports.LOOPBACK + ":" + port).toList();
+        List<String> outside = Stream.generate(Ports::free)
+                .distinct()
+                .limit(3)
+                .map(port -> Ports.LOOPBACK + ":" + port)
+                .toList();
         Runnable stop = DockerLauncher.startContainer(
                 Settings.get(ADDRESS + ".image").orElse(IMAGE),
                 List.of(),
@@ -71,9 +75,17 @@ public final class RealDoris implements DorisCluster, AutoCloseable {
                 Map.of(),
                 "%s:9030,%s:8030,%s:8040".formatted(outside.get(0), outside.get(1), outside.get(2)));
         RealDoris doris = new RealDoris(
-                outside.get(0), "root", "", List.of("--doris-http", outside.get(1), "--doris-backend", outside.get(2)), stop);
-        await("a backend with disk space").pollInSameThread().pollInterval(Duration.ofSeconds(1)).ignoreExceptions()
-                .atMost(Duration.ofMinutes(4)).until(doris::takesTables);
+                outside.get(0),
+                "root",
+                "",
+                List.of("--doris-http", outside.get(1), "--doris-backend", outside.get(2)),
+                stop);
+        await("a backend with disk space")
+                .pollInSameThread()
+                .pollInterval(Duration.ofSeconds(1))
+                .ignoreExceptions()
+                .atMost(Duration.ofMinutes(4))
+                .until(doris::takesTables);
         return doris;
     }
 
@@ -89,7 +101,8 @@ public final class RealDoris implements DorisCluster, AutoCloseable {
 
     @Override
     public List<String> commandLine() {
-        return Stream.concat(Stream.of("--doris", address, "--doris-user", user), httpOptions.stream()).toList();
+        return Stream.concat(Stream.of("--doris", address, "--doris-user", user), httpOptions.stream())
+                .toList();
     }
 
     @Override

@@ -48,11 +48,11 @@ final class Insert {
         Load load = new Load(cluster, connection, table.database(), table.name(), label, false);
         List<Sink> filled = new ArrayList<>();
         try {
-            boolean visible = load.run(target -> {
-                require(cluster.backendAlive, "No available backends for compute");
-                filled.add(cluster.locked(this::read));
-                return filled.get(0).accepted();
-            });
+            boolean visible =
+                    load.run(() -> require(cluster.backendAlive, "No available backends for compute"), target -> {
+                        filled.add(cluster.locked(this::read));
+                        return filled.get(0).accepted();
+                    });
             String info = "{'label':'%s', 'status':'%s', 'txnId':'%d'}"
                     .formatted(label, visible ? "VISIBLE" : "COMMITTED", load.transactionId());
             return new Reply.Done(

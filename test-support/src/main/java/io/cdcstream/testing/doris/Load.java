@@ -39,8 +39,9 @@ final class Load {
     }
 
     /** Gives whether the rows are visible yet. An {@link IOException} means that the client gets no answer. */
-    boolean run(Rows source) throws IOException {
+    boolean run(Runnable firstChecks, Rows source) throws IOException {
         try {
+            firstChecks.run();
             boolean visible = commit(source);
             outcome = visible ? "VISIBLE" : "COMMITTED";
             return visible;

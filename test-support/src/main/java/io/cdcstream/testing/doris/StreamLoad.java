@@ -63,8 +63,7 @@ final class StreamLoad {
 
     void handle() throws IOException {
         try {
-            checkHeaders();
-            boolean visible = load.run(this::read);
+            boolean visible = load.run(this::checkHeaders, this::read);
             answer.put("Status", visible ? "Success" : "Publish Timeout");
             answer.put(
                     "Message",

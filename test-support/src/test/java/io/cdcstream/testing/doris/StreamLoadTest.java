@@ -95,6 +95,7 @@ class StreamLoadTest extends StandInCase {
         assertThat(rows()).isEqualTo("[]");
         load("{'id':1,'seq':10,'v':'equal'}");
         assertThat(rows()).isEqualTo("[[1, 10, equal]]");
+        assertThat(doris.queryValue("SELECT __DORIS_SEQUENCE_COL__ FROM d.t")).isEqualTo("10");
         assertThat(load("{'id':1}", "columns: id").field("Message")).contains("need to specify the sequence column");
     }
 

@@ -20,6 +20,8 @@ final class Functions {
     private static final Map<String, String> RENAMED = Map.of(
             "length",
             "doris_length",
+            "microsecond",
+            "doris_microsecond",
             "char_length",
             "length",
             "nvl",
@@ -39,6 +41,7 @@ final class Functions {
                 ELSE CAST(x AS VARCHAR) END;
             CREATE MACRO doris_whole(x) AS regexp_replace(doris_text(x), '\\.\\d*$', '');
             CREATE MACRO doris_length(x) AS strlen(doris_text(x));
+            CREATE MACRO doris_microsecond(x) AS microsecond(TRY_CAST(x AS TIMESTAMP)) % 1000000;
             CREATE MACRO doris_date(x) AS TRY_CAST(x AS DATE);
             """;
 

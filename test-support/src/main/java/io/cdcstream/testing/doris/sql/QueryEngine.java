@@ -48,13 +48,9 @@ public final class QueryEngine implements AutoCloseable {
         }
     }
 
-    static String copyName(Table table, boolean withHidden) {
-        return (withHidden ? "whole_" : "visible_") + table.id();
-    }
-
     public Result query(Tokens tokens, Scope scope) {
         Translator translator = new Translator(tokens, scope);
-        return run(translator.query(), translator, scope);
+        return run(translator.query(), translator);
     }
 
     /** The rows of VALUES, each as a query of its own, since their types need not agree. */
@@ -63,7 +59,7 @@ public final class QueryEngine implements AutoCloseable {
         Translator translator = new Translator(tokens, scope);
         do {
             String items = String.join(", ", tokens.list(translator::expression));
-            rows.addAll(run("SELECT " + items, translator, scope).rows());
+            rows.addAll(run("SELECT " + items, translator).rows());
         } while (tokens.accept(","));
         return rows;
     }
@@ -73,9 +69,9 @@ public final class QueryEngine implements AutoCloseable {
         Translator translator = new Translator(condition, scope);
         translator.tables().add(table);
         String sql = "SELECT rowid FROM %s AS %s WHERE %s"
-                .formatted(copyName(table, scope.showsHidden()), Functions.quote(table.name()), translator.query());
-        List<Row> rows = table.rows(scope.showsHidden());
-        return run(sql, translator, scope).rows().stream()
+                .formatted(translator.view().nameOf(table), Functions.quote(table.name()), translator.query());
+        List<Row> rows = translator.view().rowsOf(table);
+        return run(sql, translator).rows().stream()
                 .map(row -> rows.get(Integer.parseInt(requireNonNull(row.get(0)))))
                 .toList();
     }
@@ -97,11 +93,11 @@ public final class QueryEngine implements AutoCloseable {
         }
     }
 
-    private Result run(String sql, Translator translator, Scope scope) {
+    private Result run(String sql, Translator translator) {
         try {
             List<Column> known = new ArrayList<>();
             for (Table table : translator.tables()) {
-                copy(table, scope.showsHidden());
+                copy(table, translator.view());
                 known.addAll(table.definition().columns());
             }
             return read(sql, known);
@@ -117,17 +113,15 @@ public final class QueryEngine implements AutoCloseable {
                 : DorisError.unknown("how to evaluate this: " + cause.getMessage());
     }
 
-    private void copy(Table table, boolean withHidden) throws SQLException {
-        String name = copyName(table, withHidden);
+    private void copy(Table table, View view) throws SQLException {
+        String name = view.nameOf(table);
         if (Objects.equals(copiedVersions.get(name), table.version())) {
             return;
         }
-        List<Column> columns = withHidden
-                ? table.definition().withHiddenColumns()
-                : table.definition().columns();
+        List<Column> columns = view.columnsOf(table);
         fillFields(
                 columns.size(),
-                table.rows(withHidden).stream().map(row -> row.get(columns)).toList());
+                view.rowsOf(table).stream().map(row -> row.get(columns)).toList());
         StringJoiner typed = new StringJoiner(", ");
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);

@@ -44,6 +44,10 @@ public final class Tokens {
         return IntStream.range(0, words.length).allMatch(i -> peek(i).is(words[i]));
     }
 
+    boolean hasAhead(String name) {
+        return tokens.stream().skip(position).anyMatch(token -> token.text().equalsIgnoreCase(name));
+    }
+
     public boolean accept(String phrase) {
         boolean found = at(phrase);
         position += found ? phrase.split(" ").length : 0;

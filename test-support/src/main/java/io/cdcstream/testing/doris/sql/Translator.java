@@ -24,12 +24,18 @@ public final class Translator {
 
     private final Tokens tokens;
     private final Scope scope;
+    private final View view;
     private final Set<Table> tables = new LinkedHashSet<>();
     private final Set<String> commonTables = new HashSet<>();
 
     public Translator(Tokens tokens, Scope scope) {
         this.tokens = tokens;
         this.scope = scope;
+        this.view = View.of(tokens, scope);
+    }
+
+    View view() {
+        return view;
     }
 
     /** The tables that were named so far. */
@@ -136,7 +142,7 @@ public final class Translator {
         Table table = scope.table(tokens);
         tables.add(table);
         String alias = tokens.accept("AS") || tokens.atName() ? tokens.name() : table.name();
-        String sql = QueryEngine.copyName(table, scope.showsHidden()) + " AS " + Functions.quote(alias);
+        String sql = view.nameOf(table) + " AS " + Functions.quote(alias);
         return tokens.accept(",") ? sql + ", " + relation() : sql;
     }
 }

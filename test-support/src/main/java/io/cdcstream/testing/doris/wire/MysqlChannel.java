@@ -172,7 +172,8 @@ public final class MysqlChannel {
         int width = switch (type.kind()) {
             case BOOLEAN -> 1;
             case DECIMAL -> type.size() + (type.scale() > 0 ? 2 : 1);
-            case DATETIME -> type.scale() > 0 ? 20 + type.scale() : 19;
+            case DATE -> 10;
+            case DATETIME -> 19;
             default -> 255;
         };
         return new Packet()
