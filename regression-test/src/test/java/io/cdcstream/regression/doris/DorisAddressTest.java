@@ -16,9 +16,18 @@ class DorisAddressTest {
     void httpsWithAListOfBackendsOneOfWhichIsDown() throws IOException {
         ClusterOptions options = ClusterOptions.defaults().withHttps().withUnreachableBackendAddress();
         DorisStandIn doris = DorisStandIn.start(options);
-        String backends = "https://%1$s:%2$s,https://%1$s:%3$d".formatted(
-                doris.host(), doris.query("SHOW BACKENDS").get(0).get(3), doris.backend().httpPort());
-        try (Rig rig = Rig.start(doris, "--doris-tls", "--doris-ca", doris.caCertificate().toString(), "--doris-backend", backends);
+        String backends = "https://%1$s:%2$s,https://%1$s:%3$d"
+                .formatted(
+                        doris.host(),
+                        doris.query("SHOW BACKENDS").get(0).get(3),
+                        doris.backend().httpPort());
+        try (Rig rig = Rig.start(
+                        doris,
+                        "--doris-tls",
+                        "--doris-ca",
+                        doris.caCertificate().toString(),
+                        "--doris-backend",
+                        backends);
                 Lanes lanes = new Lanes(rig, Engine.MYSQL, Lane.all())) {
             lanes.startJobs().awaitExact();
             doris.inject(Fault.LOSE_REPLY_AFTER_COMMIT, "db1.direct_appending", 1);
@@ -35,7 +44,9 @@ class DorisAddressTest {
                 Lanes lanes = new Lanes(rig, Engine.MYSQL, List.of(lane))) {
             lanes.startJobs();
             Rig.until("the job fails", () -> !rig.status(lane, "ErrorMsg").isEmpty());
-            assertThat(rig.status(lane, "ErrorMsg")).contains("--doris-backend").doesNotContain(rig.doris().password());
+            assertThat(rig.status(lane, "ErrorMsg"))
+                    .contains("--doris-backend")
+                    .doesNotContain(rig.doris().password());
             rig.assertClean();
         }
     }

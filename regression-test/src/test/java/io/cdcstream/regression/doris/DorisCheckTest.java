@@ -77,9 +77,12 @@ class DorisCheckTest {
 
     @Test
     void sendsNoPasswordWhereHttpsRedirectsToHttp() throws Exception {
-        try (DorisStandIn doris = DorisStandIn.start(ClusterOptions.defaults().withHttps(ClusterOptions.Https.FRONTENDS))) {
-            Report report = check(doris, doris.password(), "--doris-ca", doris.caCertificate().toString());
-            assertThat(report.failures()).anyMatch(line -> line.contains("direct route") && line.contains("--doris-backend"));
+        try (DorisStandIn doris =
+                DorisStandIn.start(ClusterOptions.defaults().withHttps(ClusterOptions.Https.FRONTENDS))) {
+            Report report = check(
+                    doris, doris.password(), "--doris-ca", doris.caCertificate().toString());
+            assertThat(report.failures())
+                    .anyMatch(line -> line.contains("direct route") && line.contains("--doris-backend"));
             assertThat(doris.writes()).noneMatch(write -> write.kind() == Write.Kind.STREAM_LOAD);
             assertThat(report.status()).isOne();
         }

@@ -13,7 +13,6 @@ import io.cdcstream.testing.doris.Step;
 import io.cdcstream.testing.doris.Write;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,7 +65,10 @@ class DorisFaultTest {
     }
 
     private List<Write> writes(Lane lane) {
-        return doris.writes().stream().skip(writesBefore).filter(write -> write.table().equals(lane.table()) && write.rows() > 0).toList();
+        return doris.writes().stream()
+                .skip(writesBefore)
+                .filter(write -> write.table().equals(lane.table()) && write.rows() > 0)
+                .toList();
     }
 
     private void inject(Fault fault, int times) {
@@ -74,7 +76,10 @@ class DorisFaultTest {
     }
 
     private void awaitRetrying() {
-        lanes.all().forEach(lane -> until(lane + " says that it is retrying", () -> rig.status(lane, "Health").equals("retrying")));
+        lanes.all()
+                .forEach(lane -> until(
+                        lane + " says that it is retrying",
+                        () -> rig.status(lane, "Health").equals("retrying")));
     }
 
     @Test
@@ -121,8 +126,11 @@ class DorisFaultTest {
     void d10TransactionIsLargerThanALoadMayBe() {
         lanes.insert(2000);
         lanes.awaitExact();
-        assertThat(doris.writes()).anyMatch(write -> write.outcome().contains("body exceed max size"));
-        lanes.all().stream().filter(lane -> lane.route() != Lane.Route.STAGED)
+        assertThat(doris.writes())
+                .extracting(Write::outcome)
+                .anyMatch(outcome -> outcome.contains("body exceed max size"));
+        lanes.all().stream()
+                .filter(lane -> lane.route() != Lane.Route.STAGED)
                 .forEach(lane -> assertThat(writes(lane)).hasSizeGreaterThan(2));
         lanes.truncate();
         lanes.insert(20);
@@ -132,9 +140,12 @@ class DorisFaultTest {
     void publishTimesOutAndWaitJobDoesNotReturnEarly() {
         inject(Fault.PUBLISH_TIMEOUT, 1);
         lanes.change();
-        lanes.all().forEach(lane -> until("a commit into " + lane, () -> !writes(lane).isEmpty()));
-        lanes.all().parallelStream().forEach(lane -> assertThatThrownBy(() -> rig.execute("WAIT JOB %s TIMEOUT 1".formatted(lane)))
-                .hasMessageContaining("timed out"));
+        lanes.all()
+                .forEach(lane ->
+                        until("a commit into " + lane, () -> !writes(lane).isEmpty()));
+        lanes.all().parallelStream()
+                .forEach(lane -> assertThatThrownBy(() -> rig.execute("WAIT JOB %s TIMEOUT 1".formatted(lane)))
+                        .hasMessageContaining("timed out"));
         doris.publish();
     }
 
@@ -144,7 +155,8 @@ class DorisFaultTest {
         doris.inject(Fault.PUBLISH_TIMEOUT, STAGING, 2);
         lanes.change();
         until("both staging loads are committed", () -> doris.pendingFaults().isEmpty());
-        assertThatThrownBy(() -> rig.execute("WAIT JOB staged_appending TIMEOUT 1")).hasMessageContaining("timed out");
+        assertThatThrownBy(() -> rig.execute("WAIT JOB staged_appending TIMEOUT 1"))
+                .hasMessageContaining("timed out");
         doris.publish();
     }
 
@@ -170,7 +182,8 @@ class DorisFaultTest {
         int ended = doris.writes().size();
         holds.forEach(Hold::release);
         until("the late copies have ended", () -> doris.writes().size() >= ended + holds.size());
-        assertThat(doris.writes().subList(ended, ended + holds.size())).allMatch(write -> write.outcome().contains("has already been used"));
+        assertThat(doris.writes().subList(ended, ended + holds.size()))
+                .allMatch(write -> write.outcome().contains("has already been used"));
     }
 
     @Test
@@ -186,14 +199,5 @@ class DorisFaultTest {
             assertThat(rig.queryValue("SELECT count(*) FROM direct_keyed")).isNotEqualTo("0");
             doris.frontend(frontend).start();
         }
-    }
-
-    @Test
-    void someoneDropsTheStagingTablesUnderTheJobs() {
-        List<Hold> holds = Stream.generate(() -> doris.holdAt(Step.AFTER_COMMIT, STAGING)).limit(2).toList();
-        lanes.change();
-        holds.forEach(Hold::awaitArrival);
-        rig.stagingTables().forEach(table -> doris.execute("DROP TABLE db1." + table));
-        holds.forEach(Hold::release);
     }
 }

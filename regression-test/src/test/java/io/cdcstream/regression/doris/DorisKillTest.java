@@ -28,7 +28,8 @@ class DorisKillTest {
     /** These are stopped while they stage, when the others are stopped at their targets. */
     private static final List<Lane> STAGERS = Lane.pair("staging", Lane.Route.STAGED);
 
-    private final DorisStandIn doris = DorisStandIn.start(ClusterOptions.defaults().withVersion("4.0.2"));
+    private final DorisStandIn doris =
+            DorisStandIn.start(ClusterOptions.defaults().withVersion("4.0.2"));
     private Rig rig;
     private Lanes lanes;
 
@@ -36,7 +37,10 @@ class DorisKillTest {
     @BeforeAll
     void start() throws IOException {
         rig = Rig.start(doris);
-        lanes = new Lanes(rig, Engine.POSTGRES, Stream.concat(Lane.all().stream(), STAGERS.stream()).toList());
+        lanes = new Lanes(
+                rig,
+                Engine.POSTGRES,
+                Stream.concat(Lane.all().stream(), STAGERS.stream()).toList());
         List<Hold> holds = lanes.holdAll(Step.AFTER_COMMIT);
         lanes.startJobs();
         killAt(holds, () -> {});
@@ -94,18 +98,22 @@ class DorisKillTest {
         lanes.change();
         holds.forEach(Hold::awaitArrival);
         rig.killAndRestart(lanes::change);
-        assertThatThrownBy(() -> rig.execute("WAIT JOB direct_appending TIMEOUT 1")).hasMessageContaining("timed out");
+        assertThatThrownBy(() -> rig.execute("WAIT JOB direct_appending TIMEOUT 1"))
+                .hasMessageContaining("timed out");
         holds.forEach(Hold::release);
     }
 
     @Test
     void killedAfterCreatingAndBeforeDroppingItsStagingTable() {
         List<Hold> holds = new ArrayList<>();
-        for (Lane lane : lanes.all().stream().filter(lane -> lane.route() == Lane.Route.STAGED).toList()) {
+        for (Lane lane : lanes.all().stream()
+                .filter(lane -> lane.route() == Lane.Route.STAGED)
+                .toList()) {
             String named = " TABLE .*" + stagingTable(lane) + ".*";
-            holds.add(STAGERS.contains(lane)
-                    ? doris.holdAt(Step.AFTER_STATEMENT, "CREATE" + named)
-                    : doris.holdAt(Step.BEFORE_STATEMENT, "DROP" + named));
+            holds.add(
+                    STAGERS.contains(lane)
+                            ? doris.holdAt(Step.AFTER_STATEMENT, "CREATE" + named)
+                            : doris.holdAt(Step.BEFORE_STATEMENT, "DROP" + named));
         }
         lanes.change();
         for (Lane lane : Lane.pair("staged", Lane.Route.STAGED)) {
@@ -143,7 +151,11 @@ class DorisKillTest {
     void p3KilledAndRestartedWhileDorisIsDown() {
         doris.frontend(0).stop();
         lanes.change();
-        until("a job has failed to write", () -> rig.server().query("SELECT Health FROM jobs('type' = 'insert')").contains(List.of("retrying")));
+        until(
+                "a job has failed to write",
+                () -> rig.server()
+                        .query("SELECT Health FROM jobs('type' = 'insert')")
+                        .contains(List.of("retrying")));
         rig.killAndRestart(lanes::change);
         doris.frontend(0).start();
     }

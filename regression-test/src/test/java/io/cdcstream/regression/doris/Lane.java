@@ -16,7 +16,9 @@ record Lane(String name, Route route, boolean keyed) {
 
     /** Each route into a keyed and into an appending target. */
     static List<Lane> all() {
-        return Stream.of(Route.values()).flatMap(route -> pair(route.name().toLowerCase(Locale.ROOT), route).stream()).toList();
+        return Stream.of(Route.values())
+                .flatMap(route -> pair(route.name().toLowerCase(Locale.ROOT), route).stream())
+                .toList();
     }
 
     static List<Lane> pair(String prefix, Route route) {
@@ -36,12 +38,13 @@ record Lane(String name, Route route, boolean keyed) {
     String createJob(TestDatabase source) {
         String call = SourceParameters.call(
                 source, "table", "t", "offset", "initial", "include_delete_sign", "" + keyed, "on_truncate", "apply");
-        return "CREATE JOB %1$s ON STREAMING DO INSERT INTO %1$s (id, v%2$s) SELECT id, %3$s%2$s FROM %4$s%5$s".formatted(
-                name,
-                keyed ? ", __DORIS_DELETE_SIGN__" : "",
-                route == Route.COLUMNS ? "lower(v)" : "v",
-                call,
-                route == Route.STAGED ? " WHERE id > 0" : "");
+        return "CREATE JOB %1$s ON STREAMING DO INSERT INTO %1$s (id, v%2$s) SELECT id, %3$s%2$s FROM %4$s%5$s"
+                .formatted(
+                        name,
+                        keyed ? ", __DORIS_DELETE_SIGN__" : "",
+                        route == Route.COLUMNS ? "lower(v)" : "v",
+                        call,
+                        route == Route.STAGED ? " WHERE id > 0" : "");
     }
 
     @Override

@@ -88,7 +88,9 @@ final class Lanes implements AutoCloseable {
     }
 
     List<Hold> holdAll(Step step) {
-        return lanes.stream().map(lane -> rig.doris().holdAt(step, lane.table())).toList();
+        return lanes.stream()
+                .map(lane -> rig.doris().holdAt(step, lane.table()))
+                .toList();
     }
 
     /** Keyed targets equal the source, appending ones hold each change once, and no staging table is left. */

@@ -22,11 +22,17 @@ record Rig(DorisStandIn doris, ServerProcess server) implements SqlEndpoint, Aut
 
     static Rig start(DorisStandIn doris, String... options) throws IOException {
         doris.execute("CREATE DATABASE " + DATABASE);
-        return new Rig(doris, new ServerProcess(Build.launcher(), options).inFrontOf(doris).start());
+        return new Rig(
+                doris,
+                new ServerProcess(Build.launcher(), options).inFrontOf(doris).start());
     }
 
     static void until(String state, BooleanSupplier holds) {
-        await(state).pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(90)).until(holds::getAsBoolean);
+        await(state)
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofSeconds(90))
+                .until(holds::getAsBoolean);
     }
 
     @Override
@@ -40,7 +46,9 @@ record Rig(DorisStandIn doris, ServerProcess server) implements SqlEndpoint, Aut
 
     /** Asks Doris itself. */
     List<String> stagingTables() {
-        return doris.query("SHOW TABLES FROM " + DATABASE + " LIKE 'cdc_stage%'").stream().map(row -> row.get(0)).toList();
+        return doris.query("SHOW TABLES FROM " + DATABASE + " LIKE 'cdc_stage%'").stream()
+                .map(row -> row.get(0))
+                .toList();
     }
 
     void killAndRestart(Runnable meanwhile) {

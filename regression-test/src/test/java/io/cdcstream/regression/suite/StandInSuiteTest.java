@@ -20,7 +20,8 @@ class StandInSuiteTest extends DorisSuites {
     /** A job may work round a call that the stand-in refused, and so hide it. */
     @AfterEach
     void everyCallWasKnown() {
-        List<String> unknown = doris.unknownCalls().stream().skip(unknownCallsBefore).toList();
+        List<String> unknown =
+                doris.unknownCalls().stream().skip(unknownCallsBefore).toList();
         unknownCallsBefore += unknown.size();
         assertThat(unknown).isEmpty();
         assertThat(server.log()).doesNotContain(doris.password());
