@@ -137,6 +137,15 @@ class DorisFaultTest {
     }
 
     @Test
+    void d10CopyIsLargerThanALoadMayBe() {
+        try (Lanes copies = new Lanes(rig, Engine.MYSQL, Lane.pair("copy", Lane.Route.DIRECT))) {
+            copies.insert(2000);
+            copies.startJobs().awaitExact();
+            copies.all().forEach(lane -> assertThat(writes(lane)).hasSizeGreaterThan(2));
+        }
+    }
+
+    @Test
     void publishTimesOutAndWaitJobDoesNotReturnEarly() {
         inject(Fault.PUBLISH_TIMEOUT, 1);
         lanes.change();
