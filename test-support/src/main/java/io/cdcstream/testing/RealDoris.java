@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.opentest4j.TestAbortedException;
 
 /** A real Doris cluster: the one that the settings name, or else the all-in-one image if Docker answers. */
 public final class RealDoris implements DorisCluster, AutoCloseable {
@@ -36,16 +35,16 @@ public final class RealDoris implements DorisCluster, AutoCloseable {
         this.stop = stop;
     }
 
-    /** Aborts the test as skipped if there is none, also when the other servers are insisted on. */
-    public static RealDoris find() throws IOException {
+    public static boolean isAvailable() {
+        return Settings.get(ADDRESS)
+                .map(value -> !value.equalsIgnoreCase("none"))
+                .orElseGet(DockerLauncher::engineAnswers);
+    }
+
+    /** Only if one {@link #isAvailable}. */
+    public static RealDoris open() throws IOException {
         Optional<String> address = Settings.get(ADDRESS);
-        if (address.isEmpty() && DockerLauncher.engineAnswers()) {
-            return inContainer();
-        }
-        return address.filter(value -> !value.equalsIgnoreCase("none"))
-                .map(RealDoris::named)
-                .orElseThrow(() -> new TestAbortedException(
-                        "No real Doris: start Docker, or set CDC_TEST_DORIS to a frontend's HOST:PORT."));
+        return address.isPresent() ? named(address.get()) : inContainer();
     }
 
     private static RealDoris named(String address) {

@@ -4,14 +4,17 @@ import io.cdcstream.testing.RealDoris;
 import io.cdcstream.testing.doris.DorisCluster;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.condition.EnabledIf;
 
-/** Skipped unless Docker answers or a setting names a cluster. */
+@EnabledIf(
+        value = "io.cdcstream.testing.RealDoris#isAvailable",
+        disabledReason = "No real Doris: start Docker, or set CDC_TEST_DORIS to a frontend's HOST:PORT.")
 class RealDorisSuiteTest extends DorisSuites {
     private RealDoris doris;
 
     @Override
     DorisCluster doris() throws IOException {
-        doris = RealDoris.find();
+        doris = RealDoris.open();
         return doris;
     }
 
