@@ -11,6 +11,7 @@ import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Limits;
 import io.cdcstream.server.session.Session;
 import io.cdcstream.source.Secret;
+import io.cdcstream.target.doris.DorisConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -56,9 +57,13 @@ final class TestServer implements AutoCloseable {
     }
 
     TestServer(Limits limits) throws IOException {
+        this(limits, null);
+    }
+
+    TestServer(Limits limits, DorisConfig doris) throws IOException {
         root = Files.createTempDirectory("cdc-server-test");
         folder = DataFolder.open(root);
-        engine = Engine.start(folder, 512 << 20, List.of(), limits);
+        engine = Engine.start(folder, 512 << 20, List.of(), limits, doris);
         listener = MySqlListener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         listener.serve(engine, new Secret(PASSWORD));
     }

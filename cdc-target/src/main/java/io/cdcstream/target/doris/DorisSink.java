@@ -54,7 +54,11 @@ final class DorisSink implements Sink {
         long began = System.nanoTime();
         BatchImages images = BatchImages.of(batch, plan);
         lookAtTarget();
-        write(images, state);
+        try {
+            write(images, state);
+        } catch (CdcException e) {
+            throw StagedRoute.excuse(e);
+        }
         if (images.truncates()) {
             journal.ledger().partitions.put(name.toString(), partitions());
             journal.ledger().save(journal.folder());
@@ -77,6 +81,7 @@ final class DorisSink implements Sink {
     private void lookAtTarget() {
         DorisTable table = DorisTable.read(journal.sql(), name);
         requireSameRows(partitions());
+        requireSameColumns(table);
         if (mapping == null) {
             journal.requireCurrent(name, appends);
         }
@@ -110,6 +115,23 @@ final class DorisSink implements Sink {
                             .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
         }
         journal.ledger().partitions.put(name.toString(), now);
+    }
+
+    private void requireSameColumns(DorisTable table) {
+        Ledger ledger = journal.ledger();
+        plan.mappings().stream()
+                .map(written -> written.column().name())
+                .filter(column -> table.column(column).isEmpty())
+                .findFirst()
+                .ifPresent(column -> ledger.lostColumn = column);
+        if (ledger.lostColumn != null) {
+            throw journal.ask(
+                    Question.REPLACED_TARGET,
+                    "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
+                            .formatted(ledger.lostColumn, name),
+                    "Drop the job and create it again with \"offset\" = \"initial\". Or bring the column back, and run %s."
+                            .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
+        }
     }
 
     private void write(BatchImages images, String state) {

@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.slf4j.LoggerFactory;
 /** A connection to the SQL port for the product's own statements. Opened when first needed; one thread at a time. */
 final class SqlPort implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SqlPort.class);
+    private static final Duration QUESTION_TIMEOUT = Duration.ofSeconds(30);
 
     /** What a cluster's global settings must not change. */
     private static final List<String> INSERT_SETTINGS = List.of(
@@ -52,21 +54,24 @@ final class SqlPort implements AutoCloseable {
 
     /** Runs a statement that does no harm if it runs twice. {@code what} names it in an error. */
     void execute(String what, String sql) {
-        repeatable(what, statement -> statement.execute(sql));
+        repeatable(what, Cluster.REPLY_TIMEOUT, statement -> statement.execute(sql));
     }
 
-    /** Reads from a frontend that has caught up with the master, so that it sees every load that is visible. */
+    /** Asks about tables or settings, of a frontend that has first caught up with the master. */
     List<Row> query(String what, String sql) {
-        return repeatable(what, statement -> {
+        return repeatable(what, QUESTION_TIMEOUT, statement -> {
             statement.execute("SYNC");
             return rows(statement, sql);
         });
     }
 
-    /** As {@link #query}, but tables also give their deleted rows. */
-    List<Row> queryWithDeleted(String what, String sql) {
-        return repeatable(what, statement -> {
+    /** As {@link #query}, for one that reads tables. With {@code deleted}, they also give their deleted rows. */
+    List<Row> scan(String what, String sql, boolean deleted) {
+        return repeatable(what, Cluster.REPLY_TIMEOUT, statement -> {
             statement.execute("SYNC");
+            if (!deleted) {
+                return rows(statement, sql);
+            }
             statement.execute("SET show_hidden_columns = true");
             List<Row> rows = rows(statement, sql);
             statement.execute("SET show_hidden_columns = false");
@@ -76,7 +81,7 @@ final class SqlPort implements AutoCloseable {
 
     /** The {@link java.sql.Types} of a query's columns. */
     List<Integer> types(String what, String sql) {
-        return repeatable(what, statement -> {
+        return repeatable(what, QUESTION_TIMEOUT, statement -> {
             try (ResultSet result = statement.executeQuery(sql)) {
                 List<Integer> types = new ArrayList<>();
                 for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
@@ -89,7 +94,7 @@ final class SqlPort implements AutoCloseable {
 
     /** Sends the statement once at most. */
     void insert(String sql) throws SQLException {
-        once(statement -> {
+        once(Cluster.REPLY_TIMEOUT, statement -> {
             if (!setForInserts) {
                 for (String setting : INSERT_SETTINGS) {
                     statement.execute(setting);
@@ -116,11 +121,11 @@ final class SqlPort implements AutoCloseable {
     }
 
     /** A connection that has lain idle may be dead, or its frontend gone. */
-    private <T> T repeatable(String what, Work<T> work) {
+    private <T> T repeatable(String what, Duration timeout, Work<T> work) {
         while (true) {
             boolean fresh = connection == null;
             try {
-                return once(work);
+                return once(timeout, work);
             } catch (SQLException e) {
                 if (fresh || !DorisErrors.isLinkFailure(e)) {
                     throw DorisErrors.refusal(what, e);
@@ -129,13 +134,13 @@ final class SqlPort implements AutoCloseable {
         }
     }
 
-    private <T> T once(Work<T> work) throws SQLException {
+    private <T> T once(Duration timeout, Work<T> work) throws SQLException {
         interruption.throwIfFired();
         Connection open = connection != null ? connection : cluster.connect();
         connection = open;
         interruption.arm(() -> abort(open));
         try (Statement statement = open.createStatement()) {
-            open.setNetworkTimeout(Runnable::run, (int) Cluster.REPLY_TIMEOUT.toMillis());
+            open.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             statement.setEscapeProcessing(false);
             return work.run(statement);
         } catch (SQLException e) {

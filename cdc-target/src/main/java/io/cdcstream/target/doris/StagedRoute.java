@@ -18,6 +18,8 @@ final class StagedRoute implements Route {
 
     private static final long MOST_BYTES = 256L << 20;
 
+    private static final String PREFIX = "cdc_stage_";
+
     private final Mapping mapping;
     private final TableName staging;
     private final String reason;
@@ -26,8 +28,16 @@ final class StagedRoute implements Route {
 
     StagedRoute(Mapping mapping, String jobId, String reason) {
         this.mapping = mapping;
-        this.staging = new TableName(mapping.table().name().database(), "cdc_stage_" + jobId);
+        this.staging = new TableName(mapping.table().name().database(), PREFIX + jobId);
         this.reason = reason;
+    }
+
+    /** Makes the loss of the staging table a failure that passes, since the next run stages the batch anew. */
+    static CdcException excuse(CdcException failure) {
+        return failure.code() == ErrorCode.UNKNOWN_TABLE && failure.getMessage().contains(PREFIX)
+                ? new CdcException(
+                        ErrorCode.TARGET_UNAVAILABLE, failure.getMessage(), "The staging table is made anew.")
+                : failure;
     }
 
     @Override
@@ -87,16 +97,7 @@ final class StagedRoute implements Route {
         });
         batches++;
         bytes += length;
-        try {
-            journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
-        } catch (CdcException e) {
-            throw e.code() == ErrorCode.UNKNOWN_TABLE
-                    ? new CdcException(
-                            ErrorCode.TARGET_UNAVAILABLE,
-                            "The staging table %s is gone.".formatted(staging),
-                            "It is made anew.")
-                    : e;
-        }
+        journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
     }
 
     private int kindOf(BatchImages images, int row) {
@@ -107,7 +108,7 @@ final class StagedRoute implements Route {
     }
 
     private void requireNoMisfit(String query, BatchImages images, Journal journal) {
-        List<SqlPort.Row> found = journal.sql().query("the job's SELECT", query);
+        List<SqlPort.Row> found = journal.sql().scan("the job's SELECT", query, false);
         if (!found.isEmpty()) {
             SqlPort.Row row = found.get(0);
             throw Fit.misfit(
@@ -120,7 +121,7 @@ final class StagedRoute implements Route {
 
     /** A deleted row keeps its sequence value, and beats a lower one, until compaction removes it. */
     private void requireNoLoser(String query, BatchImages images, Journal journal) {
-        List<SqlPort.Row> found = journal.sql().queryWithDeleted("the check of the sequence column", query);
+        List<SqlPort.Row> found = journal.sql().scan("the check of the sequence column", query, true);
         if (!found.isEmpty()) {
             SqlPort.Row row = found.get(0);
             throw journal.ask(
