@@ -3,6 +3,7 @@ package io.cdcstream.testing.doris;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.testing.Ports;
+import io.cdcstream.testing.doris.sql.Result;
 import io.cdcstream.testing.doris.sql.Tokens;
 import io.cdcstream.testing.doris.storage.DorisError;
 import io.cdcstream.testing.doris.storage.Table;
@@ -12,6 +13,7 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
 /** Serves one client of a frontend's SQL port. */
@@ -88,7 +90,12 @@ final class SqlConnection {
     private Reply executeAtOnce(Tokens tokens) {
         Reply reply = Reply.OK;
         if (tokens.at("SELECT") || tokens.at("WITH") || tokens.at("(")) {
-            reply = new Reply.Rows(cluster.engine.query(tokens, session));
+            long limit = tokens.hasAhead("LIMIT")
+                    ? Long.MAX_VALUE
+                    : Long.parseLong(session.variables.get("sql_select_limit"));
+            Result result = cluster.engine.query(tokens, session);
+            reply = new Reply.Rows(new Result(
+                    result.fields(), result.rows().stream().limit(limit).toList()));
         } else if (tokens.at("SHOW") || tokens.at("DESC") || tokens.at("DESCRIBE")) {
             reply = new Reply.Rows(new ShowStatements(session, tokens).run());
         } else if (tokens.accept("USE")) {
@@ -99,7 +106,7 @@ final class SqlConnection {
             Table table = session.table(tokens);
             tokens.expect("WHERE");
             table.delete(cluster.engine.matching(table, tokens, session));
-        } else if (!tokens.accept("SYNC")) {
+        } else if (Stream.of("SYNC", "COMMIT", "ROLLBACK").noneMatch(tokens::accept)) {
             new SchemaStatements(session, tokens).run();
         }
         tokens.expectEnd();

@@ -42,6 +42,7 @@ final class Variables {
             query_timeout;900;\\d+
             show_hidden_columns;false;true|false
             sql_mode;;(STRICT_TRANS_TABLES)?
+            sql_select_limit;9223372036854775807;\\d+
             system_time_zone;Asia/Shanghai;
             time_zone;Asia/Shanghai;.+
             transaction_isolation;REPEATABLE-READ;
@@ -96,7 +97,7 @@ final class Variables {
             boolean global = !tokens.accept("SESSION") && tokens.accept("GLOBAL");
             String name = tokens.next().text().toLowerCase(Locale.ROOT);
             tokens.expect("=");
-            assign(name, tokens.literal(), global);
+            assign(name, tokens.accept("DEFAULT") ? globals.getOrDefault(name, "DEFAULT") : tokens.literal(), global);
         } while (tokens.accept(","));
     }
 

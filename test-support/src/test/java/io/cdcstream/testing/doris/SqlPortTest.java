@@ -3,8 +3,11 @@ package io.cdcstream.testing.doris;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcstream.testing.SqlEndpoint;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -72,6 +75,18 @@ class SqlPortTest extends StandInCase {
     void refuses(String sql, String phrase) {
         keyed("id INT, v INT NOT NULL");
         assertThatThrownBy(() -> doris.execute(sql)).hasMessageContaining(phrase);
+    }
+
+    @Test
+    void limitsRowsAsTheDriverAsks() throws SQLException {
+        try (Connection connection = doris.connect();
+                Statement statement = connection.createStatement()) {
+            for (int limit : new int[] {1, 0}) {
+                statement.setMaxRows(limit);
+                assertThat(SqlEndpoint.rows(statement.executeQuery("SELECT 1 UNION ALL SELECT 2")))
+                        .hasSize(2 - limit);
+            }
+        }
     }
 
     @Test

@@ -44,7 +44,7 @@ public final class Tokens {
         return IntStream.range(0, words.length).allMatch(i -> peek(i).is(words[i]));
     }
 
-    boolean hasAhead(String name) {
+    public boolean hasAhead(String name) {
         return tokens.stream().skip(position).anyMatch(token -> token.text().equalsIgnoreCase(name));
     }
 
