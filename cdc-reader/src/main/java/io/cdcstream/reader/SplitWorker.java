@@ -57,7 +57,17 @@ final class SplitWorker {
     private void read(Split split, TableScanner scanner) throws InterruptedException {
         Rows rows = split.schema().newRows();
 
-        TableScanner.Outcome outcome = scanner.read(split.range(), rows, splitBytes);
+        TableScanner.Outcome outcome;
+        try {
+            outcome = scanner.read(split.range(), rows, splitBytes);
+        } catch (RuntimeException e) {
+            // A value may fail to read because its column was retyped, which the log has yet to bring.
+            if (CdcException.from(e).code().isTransient() || !merger.outdatedAt(split, logEnd())) {
+                throw e;
+            }
+            merger.giveBack(split);
+            return;
+        }
         // With no log to bring DDL, values of a retyped column would be read as if they had the old type.
         if (start == null && outcome == TableScanner.Outcome.COMPLETE && isRetyped(split.schema())) {
             outcome = TableScanner.Outcome.SCHEMA_CHANGED;

@@ -65,6 +65,7 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
         private static final int AUTO_INCREMENT = 3;
         private static final int CHARSETS = 4;
         private static final int CATALOG = 6;
+        private static final int BINARY_COLLATION = 63;
 
         /** Only these variables come before the character sets. */
         static Session of(ByteReader variables) {
@@ -84,6 +85,10 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
         }
 
         private static Charset charsetOf(int collation) {
+            if (collation == BINARY_COLLATION) {
+                // The server takes such a client's names as they are, and its own are in UTF-8.
+                return UTF_8;
+            }
             String name = CharsetMapping.getStaticJavaEncodingForCollationIndex(collation);
             return name != null && Charset.isSupported(name) ? Charset.forName(name) : UTF_8;
         }

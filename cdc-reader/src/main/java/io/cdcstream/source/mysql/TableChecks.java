@@ -17,12 +17,6 @@ final class TableChecks {
     /** They lose or change rows without row events. */
     private static final Set<String> UNLOGGED_ENGINES = Set.of("BLACKHOLE", "MEMORY", "FEDERATED", "MRG_MYISAM");
 
-    private static final String CASCADES = """
-            SELECT CONSTRAINT_NAME, REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS
-            WHERE CONSTRAINT_SCHEMA = ? AND TABLE_NAME = ?
-              AND (DELETE_RULE NOT IN ('RESTRICT', 'NO ACTION') OR UPDATE_RULE NOT IN ('RESTRICT', 'NO ACTION'))
-            """;
-
     private final MySqlServer server;
     private final MySqlCatalog catalog;
     private final String account;
@@ -39,7 +33,9 @@ final class TableChecks {
     }
 
     void run(TableId table, boolean readsLog) {
-        if (!canSelect(table)) {
+        // Grants on single columns allow the SELECT, but not a look at the table's foreign keys.
+        if (!mayRun("SELECT * FROM " + MySqlServer.quote(table) + " LIMIT 0")
+                || (readsLog && !mayRun(showCreate(table)))) {
             problems.add(new Problem(
                     "The account lacks SELECT on %s, or that table does not exist.".formatted(table),
                     "Run GRANT SELECT ON %s TO %s;".formatted(MySqlServer.quote(table), account)));
@@ -75,10 +71,10 @@ final class TableChecks {
         }
     }
 
-    private boolean canSelect(TableId table) {
+    private boolean mayRun(String query) {
         return server.connections().call(connection -> {
             try {
-                Connections.query(connection, "SELECT * FROM " + MySqlServer.quote(table) + " LIMIT 0", row -> true);
+                Connections.query(connection, query, row -> true);
                 return true;
             } catch (SQLException e) {
                 // Any other failure is told better by describing the table.
@@ -87,16 +83,32 @@ final class TableChecks {
         });
     }
 
+    /** MariaDB's {@code information_schema} hides foreign keys from an account that may only SELECT. */
     private void warnOfCascades(TableId table) {
-        warnings.addAll(server.connections()
-                .query(
-                        CASCADES,
-                        row -> new Problem(
-                                "The foreign key %s changes rows of %s when %s changes, and MySQL does not log those rows."
-                                        .formatted(row.getString(1), table, row.getString(2)),
-                                "Have the application change them itself, before the parent row."),
-                        table.namespace(),
-                        table.name()));
+        String definition = server.connections()
+                .query(showCreate(table), row -> row.getString(2))
+                .get(0);
+        Words words = new Words(new LoggedStatement(table.namespace(), definition, 0, false));
+        for (words.skipThrough("CONSTRAINT"); !words.atEnd(); words.skipThrough("CONSTRAINT")) {
+            String name = words.next();
+            if (words.at("FOREIGN")) {
+                words.skipThrough("REFERENCES");
+                String parent = words.table().name();
+                while (!words.atItemEnd() && !words.at("CASCADE", "SET")) {
+                    words.skipTerm();
+                }
+                if (!words.atItemEnd()) {
+                    warnings.add(new Problem(
+                            "The foreign key %s changes rows of %s when %s changes, and MySQL does not log those rows."
+                                    .formatted(name, table, parent),
+                            "Have the application change them itself, before the parent row."));
+                }
+            }
+        }
+    }
+
+    private static String showCreate(TableId table) {
+        return "SHOW CREATE TABLE " + MySqlServer.quote(table);
     }
 
     private void warnOfAmbiguousKey(TableSchema schema) {

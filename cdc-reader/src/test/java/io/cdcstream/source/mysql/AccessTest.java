@@ -49,6 +49,19 @@ class AccessTest extends MySqlTestBase {
     }
 
     @Test
+    void anAccountWithTheLeastGrantsIsWarnedOfCascades() {
+        database.execute(
+                "CREATE TABLE parent (id INT PRIMARY KEY)",
+                "INSERT INTO parent VALUES (1)",
+                "ALTER TABLE t ADD CONSTRAINT kept FOREIGN KEY (id) REFERENCES parent (id) ON DELETE RESTRICT",
+                "ALTER TABLE t ADD CONSTRAINT owned FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE");
+        SourceConfig config = SourceConfigs.mysql(server, user, PASSWORD, Tls.DISABLED);
+        server.execute(check(config).grants().toArray(String[]::new));
+
+        assertThat(check(config).warnings()).singleElement().asString().contains("foreign key owned");
+    }
+
+    @Test
     void allThatIsWrongIsReportedTogether() {
         server.assume(Feature.MYSQL_8);
         database.execute("ALTER TABLE t DROP PRIMARY KEY");

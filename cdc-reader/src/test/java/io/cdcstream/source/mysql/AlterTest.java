@@ -8,7 +8,9 @@ import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.Source;
+import io.cdcstream.source.StartOffset;
 import io.cdcstream.testing.Feature;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +98,26 @@ class AlterTest extends MySqlTestBase {
             assertThat(reader.checkpoint().tables().get(0).schema().columns())
                     .filteredOn(column -> column.rewrites() > 0)
                     .hasSize(rewrites);
+        }
+    }
+
+    @Test
+    void aColumnRetypedAheadOfTheLogDoesNotStopTheSnapshot() {
+        database.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT, day DATE)",
+                "INSERT INTO t VALUES (1, 1, NULL)",
+                "CREATE TABLE other (v LONGTEXT)");
+        try (TestReader reader = read(StartOffset.Keyword.INITIAL)) {
+            // Keeps the log's reader busy while the first split is read.
+            database.execute(Collections.nCopies(8, "INSERT INTO other VALUES (REPEAT('x', 8000000))")
+                    .toArray(String[]::new));
+            database.execute(
+                    "SET sql_mode = STRICT_ALL_TABLES",
+                    "ALTER TABLE t MODIFY n TEXT, MODIFY day TEXT",
+                    "INSERT INTO t VALUES (2, 'two', 'x')");
+
+            assertThat(reader.catchUp())
+                    .containsExactlyInAnyOrder("columns id int, n text, day text", "r 1|1|null", "c 2|two|x");
         }
     }
 

@@ -171,7 +171,8 @@ class BinlogTest extends MySqlTestBase {
                 Connection gbk = DriverManager.getConnection(
                         database.jdbcUrl() + "?characterEncoding=GBK", server.user(), server.password())) {
             gbk.createStatement().execute("TRUNCATE 订单");
-            assertThat(reader.catchUp()).containsExactly("truncate");
+            database.execute("SET character_set_client = binary", "TRUNCATE `订单`");
+            assertThat(reader.catchUp()).containsExactly("truncate", "truncate");
         }
     }
 
