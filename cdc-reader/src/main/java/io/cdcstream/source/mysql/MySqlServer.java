@@ -113,8 +113,17 @@ final class MySqlServer implements AutoCloseable {
     }
 
     boolean isReplica(Connection connection) throws SQLException {
-        return show(connection, "SHOW REPLICA STATUS", "SHOW SLAVE STATUS", row -> true)
-                .isPresent();
+        try {
+            return show(connection, "SHOW REPLICA STATUS", "SHOW SLAVE STATUS", row -> true)
+                    .isPresent();
+        } catch (SQLException e) {
+            if (!MySqlErrors.isDenied(e)) {
+                throw e;
+            }
+            // MariaDB wants a privilege of its own for that. Anyone may ask whether replication is running now.
+            return Connections.query(connection, "SHOW GLOBAL STATUS LIKE 'Slave_running'", row -> row.getString(2))
+                    .contains("ON");
+        }
     }
 
     BinlogPoint logEnd() {
