@@ -92,12 +92,20 @@ final class BinlogChecks {
 
     private void checkReplica(Connection connection, Map<String, String> variables, List<Problem> problems)
             throws SQLException {
-        if ("OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")))
-                && server.isReplica(connection)) {
-            problems.add(
-                    new Problem(
-                            "The server is a replica with log_replica_updates=OFF, so replicated changes are not in its binlog.",
-                            "Restart it with log_replica_updates=ON (log_slave_updates before 8.0.26), or read from its primary."));
+        try {
+            if ("OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")))
+                    && server.isReplica(connection)) {
+                problems.add(
+                        new Problem(
+                                "The server is a replica with log_replica_updates=OFF, so replicated changes are not in its binlog.",
+                                "Restart it with log_replica_updates=ON (log_slave_updates before 8.0.26), or read from its primary."));
+            }
+        } catch (SQLException e) {
+            if (!MySqlErrors.isDenied(e)) {
+                throw e;
+            }
+            // Only MariaDB gets here, where REPLICATION CLIENT does not cover the replica's status.
+            problems.add(missing("SLAVE MONITOR", "tell whether the server is a replica, as log_slave_updates is OFF"));
         }
     }
 
