@@ -121,7 +121,7 @@ final class BinlogChecks {
         if (!value.equals(wanted)) {
             problems.add(new Problem(
                     "The server has %s=%s, so %s.".formatted(name, value, harm),
-                    "Run SET PERSIST %s = '%s'; and reconnect the writers. On RDS or Aurora set it in the parameter group, on Cloud SQL as a flag."
+                    "Run SET PERSIST %s = '%s'; (SET GLOBAL on MariaDB) and reconnect the writers. On RDS or Aurora set it in the parameter group, on Cloud SQL as a flag."
                             .formatted(name, wanted)));
         }
     }
