@@ -81,7 +81,9 @@ final class DorisRelay implements AutoCloseable {
                     && OWN_FUNCTIONS.contains(name.value().toLowerCase(Locale.ROOT))
                     && cursor.peek(i + 1).is("(")
                     && (cursor.peek(i + 3).is("=") || cursor.peek(i - 1).is("FROM"));
-            if (call && !cursor.peek(i + 4).value().equalsIgnoreCase("mv")) {
+            if (call
+                    && (name.value().equalsIgnoreCase("cdc_stream")
+                            || !cursor.peek(i + 4).value().equalsIgnoreCase("mv"))) {
                 return true;
             }
         }

@@ -143,6 +143,9 @@ class InFrontOfDorisTest {
                     "SELECT * FROM jobs('type' = 'insert') j JOIN shop.t ON true",
                     1049,
                     "cannot use Doris's tables");
+            assertThatThrownBy(
+                            () -> execute(client, "SELECT * FROM cdc_stream('table' = 'mv', 'password' = 'hunter2')"))
+                    .isInstanceOf(SQLException.class);
             assertThatThrownBy(() -> execute(client, "SELCT * FROM cdc_stream('password' = 'hunter2')"))
                     .isInstanceOf(SQLException.class);
             assertThatThrownBy(() -> execute(client, "SELECT * FROM cdc_stream('password' = 'hunter2)"))
