@@ -124,7 +124,8 @@ final class Courier {
             return onceVisible(load);
         }
         String reasons = reasons(answer.path("ErrorURL").asText(""), reply.server());
-        CdcException reason = DorisErrors.refusal("the load into " + load.table(), reply.complaint() + reasons);
+        CdcException reason = DorisErrors.refusal(
+                "the load into " + load.table(), DorisErrors.withoutTrace(reply.complaint()) + reasons);
         return judge(load, reason, status.equals("Fail") || answer.has("status") || answer.has("code"));
     }
 
@@ -140,7 +141,10 @@ final class Courier {
             String what = "the INSERT into " + insert.table();
             return DorisErrors.isLinkFailure(e)
                     ? unlessVisible(insert, new Lost(DorisErrors.refusal(what, e)))
-                    : judge(insert, DorisErrors.refusal(what, message + reasons(message, null)), true);
+                    : judge(
+                            insert,
+                            DorisErrors.refusal(what, DorisErrors.withoutTrace(message) + reasons(message, null)),
+                            true);
         }
     }
 
@@ -172,6 +176,8 @@ final class Courier {
             return "";
         }
         List<URI> servers = new ArrayList<>(cluster.config().backends());
+        // The text of an INSERT's error can quote a row, so an address in it is not given the password.
+        boolean logsIn = answeredBy != null || !servers.isEmpty();
         if (servers.isEmpty()) {
             URI named = URI.create(url.group(1));
             URI trusted =
@@ -181,7 +187,7 @@ final class Courier {
         String failure = "";
         for (URI server : servers) {
             try {
-                String log = http.ask(server, url.group(2)).text();
+                String log = http.ask(server, url.group(2), logsIn).text();
                 if (log.contains("Reason")) {
                     return ". " + log.substring(0, Math.min(log.length(), REASON_CHARACTERS));
                 }

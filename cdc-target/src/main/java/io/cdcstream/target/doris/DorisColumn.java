@@ -60,6 +60,10 @@ record DorisColumn(
         return type.equals(DataType.STRING) && !declared.matches("(?i)text|string");
     }
 
+    boolean isNested() {
+        return declared.matches("(?is)(array|map|struct)\\s*<.*");
+    }
+
     /** Whether only a function can make its values. */
     boolean isSketch() {
         return declared.matches("(?i)bitmap|hll|quantile_state");

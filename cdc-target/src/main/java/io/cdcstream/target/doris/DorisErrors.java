@@ -14,7 +14,8 @@ final class DorisErrors {
     private static final Pattern URL = Pattern.compile("(?i)https?://\\S+");
     private static final Pattern STACK_TRACE = Pattern.compile("(?s)\\s+0#\\s.*");
     private static final Pattern BAD_ROWS =
-            words("too many filtered rows|filtered data|DATA_QUALITY_ERROR|no partition for this tuple|in strict mode");
+            words("too many filtered rows|filtered data|DATA_QUALITY_ERROR|no partition for this tuple|in strict mode"
+                    + "|src line \\[");
     private static final Pattern OVERLOADED =
             words("-235\\b|TOO_MANY_VERSION|version count.*exceed|running txns on db");
     private static final Pattern TOO_LARGE = words("streaming_load_max_mb|body exceed max size|body size.*exceed");
@@ -108,12 +109,17 @@ final class DorisErrors {
 
     /** Doris's text on one line, and fit to be shown. */
     static String sentence(String message) {
-        String text = STACK_TRACE.matcher(message).replaceFirst("");
+        String text = withoutTrace(message);
         text = withoutUrls(WRAPPING.matcher(text).replaceAll(""))
                 .replaceAll("\\s+", " ")
                 .strip();
         text = text.length() > LONGEST_MESSAGE ? text.substring(0, LONGEST_MESSAGE) + "..." : text;
         return text.endsWith(".") ? text : text + ".";
+    }
+
+    /** A backend may end its message with a stack trace. */
+    static String withoutTrace(String message) {
+        return STACK_TRACE.matcher(message).replaceFirst("");
     }
 
     /** One of Doris's URLs may hold the password or a token. */

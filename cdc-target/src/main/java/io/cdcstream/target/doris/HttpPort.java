@@ -101,7 +101,8 @@ final class HttpPort {
             String method,
             String path,
             Map<String, String> headers,
-            @Nullable HttpEntity body) {}
+            @Nullable HttpEntity body,
+            boolean logsIn) {}
 
     private record Hop(Reply reply, @Nullable String location) {}
 
@@ -116,15 +117,15 @@ final class HttpPort {
 
     /** Tries the next server only if the last one surely did not get the load. */
     Reply load(String path, Map<String, String> headers, HttpEntity body) throws Silence {
-        return toAny(cluster.loaders(), new Request("PUT", path, headers, body));
+        return toAny(cluster.loaders(), new Request("PUT", path, headers, body, true));
     }
 
     Reply ask(String path) throws Silence {
-        return toAny(cluster.httpFrontends(), new Request("GET", path, Map.of(), null));
+        return toAny(cluster.httpFrontends(), new Request("GET", path, Map.of(), null, true));
     }
 
-    Reply ask(URI server, String path) throws Silence {
-        return follow(server, new Request("GET", path, Map.of(), null));
+    Reply ask(URI server, String path, boolean logsIn) throws Silence {
+        return follow(server, new Request("GET", path, Map.of(), null, logsIn));
     }
 
     private Reply toAny(Rotation servers, Request request) throws Silence {
@@ -206,10 +207,12 @@ final class HttpPort {
                 .setProtocolUpgradeEnabled(false)
                 .setResponseTimeout(Timeout.of(timeout))
                 .build());
-        String account =
-                cluster.config().user() + ":" + cluster.config().password().reveal();
-        message.setHeader(
-                HttpHeaders.AUTHORIZATION, "Basic " + Base64.getEncoder().encodeToString(account.getBytes(UTF_8)));
+        if (request.logsIn()) {
+            String account =
+                    cluster.config().user() + ":" + cluster.config().password().reveal();
+            message.setHeader(
+                    HttpHeaders.AUTHORIZATION, "Basic " + Base64.getEncoder().encodeToString(account.getBytes(UTF_8)));
+        }
         message.setHeader(HttpHeaders.CONNECTION, "close");
         request.headers().forEach(message::setHeader);
         if (request.body() != null) {

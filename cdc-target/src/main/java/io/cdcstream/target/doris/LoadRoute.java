@@ -34,9 +34,18 @@ final class LoadRoute implements Route {
     private final Map<String, String> headers;
     private final List<Field> fields = new ArrayList<>();
 
-    /** A key of the JSON lines. {@code column} is null for a private field, which expressions read. */
+    /**
+     * A key of the JSON lines.
+     *
+     * @param column null for a private field, which expressions read
+     * @param mayBeMisread whether Doris could change the value without strict mode objecting
+     */
     private record Field(
-            SerializedString key, int input, @Nullable DorisColumn column, boolean needsJudging) {}
+            SerializedString key,
+            int input,
+            @Nullable DorisColumn column,
+            boolean needsJudging,
+            boolean mayBeMisread) {}
 
     LoadRoute(Mapping mapping) {
         this.mapping = mapping;
@@ -49,7 +58,8 @@ final class LoadRoute implements Route {
                         new SerializedString(columns.keyOf(output)),
                         mapping.indexOf(input),
                         output.column(),
-                        !Fit.holdsAll(input.type(), output.column().type())));
+                        !Fit.holdsAll(input.type(), output.column().type()),
+                        output.column().isNested()));
             }
         }
         for (int i = 0; i < columns.inputs().size(); i++) {
@@ -57,7 +67,8 @@ final class LoadRoute implements Route {
                     new SerializedString(ColumnsHeader.field(i)),
                     mapping.indexOf(columns.inputs().get(i)),
                     null,
-                    false));
+                    false,
+                    true));
         }
     }
 
@@ -174,8 +185,10 @@ final class LoadRoute implements Route {
     private void write(JsonGenerator json, Field field, BatchImages images, Rows rows, int row) throws IOException {
         ColumnVector vector = rows.vector(field.input());
         DorisColumn column = field.column();
-        if (column == null) {
+        if (field.mayBeMisread()) {
             mapping.requireReadable(rows, row, field.input(), () -> nameOf(images, row));
+        }
+        if (column == null) {
             Body.writeValue(json, vector, row);
         } else if (!vector.hasValue(row)
                 ? column.nullable()

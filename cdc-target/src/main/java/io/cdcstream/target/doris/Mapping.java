@@ -2,6 +2,7 @@ package io.cdcstream.target.doris;
 
 import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -94,7 +95,7 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
                 .findFirst();
     }
 
-    /** Throws for a number that Doris would turn into NULL before any expression saw it. */
+    /** Throws for a value that Doris would change as it reads it, before any expression or check saw it. */
     void requireReadable(Rows rows, int row, int input, Supplier<String> rowName) {
         ColumnVector vector = rows.vector(input);
         if (!castsNonFinite
@@ -107,6 +108,35 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
                             .formatted(rows.columns().get(input).name(), vector.format(row), rowName.get()),
                     "Correct the value at the source, and create the job again.");
         }
+        if (vector.hasValue(row) && vector.hasText(row) && hasBackslash(vector, row) && isReadAsNested(input)) {
+            throw new CdcException(
+                    ErrorCode.BAD_ROW,
+                    ("Column '%s' in %s has a line break, tab, double quote or backslash inside an element, which Doris"
+                                    + " does not read back reliably into an ARRAY, MAP or STRUCT.")
+                            .formatted(rows.columns().get(input).name(), rowName.get()),
+                    "Create the job again with that column as it is into a STRING or JSON column, on the direct or"
+                            + " columns route, or correct the value at the source first.");
+        }
+    }
+
+    private static boolean hasBackslash(ColumnVector vector, int row) {
+        byte[] text = vector.textBytes();
+        int end = vector.textOffset(row) + vector.textLength(row);
+        for (int i = vector.textOffset(row); i < end; i++) {
+            if (text[i] == '\\') {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Doris's parser for these types drops the backslash of an escape, keeps it or splits there, by its version. */
+    private boolean isReadAsNested(int input) {
+        Column column = plan.input().columns().get(input);
+        return column.type().kind() == DataType.Kind.ARRAY
+                || outputs.stream()
+                        .anyMatch(output ->
+                                column.equals(output.input()) && output.column().isNested());
     }
 
     private static void requireSameShape(InsertPlan plan, DorisTable table) {

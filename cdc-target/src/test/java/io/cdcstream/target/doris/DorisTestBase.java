@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.source.Secret;
@@ -53,6 +54,7 @@ abstract class DorisTestBase {
     DorisTarget target;
     String database;
     InsertPlan plan;
+    TableSchema source = Changes.SCHEMA;
 
     /** A SELECT that copies the three columns by one of the routes. */
     enum Way {
@@ -156,7 +158,7 @@ abstract class DorisTestBase {
                 """.formatted(written + sign, selected + sign, deletes, tail)))
                 .inDatabase(database);
         Arguments arguments = Arguments.parse(insert.arguments(), Arguments.Use.JOB, new Report());
-        plan = BoundInsert.bind(insert, arguments, ZoneOffset.UTC, Changes.SCHEMA, table, null, new Report())
+        plan = BoundInsert.bind(insert, arguments, ZoneOffset.UTC, source, table, null, new Report())
                 .plan();
         target.check(plan);
     }
