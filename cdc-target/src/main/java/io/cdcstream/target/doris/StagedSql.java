@@ -3,6 +3,7 @@ package io.cdcstream.target.doris;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.data.Column;
+import io.cdcstream.data.DataType;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.InsertPlan;
@@ -230,15 +231,33 @@ final class StagedSql {
                                 i -> FitSql.typed(
                                                 "`staged`." + Quoting.name(field(i)),
                                                 inputs.get(i).type()) + " AS "
-                                        + Quoting.name(inputs.get(i).name())),
+                                        + Quoting.name(inputs.get(i).name())
+                                        + (isJson(inputs.get(i))
+                                                ? ", `staged`." + Quoting.name(field(i)) + " AS " + text(i)
+                                                : "")),
                         Quoting.name(staging),
                         Quoting.string(batch),
                         kinds,
                         alias(plan));
     }
 
-    private String selected(int output) {
-        return "(" + outputs.get(output).expression() + ") AS " + value(output);
+    /** JSON that goes into a text column is not parsed on the way, which would respace it and round long numbers. */
+    private String selected(int index) {
+        Output output = outputs.get(index);
+        Column input = output.input();
+        String expression =
+                input != null && isJson(input) && Fit.isText(output.column().type())
+                        ? alias(plan) + "." + text(mapping.indexOf(input))
+                        : output.expression();
+        return "(" + expression + ") AS " + value(index);
+    }
+
+    private static boolean isJson(Column input) {
+        return input.type().kind() == DataType.Kind.JSON;
+    }
+
+    private static String text(int input) {
+        return "`__cdc_text" + (input + 1) + "`";
     }
 
     private IntStream keyIndexes() {

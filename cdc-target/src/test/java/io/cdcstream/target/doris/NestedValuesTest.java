@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Doris reads an ARRAY from text with a parser of its own, which knows no JSON escapes. */
+/** Arrays and JSON travel as text, which Doris can change by parsing it. */
 class NestedValuesTest extends DorisTestBase {
     private static final String TWO_LINES = "[\"a\\nb\"]";
 
@@ -55,6 +55,20 @@ class NestedValuesTest extends DorisTestBase {
         copy(1, "[\"a, b\"]");
         assertThatThrownBy(() -> copy(2, TWO_LINES)).hasMessageContainingAll("'tags'", "id=2", "line break");
         assertThat(rows()).hasSize(1);
+    }
+
+    /** The stand-in's cast to JSON keeps the text, unlike Doris's, so the statement is looked at too. */
+    @Test
+    void stagedJsonReachesATextColumnUnparsed() {
+        start(DataType.JSON, "STRING", "WHERE id > 0");
+        String json = "{\"a\": 0.12345678901234567890, \"b\": \"\\n\"}";
+        copy(1, json);
+        assertThat(rows()).containsExactly("1|" + json);
+        assertThat(target.check(plan))
+                .filteredOn(line -> line.startsWith("INSERT"))
+                .singleElement()
+                .asString()
+                .contains("`staged`.`c2` AS `__cdc_text2`", ".`__cdc_text2`) AS `__cdc_v2`");
     }
 
     @Test
