@@ -191,6 +191,8 @@
           <configuration>
             <!-- Tests are short-lived, so the optimising compiler only takes a core from the databases. -->
             <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+            <!-- Much of a test's time is spent waiting for a server, so two at once finish sooner even on two cores. -->
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>

@@ -88,6 +88,11 @@ class PrintedSqlTest {
                     .startsWith("last|3|null|null|null|null|0|1|u|{");
             run(sql.follow());
             assertEqualTables();
+        } finally {
+            // The server is shared, and other tests list its tables.
+            try (Connection connection = TestServer.connect("")) {
+                TestServer.execute(connection, "DROP DATABASE IF EXISTS printed_" + engine.type());
+            }
         }
     }
 
