@@ -8,6 +8,7 @@ import io.cdcstream.sql.Token;
 import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.target.doris.DorisSession;
 import io.cdcstream.target.doris.DorisSession.Effect;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -53,14 +54,12 @@ final class DorisRelay implements AutoCloseable {
 
     private static boolean isAboutTheConnection(TokenCursor cursor) {
         List<Token> tokens = cursor.tokens();
-        if (cursor.at("SET")
-                || (cursor.at("SELECT", "@@")
-                        && StatementKind.outermost(cursor, "FROM").isEmpty())) {
-            // Drivers send these as they connect, which must work while Doris is away.
-            return (cursor.at("SET", "autocommit") && tokens.size() == 4)
-                    || tokens.stream()
-                            .anyMatch(token -> token.isName()
-                                    && OWN_VARIABLE.matcher(token.value()).matches());
+        // Drivers send these as they connect, which must work while Doris is away.
+        if (cursor.at("SET")) {
+            return (cursor.at("SET", "autocommit") && tokens.size() == 4) || setsOwnVariables(tokens);
+        }
+        if (cursor.at("SELECT", "@@") && StatementKind.outermost(cursor, "FROM").isEmpty()) {
+            return tokens.stream().anyMatch(DorisRelay::isOwnVariable);
         }
         if (cursor.at("KILL")) {
             return tokens.get(tokens.size() - 1).kind() == Token.Kind.NUMBER;
@@ -71,6 +70,29 @@ final class DorisRelay implements AutoCloseable {
                 || cursor.at("SHOW", "PROCESSLIST")
                 || cursor.at("SHOW", "FULL", "PROCESSLIST")
                 || ServerListings.showsDiagnostics(cursor);
+    }
+
+    /** Refuses a mixture, of which Doris's part would be taken here and have no effect. */
+    private static boolean setsOwnVariables(List<Token> tokens) {
+        int assignments = 1;
+        Set<Integer> own = new HashSet<>();
+        for (Token token : tokens) {
+            assignments += token.is(",") ? 1 : 0;
+            if (isOwnVariable(token)) {
+                own.add(assignments);
+            }
+        }
+        if (!own.isEmpty() && own.size() < assignments) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "This SET names a character set, which is kept here, together with variables that are Doris's.",
+                    "Set them in separate statements.");
+        }
+        return !own.isEmpty();
+    }
+
+    private static boolean isOwnVariable(Token token) {
+        return token.isName() && OWN_VARIABLE.matcher(token.value()).matches();
     }
 
     /** Doris keeps the jobs of materialized views. */

@@ -119,6 +119,15 @@ class InFrontOfDorisTest {
     }
 
     @Test
+    void aSetForBothServersIsRefusedRatherThanHalfDone() throws SQLException {
+        try (Connection client = server.connect("shop", "")) {
+            execute(client, "SET NAMES utf8mb4, character_set_results = utf8mb4");
+            assertThatThrownBy(() -> execute(client, "SET NAMES utf8mb4, time_zone = '+05:00'"))
+                    .hasMessageContaining("separate statements");
+        }
+    }
+
+    @Test
     void takesWhatAJdbcCatalogSendsAroundAQuery() throws SQLException {
         try (Connection client = server.connect("", "");
                 PreparedStatement query = client.prepareStatement("SELECT Name FROM jobs('type' = 'insert')")) {

@@ -5,6 +5,7 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
+import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.TargetTable;
@@ -85,6 +86,10 @@ public final class DorisTarget implements Target, AutoCloseable {
         List<String> lines = new ArrayList<>(Route.choose(mapping, "<job id>").explain());
         lines.add("after any doubt: GET /api/%s/get_load_state?label=%s"
                 .formatted(HttpPort.escape(plan.target().name().database()), Route.ANY_LABEL));
+        lines.add("while Doris knows no recent label of the job: PUT %s with an empty body"
+                .formatted(Courier.pathOf(plan.target().name())));
+        lines.add("if on_truncate applies a TRUNCATE: TRUNCATE TABLE "
+                + Quoting.name(plan.target().name()));
         return lines;
     }
 
