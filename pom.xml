@@ -30,6 +30,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -224,6 +225,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Also the tests tagged "long". -->
+      <id>long</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as the launchers do. -->
       <id>checks</id>

@@ -18,9 +18,10 @@ final class CondaServers {
         if (conda.isEmpty()) {
             return Optional.empty();
         }
-        List<String> packages =
-                engine == Engine.MYSQL ? List.of("mysql-server=8.4", "mysql-client=8.4") : List.of("postgresql");
-        Path environment = Cache.entry("conda-" + engine.type(), folder -> {
+        Optional<String> version = Settings.version(engine);
+        List<String> packages = packages(engine, version.orElse(engine == Engine.MYSQL ? "8.4" : "*"));
+        String entry = "conda-" + engine.type() + version.map("-"::concat).orElse("");
+        Path environment = Cache.entry(entry, folder -> {
             System.err.println("Installing " + String.join(" and ", packages) + " from conda-forge into " + folder);
             List<String> command = new ArrayList<>(List.of(conda.get().toString(), "create", "-q", "-y"));
             command.addAll(List.of("-p", folder.toString(), "--override-channels", "-c", "conda-forge"));
@@ -28,5 +29,14 @@ final class CondaServers {
             Commands.run(command);
         });
         return Installation.in(engine, environment.resolve("bin"));
+    }
+
+    private static List<String> packages(Engine engine, String version) {
+        if (engine == Engine.POSTGRES) {
+            return List.of("postgresql=" + version);
+        }
+        return version.startsWith("5")
+                ? List.of("mysql=" + version)
+                : List.of("mysql-server=" + version, "mysql-client=" + version);
     }
 }

@@ -4,10 +4,18 @@ package io.cdcstream.testing;
 public enum Feature {
     /** Oracle's MySQL 8.0 or later rather than MariaDB: binary JSON, compressed transactions, SHA-2 logins. */
     MYSQL_8,
+    /** Oracle's MySQL 9.0 or later: VECTOR. */
+    MYSQL_9,
+    /** MySQL 8.3 or later, with GTIDs on. */
+    TAGGED_GTID,
+    /** MariaDB rather than Oracle's MySQL. */
+    MARIADB,
     /** MySQL's GTID sets, which MariaDB's GTIDs are not. */
     GTID,
     /** Row filters and column lists in publications. */
     POSTGRES_15,
+    /** Failover slots. */
+    POSTGRES_17,
     /** Published generated columns. */
     POSTGRES_18,
     /** Encrypted connections, with a certificate signed by {@link SourceServer#caCertificate()}. */

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 record Installation(Engine engine, Path server, String banner) {
     private static final Pattern MAJOR_VERSION = Pattern.compile("(?:Ver|\\(PostgreSQL\\)) (\\d+)");
 
-    /** The server in a folder, if it is new enough and the servers' account can run it. */
+    /** The server in a folder, if it is new enough or was asked for, and the servers' account can run it. */
     static Optional<Installation> in(Engine engine, Path folder) {
         return (engine == Engine.MYSQL ? Stream.of("mysqld", "mariadbd") : Stream.of("postgres"))
                 .map(folder::resolve)
@@ -40,6 +40,9 @@ record Installation(Engine engine, Path server, String banner) {
     }
 
     private boolean isUsable() {
+        if (Settings.version(engine).isPresent()) {
+            return true;
+        }
         return engine == Engine.MYSQL
                 ? majorVersion() >= 8
                 : majorVersion() >= 14 && Files.isExecutable(server.resolveSibling("initdb"));

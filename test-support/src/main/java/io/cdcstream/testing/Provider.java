@@ -29,7 +29,9 @@ enum Provider {
     MAVEN {
         @Override
         Optional<Launcher> find(Engine engine) throws IOException {
-            if (engine == Engine.MYSQL && Settings.strict()) {
+            if (engine == Engine.MYSQL
+                    && Settings.strict()
+                    && Settings.version(engine).isEmpty()) {
                 throw new IOException("it has only MariaDB, which " + Settings.STRICT + " rules out");
             }
             return MavenServers.find(engine).map(LocalLauncher::new);
@@ -38,7 +40,11 @@ enum Provider {
 
     abstract Optional<Launcher> find(Engine engine) throws IOException;
 
-    static List<Provider> allowed() {
+    static List<Provider> allowed(Engine engine) {
+        Optional<String> version = Settings.version(engine);
+        if (version.isPresent()) {
+            return List.of(version.get().startsWith("mariadb") ? MAVEN : CONDA);
+        }
         return Settings.get(Settings.PROVIDER).map(name -> List.of(named(name))).orElse(List.of(values()));
     }
 

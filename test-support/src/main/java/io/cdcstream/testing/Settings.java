@@ -19,7 +19,12 @@ final class Settings {
                 .filter(value -> !value.isEmpty());
     }
 
-    /** Whether a missing server is a failure rather than a skip, and MariaDB may not stand in for MySQL. */
+    /** The release that was asked for, such as {@code 8.0}, {@code mariadb-10.11} or {@code 17}. */
+    static Optional<String> version(Engine engine) {
+        return get("cdc.test.%s.version".formatted(engine.type())).map(value -> value.toLowerCase(Locale.ROOT));
+    }
+
+    /** Whether a missing server is a failure rather than a skip, and MariaDB may not stand in for MySQL unasked. */
     static boolean strict() {
         String value = get(STRICT).orElse("false").toLowerCase(Locale.ROOT);
         if (!value.equals("true") && !value.equals("false")) {

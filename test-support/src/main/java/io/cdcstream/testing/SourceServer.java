@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.opentest4j.TestAbortedException;
 
@@ -61,13 +62,27 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
 
     public boolean supports(Feature feature) {
         return switch (feature) {
-            case MYSQL_8 -> engine == Engine.MYSQL && !version().contains("MariaDB");
-            case GTID ->
-                supports(Feature.MYSQL_8) && queryValue("SELECT @@gtid_mode").equals("ON");
+            case MYSQL_8 -> isMysqlFrom(8, 0);
+            case MYSQL_9 -> isMysqlFrom(9, 0);
+            case TAGGED_GTID -> isMysqlFrom(8, 3) && supports(Feature.GTID);
+            case MARIADB -> engine == Engine.MYSQL && version().contains("MariaDB");
+            case GTID -> isMysqlFrom(5, 7) && queryValue("SELECT @@gtid_mode").equals("ON");
             case POSTGRES_15 -> isPostgresFrom(15);
+            case POSTGRES_17 -> isPostgresFrom(17);
             case POSTGRES_18 -> isPostgresFrom(18);
             case TLS -> engine == Engine.MYSQL || queryValue("SHOW ssl").equals("on");
         };
+    }
+
+    private boolean isMysqlFrom(int major, int minor) {
+        if (engine != Engine.MYSQL || supports(Feature.MARIADB)) {
+            return false;
+        }
+        int[] release = Arrays.stream(version().split("\\."))
+                .limit(2)
+                .mapToInt(Integer::parseInt)
+                .toArray();
+        return Arrays.compare(release, new int[] {major, minor}) >= 0;
     }
 
     private boolean isPostgresFrom(int major) {

@@ -75,7 +75,7 @@ public final class TestDatabases {
 
         synchronized Launcher launcher() {
             if (launcher == null && refusals.isEmpty()) {
-                launcher = Provider.allowed().stream()
+                launcher = Provider.allowed(engine).stream()
                         .map(this::ask)
                         .flatMap(Optional::stream)
                         .findFirst()
