@@ -30,6 +30,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Tests are short-lived, so the optimising compiler only takes a core from the databases. -->
+    <test.jvm>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</test.jvm>
     <excludedGroups>long</excludedGroups>
   </properties>
 
@@ -190,8 +192,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <!-- Tests are short-lived, so the optimising compiler only takes a core from the databases. -->
-            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+            <argLine>${test.jvm}</argLine>
             <!-- Much of a test's time is spent waiting for a server, so two at once finish sooner even on two cores. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -231,6 +232,87 @@
       <properties>
         <excludedGroups/>
       </properties>
+    </profile>
+    <profile>
+      <!-- The reader's tests and the SQL suites, on every supported release of the sources. -->
+      <id>versions</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>io/cdcstream/source/**/*Test.java</include>
+                <include>io/cdcstream/reader/**/*Test.java</include>
+                <include>**/SuiteTest.java</include>
+              </includes>
+              <environmentVariables>
+                <CDC_TEST_STRICT>true</CDC_TEST_STRICT>
+              </environmentVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>mysql-5.7-and-postgres-14</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=5.7 -Dcdc.test.postgres.version=14</argLine>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mysql-8.0-and-postgres-15</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=8.0 -Dcdc.test.postgres.version=15</argLine>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mysql-8.4-and-postgres-16</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=8.4 -Dcdc.test.postgres.version=16</argLine>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mysql-9-and-postgres-18</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=9 -Dcdc.test.postgres.version=18</argLine>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mariadb-10.11-and-postgres-17</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=mariadb-10.11 -Dcdc.test.postgres.version=17</argLine>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mariadb-11.4-and-postgres-18</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=mariadb-11.4 -Dcdc.test.postgres.version=18</argLine>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- On unless -Dquick is given, as the launchers do. -->

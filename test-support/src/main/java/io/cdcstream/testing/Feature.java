@@ -2,8 +2,10 @@ package io.cdcstream.testing;
 
 /** Something that not every server found on a machine can do. */
 public enum Feature {
-    /** Oracle's MySQL 8.0 or later rather than MariaDB: binary JSON, compressed transactions, SHA-2 logins. */
+    /** Oracle's MySQL 8.0 or later rather than MariaDB: compressed transactions, SHA-2 logins. */
     MYSQL_8,
+    /** A JSON type of its own, which in MariaDB is text. */
+    BINARY_JSON,
     /** Oracle's MySQL 9.0 or later: VECTOR. */
     MYSQL_9,
     /** MySQL 8.3 or later, with GTIDs on. */

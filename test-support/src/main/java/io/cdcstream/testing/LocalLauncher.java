@@ -54,6 +54,10 @@ record LocalLauncher(Installation installation) implements Launcher {
         command.addAll(List.of("--no-defaults", "--basedir=" + installation.home(), "--datadir=" + data));
         command.addAll(List.of("--bind-address=" + Ports.LOOPBACK, "--port=" + port, "--socket=mysql.sock"));
         command.addAll(List.of("--tmpdir=" + folder, "--secure-file-priv=" + folder));
+        if (installation.majorVersion() < 8) {
+            // conda-forge's 5.7 keeps its error messages where the server does not look.
+            command.add("--lc-messages-dir=" + installation.home().resolve("share/mysql"));
+        }
         command.addAll(ServerOptions.mysql(installation.isMariaDb(), credentials, settings));
         return new Supervised(ServerAccount.command(command), folder, "KILL");
     }

@@ -15,6 +15,7 @@ final class ServerOptions {
             "character-set-server=utf8mb4",
             "skip-name-resolve",
             "max-connections=300",
+            "max-allowed-packet=64M",
             "performance-schema=OFF",
             "sync-binlog=0",
             "innodb-flush-log-at-trx-commit=0",

@@ -63,6 +63,7 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
     public boolean supports(Feature feature) {
         return switch (feature) {
             case MYSQL_8 -> isMysqlFrom(8, 0);
+            case BINARY_JSON -> isMysqlFrom(5, 7);
             case MYSQL_9 -> isMysqlFrom(9, 0);
             case TAGGED_GTID -> isMysqlFrom(8, 3) && supports(Feature.GTID);
             case MARIADB -> engine == Engine.MYSQL && version().contains("MariaDB");
@@ -70,7 +71,10 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
             case POSTGRES_15 -> isPostgresFrom(15);
             case POSTGRES_17 -> isPostgresFrom(17);
             case POSTGRES_18 -> isPostgresFrom(18);
-            case TLS -> engine == Engine.MYSQL || queryValue("SHOW ssl").equals("on");
+            case TLS ->
+                engine == Engine.MYSQL
+                        ? queryValue("SELECT @@tls_version").contains("TLSv1.2")
+                        : queryValue("SHOW ssl").equals("on");
         };
     }
 
