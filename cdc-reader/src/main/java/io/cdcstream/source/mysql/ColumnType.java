@@ -55,7 +55,11 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
                 "geomcollection",
                 "geometrycollection"),
         ENUM(254, "enum"),
-        SET(254, "set");
+        SET(254, "set"),
+        VECTOR(242, "vector"),
+        INET4(254, "inet4"),
+        INET6(254, "inet6"),
+        UUID(254, "uuid");
 
         final int binlogCode;
         private final String names;
@@ -122,7 +126,8 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
             case DATETIME, TIMESTAMP -> DataType.datetime(length);
             case CHAR -> DataType.fixedChar(Math.max(1, length));
             case VARCHAR -> DataType.varchar(Math.max(1, length));
-            case TIME, TEXT, BINARY, VARBINARY, BLOB, JSON, SPATIAL, ENUM, SET -> DataType.STRING;
+            case VECTOR -> DataType.array(DataType.FLOAT);
+            case TIME, TEXT, BINARY, VARBINARY, BLOB, JSON, SPATIAL, ENUM, SET, INET4, INET6, UUID -> DataType.STRING;
         };
     }
 

@@ -61,9 +61,10 @@ record SnapshotColumn(String expression, ValueReader reader) {
                         asText,
                         (text, out) ->
                                 out.appendText(ValueText.ofTime(text[0] == '-' ? -clock(text, 1) : clock(text, 0))));
-            case CHAR, VARCHAR, TEXT, JSON, ENUM, SET ->
+            case CHAR, VARCHAR, TEXT, JSON, ENUM, SET, INET4, INET6, UUID ->
                 ofBytes(name, (text, out) -> out.appendText(text, 0, text.length));
             case SPATIAL -> ofBytes(name, (bytes, out) -> GeoJson.append(out, new ByteReader(bytes, 0, bytes.length)));
+            case VECTOR -> ofBytes(name, (bytes, out) -> Values.vector(out, new ByteReader(bytes, 0, bytes.length)));
             case BINARY, VARBINARY, BLOB -> ofBytes(name, (bytes, out) -> Values.binary(out, bytes));
         };
     }

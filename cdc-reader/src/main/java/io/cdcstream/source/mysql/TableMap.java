@@ -4,6 +4,7 @@ import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The event that says how the rows events after it lay a table's columns out. */
@@ -12,6 +13,16 @@ final class TableMap {
     private static final int COLUMN_NAMES_FIELD = 4;
     private static final int ENUM_CODE = 247;
     private static final int SET_CODE = 248;
+    private static final int COMPRESSED_BLOB_CODE = 140;
+    private static final int COMPRESSED_VARCHAR_CODE = 141;
+
+    /**
+     * How a column's values are laid out.
+     *
+     * @param width the size of a value's length prefix, or of the value for ENUM and SET
+     * @param compressed whether it is a COMPRESSED column of MariaDB
+     */
+    record Storage(int width, boolean compressed) {}
 
     private TableMap() {}
 
@@ -30,12 +41,8 @@ final class TableMap {
         return new TableId(database, table);
     }
 
-    /**
-     * Reads the columns and holds them against the schema, so that values never slide into another column.
-     *
-     * @return each column's metadata: the size of its length prefix, or of its value for ENUM and SET
-     */
-    static int[] readWidths(ByteReader body, TableSchema schema) {
+    /** Reads the columns and holds them against the schema, so that values never slide into another column. */
+    static List<Storage> readStorage(ByteReader body, TableSchema schema) {
         int count = schema.columns().size();
         long logged = body.packed();
         if (logged != count) {
@@ -45,12 +52,15 @@ final class TableMap {
         ByteReader metadata = body.slice(body.packed());
         body.take((count + 7) / 8);
         List<ColumnType> types = schema.columns().stream().map(ColumnType::of).toList();
-        int[] widths = new int[count];
+        List<Storage> storage = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            widths[i] = codes.u8() == types.get(i).kind().binlogCode ? width(types.get(i), metadata) : -1;
-            if (widths[i] < 0) {
+            int code = codes.u8();
+            int plainCode = uncompressed(code);
+            int width = plainCode == types.get(i).kind().binlogCode ? width(types.get(i), metadata) : -1;
+            if (width < 0) {
                 throw wrongColumn(schema, i);
             }
+            storage.add(new Storage(width, code != plainCode));
         }
         while (body.remaining() > 0) {
             int field = body.u8();
@@ -66,21 +76,29 @@ final class TableMap {
                 }
             }
         }
-        return widths;
+        return storage;
+    }
+
+    private static int uncompressed(int code) {
+        return switch (code) {
+            case COMPRESSED_BLOB_CODE -> ColumnType.Kind.BLOB.binlogCode;
+            case COMPRESSED_VARCHAR_CODE -> ColumnType.Kind.VARCHAR.binlogCode;
+            default -> code;
+        };
     }
 
     /** -1 if the metadata contradicts the type. */
     private static int width(ColumnType type, ByteReader metadata) {
         return switch (type.kind()) {
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, DATE -> 0;
-            case FLOAT, DOUBLE, TEXT, BLOB, JSON, SPATIAL -> metadata.u8();
+            case FLOAT, DOUBLE, TEXT, BLOB, JSON, SPATIAL, VECTOR -> metadata.u8();
             case DATETIME, TIMESTAMP, TIME -> metadata.u8() == type.length() ? 0 : -1;
             case DECIMAL -> metadata.u8() == type.length() && metadata.u8() == type.scale() ? 0 : -1;
             case BIT -> metadata.u8() + 8 * metadata.u8() == type.length() ? 0 : -1;
             case VARCHAR, VARBINARY -> metadata.littleEndian(2) > 255 ? 2 : 1;
             case ENUM -> metadata.u8() == ENUM_CODE ? metadata.u8() : -1;
             case SET -> metadata.u8() == SET_CODE ? metadata.u8() : -1;
-            case CHAR, BINARY -> {
+            case CHAR, BINARY, INET4, INET6, UUID -> {
                 // The two bits of the length that do not fit its byte are stored, inverted, in the type's code.
                 int code = metadata.u8();
                 metadata.take(1);

@@ -14,6 +14,7 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.StringJoiner;
 
 /** Turns MySQL's values into Doris's. The snapshot and the binlog both end here, so they cannot disagree. */
 final class Values {
@@ -52,6 +53,22 @@ final class Values {
                     .putLong(value)
                     .array();
             binary(out, Arrays.copyOf(bytes, (width + 7) / 8));
+        }
+    }
+
+    /** Little-endian floats. An array with one that is not finite has no Doris value. */
+    static void vector(ColumnVector out, ByteReader floats) {
+        StringJoiner text = new StringJoiner(", ", "[", "]");
+        boolean finite = true;
+        while (floats.remaining() > 0) {
+            float value = Float.intBitsToFloat((int) floats.littleEndian(Float.BYTES));
+            finite &= Float.isFinite(value);
+            text.add(ValueText.ofFloat(value));
+        }
+        if (finite) {
+            out.appendText(text.toString());
+        } else {
+            out.appendUnrepresentable(text.toString());
         }
     }
 
