@@ -72,7 +72,7 @@ final class KeyBounds {
         String column = columns.get(index);
         Object value = parameter(types.get(index), bound.get(index));
         parameters.add(value);
-        if (index == columns.size() - 1) {
+        if (index == bound.size() - 1) {
             return "%s %s ?".formatted(column, last);
         }
         parameters.add(value);

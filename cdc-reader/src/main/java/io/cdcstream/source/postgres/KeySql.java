@@ -79,10 +79,11 @@ final class KeySql {
         return compare("=", key);
     }
 
+    /** A key with fewer values than columns is compared with the leading ones. */
     private String compare(String operator, List<String> key) {
-        return parts.stream().map(Part::column).collect(joining(", ", "(", ") "))
+        return parts.stream().limit(key.size()).map(Part::column).collect(joining(", ", "(", ") "))
                 + operator
-                + IntStream.range(0, parts.size())
+                + IntStream.range(0, key.size())
                         .mapToObj(i ->
                                 Sql.literal(key.get(i)) + "::" + parts.get(i).type())
                         .collect(joining(", ", " (", ")"));
