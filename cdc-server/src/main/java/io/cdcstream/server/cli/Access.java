@@ -3,6 +3,8 @@ package io.cdcstream.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.job.DataFolder;
+import io.cdcstream.server.session.Account;
+import io.cdcstream.server.session.Passwords;
 import io.cdcstream.source.Secret;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -11,13 +13,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The password and the address, which a server leaves in its data folder for the {@code sql} command. */
 final class Access {
-    static final String PASSWORD_VARIABLE = "CDC_STREAM_PASSWORD";
 
     private static final int GENERATED_BYTES = 16;
     private static final Pattern ADDRESS = Pattern.compile("(.+):([0-9]{1,5})");
@@ -31,8 +33,8 @@ final class Access {
     }
 
     /** An empty variable counts as unset, so that a slip in a script never opens the server to all. */
-    static Optional<Secret> passwordFromEnvironment() {
-        return Optional.ofNullable(System.getenv(PASSWORD_VARIABLE))
+    static Optional<Secret> passwordFromEnvironment(Account account) {
+        return Optional.ofNullable(System.getenv(account.passwordVariable()))
                 .filter(text -> !text.isEmpty())
                 .map(Secret::new);
     }
@@ -41,11 +43,25 @@ final class Access {
         return passwordFile;
     }
 
-    Optional<Secret> password() {
-        return passwordFromEnvironment().or(() -> read(passwordFile).map(Secret::new));
+    Optional<Secret> password(Account account) {
+        return passwordFromEnvironment(account)
+                .or(() -> account == Account.ROOT ? read(passwordFile).map(Secret::new) : Optional.empty());
     }
 
-    Secret generatePassword() {
+    /** Generates that of root if there is none. */
+    Passwords passwordsForServer() {
+        Secret root = password(Account.ROOT).orElseGet(this::generatePassword);
+        Secret monitor = password(Account.MONITOR).orElse(null);
+        if (root.equals(monitor)) {
+            throw new CommandFailure(
+                    "%s is also the password of root, so whoever has it could log in as root. Choose another."
+                            .formatted(Account.MONITOR.passwordVariable()));
+        }
+        return new Passwords(
+                monitor == null ? Map.of(Account.ROOT, root) : Map.of(Account.ROOT, root, Account.MONITOR, monitor));
+    }
+
+    private Secret generatePassword() {
         byte[] random = new byte[GENERATED_BYTES];
         new SecureRandom().nextBytes(random);
         String password = HexFormat.of().formatHex(random);

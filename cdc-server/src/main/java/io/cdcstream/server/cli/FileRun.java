@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.job.JobStatus;
-import io.cdcstream.server.session.CharacterSet;
 import io.cdcstream.server.session.Client;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Session;
@@ -36,7 +35,7 @@ final class FileRun implements AutoCloseable {
         this.engine = engine;
         this.file = file;
         this.console = console;
-        this.session = engine.newSession(new Client(engine.nextClientId(), "run", CharacterSet.UTF8MB4, () -> {}));
+        this.session = engine.newSession(Client.local(engine.nextClientId(), "run"));
     }
 
     void start() {

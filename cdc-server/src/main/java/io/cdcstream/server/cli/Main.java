@@ -23,10 +23,11 @@ public final class Main {
 
     public static void main(String[] args) {
         // The other commands report troubles themselves, and log lines would tear a progress bar.
-        Logging.start(args.length > 0 && args[0].equals("serve") ? "info" : "error");
+        Logging.start(args.length > 0 && args[0].equals("serve") ? Logging.Detail.INFO : Logging.Detail.ERROR);
         Thread.setDefaultUncaughtExceptionHandler(Main::threadDied);
         System.exit(new CommandLine(new Main())
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
                 .execute(args));
     }

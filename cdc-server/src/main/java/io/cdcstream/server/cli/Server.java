@@ -1,10 +1,13 @@
 package io.cdcstream.server.cli;
 
 import io.cdcstream.job.DataFolder;
-import io.cdcstream.server.protocol.MySqlListener;
+import io.cdcstream.server.net.Listener;
+import io.cdcstream.server.net.ServerCertificate;
+import io.cdcstream.server.protocol.MySqlProtocol;
+import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Limits;
-import io.cdcstream.source.Secret;
+import io.cdcstream.server.session.Passwords;
 import io.cdcstream.target.doris.DorisConfig;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -20,11 +23,11 @@ final class Server implements AutoCloseable {
 
     private final DataFolder folder;
     private final Engine engine;
-    private final MySqlListener listener;
+    private final Listener listener;
     private final Access access;
     private final String address;
 
-    private Server(DataFolder folder, Engine engine, MySqlListener listener, Access access, String address) {
+    private Server(DataFolder folder, Engine engine, Listener listener, Access access, String address) {
         this.folder = folder;
         this.engine = engine;
         this.listener = listener;
@@ -34,24 +37,30 @@ final class Server implements AutoCloseable {
 
     /** Takes the folder and the port first, so that no job starts in a process that is about to fail. */
     static Server start(ServerOptions options) {
+        if (options.logLevel != null) {
+            Logging.show(options.logLevel);
+        }
+        ServerCertificate certificate = options.certificate();
         DorisConfig doris = options.doris.config().orElse(null);
         DataFolder folder = DataFolder.open(options.dataDir.path);
-        MySqlListener listener = null;
+        Listener listener = null;
         try {
             folder.dedicateTo(doris != null);
             listener = bind(options.bind, options.port);
             Access access = new Access(folder.root());
-            Secret password = access.password().orElseGet(access::generatePassword);
+            Passwords passwords = access.passwordsForServer();
             String address = Access.format(options.bind.getHostAddress(), listener.port());
             access.publishAddress(address);
             Limits limits = Limits.forHeap(Runtime.getRuntime().maxMemory());
             Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, limits, doris);
-            listener.serve(engine, password);
-            if (Access.passwordFromEnvironment().isEmpty()) {
+            listener.serve(new MySqlProtocol(engine, passwords, certificate));
+            if (Access.passwordFromEnvironment(Account.ROOT).isEmpty()) {
                 LOG.info("The password of root is in {}", access.passwordFile());
             }
-            if (!options.bind.isLoopbackAddress()) {
-                LOG.warn("Other machines can reach {}, and its traffic is not encrypted", address);
+            if (certificate == null && !options.bind.isLoopbackAddress()) {
+                LOG.warn(
+                        "Other machines can reach {}, and its traffic is not encrypted. Give --tls-cert and --tls-key",
+                        address);
             }
             return new Server(folder, engine, listener, access, address);
         } catch (RuntimeException e) {
@@ -63,9 +72,9 @@ final class Server implements AutoCloseable {
         }
     }
 
-    private static MySqlListener bind(InetAddress host, int port) {
+    private static Listener bind(InetAddress host, int port) {
         try {
-            return MySqlListener.bind(new InetSocketAddress(host, port));
+            return Listener.bind(new InetSocketAddress(host, port));
         } catch (IOException e) {
             throw new CommandFailure(
                     "Cannot listen on %s: %s. %s"

@@ -1,12 +1,15 @@
 package io.cdcstream.server.cli;
 
+import io.cdcstream.server.net.ServerCertificate;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,6 +33,24 @@ final class ServerOptions {
     InetAddress bind = InetAddress.getLoopbackAddress();
 
     @Option(
+            names = "--tls-cert",
+            paramLabel = "FILE",
+            description = "The server's certificate and its chain, in PEM form. Both ports then require TLS.")
+    @Nullable
+    Path certificateFile;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, unless that is in the same file.")
+    @Nullable
+    Path keyFile;
+
+    @Option(
+            names = "--log-level",
+            paramLabel = "LEVEL",
+            description =
+                    "error, warn, info, debug, or all, which adds the libraries' lines (default: info; for run, error).")
+    Logging.@Nullable Detail logLevel;
+
+    @Option(
             names = "--memory-limit",
             paramLabel = "SIZE",
             converter = Size.class,
@@ -45,6 +66,15 @@ final class ServerOptions {
 
     @Mixin
     DorisOptions doris = new DorisOptions();
+
+    /** Null without TLS. */
+    @Nullable
+    ServerCertificate certificate() {
+        if (certificateFile == null && keyFile != null) {
+            throw doris.usage("--tls-key needs --tls-cert, which names the certificate.");
+        }
+        return certificateFile == null ? null : new ServerCertificate(certificateFile, keyFile);
+    }
 
     static final class Port implements ITypeConverter<Integer> {
         @Override

@@ -2,11 +2,8 @@ package io.cdcstream.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.mysql.cj.jdbc.Driver;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
-import io.cdcstream.server.session.Product;
-import io.cdcstream.source.Secret;
 import io.cdcstream.sql.Result;
 import java.io.IOException;
 import java.sql.Connection;
@@ -18,8 +15,6 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to a running server that prints what its statements give. */
@@ -29,39 +24,10 @@ final class SqlClient implements AutoCloseable {
     private final boolean tables;
     private volatile @Nullable Statement running;
 
-    private SqlClient(Connection connection, Console console, boolean tables) {
+    SqlClient(Connection connection, Console console, boolean tables) {
         this.connection = connection;
         this.console = console;
         this.tables = tables;
-    }
-
-    /** {@code database} may be empty. */
-    static SqlClient connect(String address, Secret password, String database, Console console, boolean tables) {
-        Properties settings = new Properties();
-        settings.putAll(Map.of(
-                "user", Product.USER,
-                "password", password.reveal(),
-                "dbname", database,
-                "sslMode", "DISABLED",
-                "connectTimeout", "30000",
-                "socketTimeout", "30000",
-                "characterEncoding", "UTF-8",
-                "jdbcCompliantTruncation", "false",
-                "netTimeoutForStreamingResults", "0"));
-        try {
-            Connection connection = new Driver().connect("jdbc:mysql://" + address + "/", settings);
-            // The time limit is for logging in, in case something else has the port. A statement may take any time.
-            connection.setNetworkTimeout(Runnable::run, 0);
-            return new SqlClient(connection, console, tables);
-        } catch (SQLException e) {
-            throw new CommandFailure(
-                    e.getErrorCode() != 0
-                            ? String.valueOf(e.getMessage())
-                            : ("No server answers on %s. Start one with 'cdc-stream serve', or name the running one's"
-                                            + " --data-dir or --port.")
-                                    .formatted(address),
-                    e);
-        }
     }
 
     /** Stops at the first statement that fails. */

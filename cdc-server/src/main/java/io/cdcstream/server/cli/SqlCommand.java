@@ -1,10 +1,12 @@
 package io.cdcstream.server.cli;
 
+import io.cdcstream.server.session.Account;
 import io.cdcstream.source.Secret;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -36,6 +38,19 @@ final class SqlCommand implements Callable<Integer> {
             description = "The server's port, if not the data folder's.")
     @Nullable
     Integer port;
+
+    @Option(
+            names = {"-u", "--user"},
+            paramLabel = "USER",
+            description = "root (the default), or monitor, whose password is read from CDC_STREAM_MONITOR_PASSWORD.")
+    Account account = Account.ROOT;
+
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            description = "Insist on TLS, with a certificate that this CA (in PEM form) has signed for the host.")
+    @Nullable
+    Path ca;
 
     @Option(
             names = {"-D", "--database"},
@@ -87,14 +102,22 @@ final class SqlCommand implements Callable<Integer> {
 
     private SqlClient connect(Console console) {
         Access access = new Access(dataDir.path);
-        Secret password = access.password()
+        Secret password = access.password(account)
                 .orElseThrow(() -> new CommandFailure(
-                        "There is no password in %s. Give the server's --data-dir, or set %s as for the server."
-                                .formatted(access.passwordFile().toAbsolutePath(), Access.PASSWORD_VARIABLE)));
-        InetSocketAddress published = access.address()
+                        account == Account.ROOT
+                                ? "There is no password in %s. Give the server's --data-dir, or set %s as for the server."
+                                        .formatted(access.passwordFile().toAbsolutePath(), account.passwordVariable())
+                                : "Set %s as for the server.".formatted(account.passwordVariable())));
+        // Whoever names the server in full need not be able to read its data folder.
+        InetSocketAddress published = (host != null && port != null
+                        ? Optional.<InetSocketAddress>empty()
+                        : access.address())
                 .orElseGet(() -> InetSocketAddress.createUnresolved("127.0.0.1", ServerOptions.DEFAULT_PORT));
         String address = Access.format(
                 host == null ? published.getHostString() : host, port == null ? published.getPort() : port);
-        return SqlClient.connect(address, password, database, console, tables || console.isTerminal());
+        return new SqlClient(
+                new SqlLogin(address, account, password, database, ca).connect(),
+                console,
+                tables || console.isTerminal());
     }
 }

@@ -2,20 +2,18 @@ package io.cdcstream.server.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcstream.error.CdcException;
+import io.cdcstream.server.net.Link;
 import io.cdcstream.server.session.Client;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Session;
 import io.cdcstream.server.session.SqlFailure;
-import io.cdcstream.source.Secret;
 import java.io.IOException;
-import java.net.Socket;
 import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,128 +23,108 @@ import org.slf4j.LoggerFactory;
  * <p>Commands run on a second thread while this one keeps reading, so that a client that vanishes is noticed at once
  * and its statement cancelled.
  */
-final class ClientConnection implements Runnable {
+final class ClientConnection {
     private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
 
-    private final Socket socket;
-    private final Engine engine;
-    private final Secret password;
-    private final long id;
-    private final Semaphore idle = new Semaphore(1);
-    private volatile @Nullable Session session;
+    /** How far reading runs ahead of answering, in kilobytes; a request counts as at least one and at most half. */
+    private static final int READ_AHEAD = 256;
 
-    ClientConnection(Socket socket, Engine engine, Secret password) {
-        this.socket = socket;
-        this.engine = engine;
-        this.password = password;
+    private final Link link;
+    private final MySqlProtocol protocol;
+    private final Engine engine;
+    private final Packets packets;
+    private final long id;
+    private final Semaphore room = new Semaphore(READ_AHEAD);
+
+    ClientConnection(Link link, MySqlProtocol protocol) {
+        this.link = link;
+        this.protocol = protocol;
+        this.engine = protocol.engine();
+        this.packets = new Packets(link.in(), link.out());
         this.id = engine.nextClientId();
     }
 
-    String threadName() {
-        return "cdc-client-" + id;
-    }
-
-    @Override
-    public void run() {
+    void run() throws IOException {
         try {
-            socket.setTcpNoDelay(true);
-            socket.setKeepAlive(true);
-            Packets packets = new Packets(socket);
-            try {
-                serve(packets, logIn(packets));
-            } catch (RuntimeException e) {
-                SqlFailure failure = SqlFailure.from(e);
-                packets.write(Replies.error(failure, failure.getMessage().getBytes(UTF_8)));
-                packets.flush();
-            }
-        } catch (IOException e) {
-            LOG.debug("Connection {} ended", id, e);
-        } finally {
-            closeSocket();
+            link.closeAfter(engine.limits().loginTime());
+            Handshake.Login login = new Handshake(link, packets, protocol).perform(id);
+            link.keepOpen();
+            serve(login);
+        } catch (RuntimeException e) {
+            SqlFailure failure = SqlFailure.from(e);
+            packets.write(Replies.error(failure, failure.getMessage().getBytes(UTF_8)));
+            packets.flush();
         }
     }
 
-    /** Drops the connection and cancels its statement, from any thread. */
-    void disconnect() {
-        closeSocket();
-        Session current = session;
-        if (current != null) {
-            current.abandon();
-        }
-    }
-
-    private Handshake.Login logIn(Packets packets) throws IOException {
-        Future<?> deadline = engine.timer()
-                .schedule(this::closeSocket, engine.limits().loginTime().toMillis(), TimeUnit.MILLISECONDS);
-        try {
-            return new Handshake(packets).perform(id, password, host());
-        } finally {
-            deadline.cancel(false);
-        }
-    }
-
-    private void serve(Packets packets, Handshake.Login login) throws IOException {
-        Client client = new Client(id, host() + ":" + socket.getPort(), login.characterSet(), this::closeSocket);
-        try (Session opened = engine.newSession(client)) {
-            session = opened;
+    private void serve(Handshake.Login login) throws IOException {
+        Client client =
+                new Client(id, login.account(), link.address(), link.cipher(), login.characterSet(), link::close);
+        try (Session session = engine.newSession(client)) {
             if (!login.database().isEmpty()) {
-                opened.use(login.database());
+                session.use(login.database());
             }
-            Replies replies = new Replies(packets, opened, login);
+            Replies replies = new Replies(packets, session, login);
             replies.ok();
             packets.flush();
-            try (Commands commands = new Commands(engine, opened, replies, login.capabilities())) {
-                readCommands(packets, commands);
+            try (Commands commands = new Commands(engine, session, replies, login.capabilities())) {
+                readCommands(session, commands);
             }
         }
     }
 
-    private void readCommands(Packets packets, Commands commands) throws IOException {
-        ExecutorService worker = Executors.newSingleThreadExecutor(task -> new Thread(task, threadName() + "-work"));
+    private void readCommands(Session session, Commands commands) throws IOException {
+        ExecutorService worker = Executors.newSingleThreadExecutor(task -> new Thread(task, "cdc-client-" + id));
         try {
             while (true) {
-                Packets.Request request = packets.read(engine.limits().statementBytes());
-                if (Arrays.equals(request.payload(), new byte[] {Commands.QUIT})) {
+                link.awaitRequest(session.variables().readTime());
+                Packets.Request request = packets.read(session.statementBytes());
+                byte[] payload = request.payload();
+                if (Arrays.equals(payload, new byte[] {Commands.QUIT})) {
                     return;
                 }
-                idle.acquireUninterruptibly();
-                worker.execute(() -> answer(packets, commands, request));
+                int share = payload == null ? 1 : Math.min(1 + payload.length / 1024, READ_AHEAD / 2);
+                awaitRoom(share);
+                worker.execute(() -> answer(session, commands, request, share));
             }
-        } catch (IOException e) {
-            disconnect();
-            throw e;
         } finally {
-            idle.acquireUninterruptibly();
-            worker.shutdown();
+            link.close();
+            try {
+                session.abandon();
+            } finally {
+                room.acquireUninterruptibly(READ_AHEAD);
+                worker.shutdown();
+            }
         }
     }
 
-    private void answer(Packets packets, Commands commands, Packets.Request request) {
+    private void awaitRoom(int share) throws IOException {
+        try {
+            while (!room.tryAcquire(share, 1, TimeUnit.SECONDS)) {
+                if (link.isClosed()) {
+                    throw new IOException("The connection was closed");
+                }
+            }
+        } catch (InterruptedException e) {
+            throw CdcException.interrupted(e);
+        }
+    }
+
+    private void answer(Session session, Commands commands, Packets.Request request, int share) {
         boolean answered = false;
         try {
+            link.limitWrites(session.variables().writeTime());
             packets.replyTo(request);
             commands.answer(request);
             packets.flush();
             answered = true;
         } catch (IOException e) {
-            LOG.debug("Connection {} cannot be written to", id, e);
+            LOG.debug("Connection {} cannot be written to: {}", id, e.toString());
         } finally {
             if (!answered) {
-                closeSocket();
+                link.close();
             }
-            idle.release();
-        }
-    }
-
-    private String host() {
-        return socket.getInetAddress().getHostAddress();
-    }
-
-    private void closeSocket() {
-        try {
-            socket.close();
-        } catch (IOException e) {
-            LOG.debug("Connection {} did not close cleanly", id, e);
+            room.release(share);
         }
     }
 }

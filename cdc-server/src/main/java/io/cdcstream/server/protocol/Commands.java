@@ -44,7 +44,7 @@ final class Commands implements AutoCloseable {
         this.engine = engine;
         this.session = session;
         this.replies = replies;
-        this.prepared = new PreparedQueries(engine.limits().statementBytes());
+        this.prepared = new PreparedQueries(session.statementBytes());
         this.multiStatements = capabilities.has(Capabilities.MULTI_STATEMENTS);
     }
 
@@ -57,7 +57,7 @@ final class Commands implements AutoCloseable {
                 throw new SqlFailure(
                         SqlError.PACKET_TOO_LARGE,
                         "The statement is longer than max_allowed_packet, %d bytes. Split it."
-                                .formatted(engine.limits().statementBytes()));
+                                .formatted(session.statementBytes()));
             }
             PayloadReader in = new PayloadReader(payload);
             command = in.int1();
@@ -110,7 +110,7 @@ final class Commands implements AutoCloseable {
                 session.use(session.decode(name));
             }
             case STMT_RESET -> prepared.get(in.int4()).reset();
-            case PROCESS_KILL -> engine.kill(in.unsigned(4), false);
+            case PROCESS_KILL -> engine.kill(session.client(), in.unsigned(4), false);
             case RESET_CONNECTION -> {
                 prepared.clear();
                 session.reset();

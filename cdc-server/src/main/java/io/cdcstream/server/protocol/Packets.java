@@ -1,32 +1,36 @@
 package io.cdcstream.server.protocol;
 
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.Socket;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Frames payloads as numbered packets of under 16 MB. One thread may read while another writes. */
 final class Packets {
     private static final int LARGEST_PACKET = 0xFFFFFF;
-    private static final int BUFFER_BYTES = 32 << 10;
     /** No client sends more in one request, so past this it is not worth reading on in order to reply. */
     private static final long LARGEST_DISCARDED = 1L << 30;
 
-    private final DataInputStream in;
-    private final OutputStream out;
+    private DataInputStream in;
+    private OutputStream out;
     private int sequence;
 
     /** {@code payload} is null if it passed the limit and was discarded. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Request(byte @Nullable [] payload, int lastSequence) {}
 
-    Packets(Socket socket) throws IOException {
-        this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-        this.out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
+    /** The streams are buffered. */
+    Packets(InputStream in, OutputStream out) {
+        this.in = new DataInputStream(in);
+        this.out = out;
+    }
+
+    /** Goes on counting, on the streams that TLS has put in place. */
+    void moveTo(InputStream newIn, OutputStream newOut) {
+        in = new DataInputStream(newIn);
+        out = newOut;
     }
 
     /** Reads a request that is too long to its end, as a client reads no reply before it has sent all. */

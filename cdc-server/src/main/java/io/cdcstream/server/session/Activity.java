@@ -54,10 +54,15 @@ final class Activity {
     }
 
     synchronized void limitTo(Duration timeout) {
-        SqlFailure reason = new SqlFailure(
-                SqlError.TIMEOUT,
-                "The query ran longer than %d ms. Raise query_timeout or max_execution_time, or set it to 0."
-                        .formatted(timeout.toMillis()));
+        limitTo(
+                timeout,
+                new SqlFailure(
+                        SqlError.TIMEOUT,
+                        "The query ran longer than %d ms. Raise query_timeout or max_execution_time, or set it to 0."
+                                .formatted(timeout.toMillis())));
+    }
+
+    synchronized void limitTo(Duration timeout, SqlFailure reason) {
         timers.add(timer.schedule(whileCurrent(() -> cancel(reason)), timeout.toMillis(), TimeUnit.MILLISECONDS));
     }
 

@@ -7,7 +7,6 @@ import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.target.doris.DorisTarget;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -78,10 +77,13 @@ public final class Engine implements AutoCloseable {
         return lastClientId.incrementAndGet();
     }
 
-    public Session newSession(Client client) {
-        Variables own = new Variables(variables, client.id(), client.characterSet());
-        Session session = new Session(
-                this, client, own, database.newSession(own), doris == null ? null : new DorisRelay(doris.newSession()));
+    public synchronized Session newSession(Client client) {
+        if (client.isMonitor() && sessionsSeenBy(client).size() >= MonitorRules.MOST_CONNECTIONS) {
+            throw MonitorRules.tooManyConnections();
+        }
+        Variables own = new Variables(variables, client);
+        DorisRelay relay = doris == null || client.isMonitor() ? null : new DorisRelay(doris.newSession());
+        Session session = new Session(this, client, own, database.newSession(own), relay);
         sessions.put(client.id(), session);
         return session;
     }
@@ -103,9 +105,9 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Cancels what a session is running, and unless {@code onlyQuery} drops its connection. */
-    public void kill(long id, boolean onlyQuery) {
+    public void kill(Client killer, long id, boolean onlyQuery) {
         Session victim = sessions.get(id);
-        if (victim == null) {
+        if (victim == null || !killer.sees(victim.client())) {
             throw new SqlFailure(
                     SqlError.UNKNOWN_CONNECTION, "Unknown thread id: %d. SHOW PROCESSLIST lists them.".formatted(id));
         }
@@ -125,8 +127,10 @@ public final class Engine implements AutoCloseable {
         return creations;
     }
 
-    Collection<Session> sessions() {
-        return sessions.values();
+    List<Session> sessionsSeenBy(Client client) {
+        return sessions.values().stream()
+                .filter(session -> client.sees(session.client()))
+                .toList();
     }
 
     void countStatement() {

@@ -14,9 +14,6 @@ public final class Product {
     /** Drivers choose what to send by the MySQL version at its start. */
     public static final String SERVER_VERSION = "8.0.33-cdc-stream-" + VERSION;
 
-    /** The only account. */
-    public static final String USER = "root";
-
     private Product() {}
 
     private static String readVersion() {

@@ -22,6 +22,7 @@ final class Router {
     private static final String LISTING = "listing";
 
     private final Engine engine;
+    private final Client client;
     private final Variables variables;
     private final EmbeddedSession embedded;
     private final @Nullable DorisRelay relay;
@@ -34,18 +35,20 @@ final class Router {
 
     Router(
             Engine engine,
+            Client client,
             Variables variables,
             EmbeddedSession embedded,
             @Nullable DorisRelay relay,
             Diagnostics diagnostics,
             Activity activity) {
         this.engine = engine;
+        this.client = client;
         this.variables = variables;
         this.embedded = embedded;
         this.relay = relay;
         this.diagnostics = diagnostics;
         this.activity = activity;
-        this.listings = new ServerListings(engine, variables, diagnostics);
+        this.listings = new ServerListings(engine, client, variables, diagnostics);
     }
 
     void acceptRepeats(Consumer<String> listener) {
@@ -140,7 +143,7 @@ final class Router {
         boolean onlyQuery = !cursor.accept("CONNECTION") && cursor.accept("QUERY");
         long id = cursor.integer("a connection id");
         cursor.expectEnd();
-        engine.kill(id, onlyQuery);
+        engine.kill(client, id, onlyQuery);
     }
 
     private Result filter(Listing listing, TokenCursor cursor) {
@@ -156,6 +159,9 @@ final class Router {
 
     private Result passOn(TokenCursor cursor) {
         StatementKind kind = StatementKind.of(cursor);
+        if (client.isMonitor() && kind != StatementKind.QUERY) {
+            throw MonitorRules.denied("run this statement");
+        }
         if (kind.mayWrite() && (variables.readOnly() || transactions.isReadOnly())) {
             throw new SqlFailure(
                     SqlError.READ_ONLY_TRANSACTION,
@@ -205,7 +211,9 @@ final class Router {
     }
 
     private Result run(String sql) {
-        return engine.scheduler().execute(sql, Product.USER, database()).orElseGet(() -> runInDatabase(sql));
+        return engine.scheduler()
+                .execute(sql, client.account().user(), database())
+                .orElseGet(() -> runInDatabase(sql));
     }
 
     private Result runInDatabase(String sql) {
@@ -215,6 +223,9 @@ final class Router {
     }
 
     private BoundQuery bind(String sql) {
+        if (client.isMonitor()) {
+            MonitorRules.refuseSourceReads(TokenCursor.of(sql));
+        }
         BoundQuery query = engine.scheduler().bind(sql, database());
         activity.attach(query);
         return query;

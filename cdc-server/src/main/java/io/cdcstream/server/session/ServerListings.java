@@ -15,11 +15,13 @@ final class ServerListings {
     private static final List<String> NAME_AND_VALUE = List.of("Variable_name", "Value");
 
     private final Engine engine;
+    private final Client client;
     private final Variables variables;
     private final Diagnostics diagnostics;
 
-    ServerListings(Engine engine, Variables variables, Diagnostics diagnostics) {
+    ServerListings(Engine engine, Client client, Variables variables, Diagnostics diagnostics) {
         this.engine = engine;
+        this.client = client;
         this.variables = variables;
         this.diagnostics = diagnostics;
     }
@@ -50,6 +52,8 @@ final class ServerListings {
             return status();
         } else if (cursor.accept("PROCESSLIST")) {
             return processes(full);
+        } else if (cursor.accept("GRANTS")) {
+            return grants();
         } else if (cursor.accept("COUNT", "(", "*", ")")) {
             String name = cursor.at("ERRORS") ? "#@@session.error_count" : "#@@session.warning_count";
             return Listing.of(
@@ -75,9 +79,6 @@ final class ServerListings {
             return Listing.of(
                     List.of("Engine", "Support", "Comment", "Transactions", "XA", "Savepoints"),
                     List.of(List.of("OLAP", "DEFAULT", "The embedded database", "NO", "NO", "NO")));
-        } else if (cursor.accept("GRANTS")) {
-            return Listing.of(
-                    List.of("Grants for root@%"), List.of(List.of("GRANT ALL PRIVILEGES ON *.* TO `root`@`%`")));
         } else if (cursor.accept("PLUGINS")) {
             return Listing.empty("Name", "Status", "Type", "Library", "License");
         } else if (cursor.accept("PROCEDURE", "STATUS") || cursor.accept("FUNCTION", "STATUS")) {
@@ -100,25 +101,31 @@ final class ServerListings {
                         .toList());
     }
 
+    private Listing grants() {
+        String user = client.account().user();
+        String grant = "GRANT %s ON *.* TO `%s`@`%%`".formatted(client.isMonitor() ? "USAGE" : "ALL PRIVILEGES", user);
+        return Listing.of(List.of("Grants for " + user + "@%"), List.of(List.of(grant)));
+    }
+
     private Listing status() {
         Engine.Statistics statistics = engine.statistics();
         return Listing.of(
                 NAME_AND_VALUE,
                 List.of(
                         List.of("Questions", String.valueOf(statistics.statements())),
-                        List.of("Ssl_cipher", ""),
+                        List.of("Ssl_cipher", client.cipher()),
                         List.of("Threads_connected", String.valueOf(statistics.sessions())),
                         List.of("Uptime", String.valueOf(statistics.uptime().toSeconds()))));
     }
 
     private Listing processes(boolean full) {
         List<List<@Nullable String>> rows = new ArrayList<>();
-        for (Session session : engine.sessions()) {
+        for (Session session : engine.sessionsSeenBy(client)) {
             Activity.Snapshot now = session.activity().snapshot();
             String sql = now.sql() == null ? null : Masking.statement(now.sql());
             rows.add(Arrays.asList(
                     String.valueOf(session.id()),
-                    Product.USER,
+                    session.client().account().user(),
                     session.client().address(),
                     session.database(),
                     sql == null ? "Sleep" : "Query",

@@ -37,7 +37,7 @@ public final class Session implements AutoCloseable {
                 relay.session().cancel();
             }
         });
-        this.router = new Router(engine, variables, embedded, relay, diagnostics, activity);
+        this.router = new Router(engine, client, variables, embedded, relay, diagnostics, activity);
     }
 
     /**
@@ -59,6 +59,9 @@ public final class Session implements AutoCloseable {
         engine.countStatement();
         activity.begin(sql);
         try {
+            if (client.isMonitor()) {
+                activity.limitTo(MonitorRules.STATEMENT_TIME, MonitorRules.tookTooLong());
+            }
             deliver(router.route(sql), receiver);
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
             activity.throwIfCancelled();
@@ -111,7 +114,9 @@ public final class Session implements AutoCloseable {
     }
 
     public void use(String database) {
-        if (relay == null) {
+        if (client.isMonitor()) {
+            throw MonitorRules.denied("use a database");
+        } else if (relay == null) {
             embedded.use(database);
         } else {
             relay.session().use(database);
@@ -124,12 +129,19 @@ public final class Session implements AutoCloseable {
 
     /** Returns to the state after login, except for the current database. */
     public void reset() {
-        variables.reset(client.characterSet());
+        variables.reset();
         router.transactions().end();
         if (relay != null) {
             relay.close();
         }
         diagnostics.forgetEarlier();
+    }
+
+    /** The limit on one request, and on all that the connection keeps in prepared statements. */
+    public int statementBytes() {
+        return Math.min(
+                engine.limits().statementBytes(),
+                client.isMonitor() ? MonitorRules.STATEMENT_BYTES : Integer.MAX_VALUE);
     }
 
     public Variables variables() {
@@ -161,7 +173,7 @@ public final class Session implements AutoCloseable {
         return client.id();
     }
 
-    Client client() {
+    public Client client() {
         return client;
     }
 

@@ -23,6 +23,7 @@ public enum SqlError {
     UNKNOWN_VARIABLE(1193, "HY000"),
     INCOMPLETE_ROLLBACK(1196, "HY000"),
     WRONG_ARGUMENTS(1210, "HY000"),
+    NOT_PERMITTED(1227, "42000"),
     WRONG_VARIABLE_VALUE(1231, "42000"),
     NOT_SUPPORTED(1235, "42000"),
     LOG_UNREADABLE(1236, "HY000"),
@@ -38,7 +39,8 @@ public enum SqlError {
     READ_ONLY_TRANSACTION(1792, "25006"),
     INTERNAL(1815, "HY000"),
     MALFORMED_PACKET(1835, "HY000"),
-    TIMEOUT(3024, "HY000");
+    TIMEOUT(3024, "HY000"),
+    TLS_REQUIRED(3159, "HY000");
 
     private final int number;
     private final String state;

@@ -16,21 +16,29 @@ import org.jspecify.annotations.Nullable;
 public final class Variables implements SessionSettings {
     private static final BigInteger LARGEST = BigInteger.valueOf(Long.MAX_VALUE);
     private static final long LONGEST_TIMEOUT = Integer.MAX_VALUE;
+    private static final long LONGEST_NETWORK_SECONDS = Duration.ofDays(1).toSeconds();
 
     private final KnownVariables known;
-    private final long connectionId;
+    private final Client client;
     private final Map<String, String> changed = new ConcurrentHashMap<>();
     private boolean characterSetWasChosen;
 
-    Variables(KnownVariables known, long connectionId, CharacterSet characterSet) {
+    Variables(KnownVariables known, Client client) {
         this.known = known;
-        this.connectionId = connectionId;
-        reset(characterSet);
+        this.client = client;
+        reset();
     }
 
     @Override
     public String user() {
-        return Product.USER;
+        return client.account().user();
+    }
+
+    @Override
+    public void checkMayReadTables() {
+        if (client.isMonitor()) {
+            throw MonitorRules.denied("read tables");
+        }
     }
 
     @Override
@@ -40,7 +48,7 @@ public final class Variables implements SessionSettings {
 
     @Override
     public long connectionId() {
-        return connectionId;
+        return client.id();
     }
 
     @Override
@@ -55,6 +63,20 @@ public final class Variables implements SessionSettings {
     public CharacterSet resultCharacterSet() {
         String name = get("character_set_results");
         return name.isEmpty() ? CharacterSet.UTF8MB4 : CharacterSet.named(name);
+    }
+
+    /** How long the client may fall silent in the middle of a request. */
+    public Duration readTime() {
+        return networkTime("net_read_timeout");
+    }
+
+    /** How long the client may leave a reply unread. */
+    public Duration writeTime() {
+        return networkTime("net_write_timeout");
+    }
+
+    private Duration networkTime(String name) {
+        return Duration.ofSeconds(Math.max(1, Math.min(number(name), LONGEST_NETWORK_SECONDS)));
     }
 
     CharacterSet clientCharacterSet() {
@@ -102,9 +124,12 @@ public final class Variables implements SessionSettings {
         changed.putAll(namesOf(characterSet));
     }
 
-    void reset(CharacterSet characterSet) {
+    void reset() {
         changed.clear();
-        speak(characterSet);
+        speak(client.characterSet());
+        if (!client.cipher().isEmpty()) {
+            changed.put("have_ssl", "YES");
+        }
     }
 
     /** What SET NAMES sets. */

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cdcstream.server.session.Account;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -35,7 +37,7 @@ final class Cli implements AutoCloseable {
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
         builder.command().addAll(List.of(arguments));
-        builder.environment().remove(Access.PASSWORD_VARIABLE);
+        Arrays.stream(Account.values()).map(Account::passwordVariable).forEach(builder.environment()::remove);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         builder.environment().putAll(environment);
         process = builder.start();
@@ -73,6 +75,15 @@ final class Cli implements AutoCloseable {
 
     Cli terminate() {
         process.destroy();
+        return this;
+    }
+
+    /** As Ctrl-C does. */
+    Cli interrupt() throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -INT " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
         return this;
     }
 

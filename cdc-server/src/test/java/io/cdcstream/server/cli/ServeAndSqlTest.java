@@ -2,6 +2,7 @@ package io.cdcstream.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdcstream.server.session.Account;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -53,7 +54,7 @@ class ServeAndSqlTest {
 
     @Test
     void aPasswordFromTheEnvironmentIsNotStored() throws Exception {
-        Map<String, String> secret = Map.of(Access.PASSWORD_VARIABLE, "s3cret");
+        Map<String, String> secret = Map.of(Account.ROOT.passwordVariable(), "s3cret");
         try (Cli server = new Cli(dir, secret, "serve", "--port", "0").prints("ready")) {
             assertThat(dir.resolve("data/password")).doesNotExist();
             assertThat(new Cli(dir, secret, "sql", "-e", "select 1 as a")
@@ -61,7 +62,7 @@ class ServeAndSqlTest {
                             .out())
                     .isEqualTo("a\n1\n");
             assertThat(Cli.start(dir, "sql", "-e", "select 1").exitsWith(1).err())
-                    .contains(Access.PASSWORD_VARIABLE);
+                    .contains(Account.ROOT.passwordVariable());
             server.terminate().exitsWith(0);
         }
     }

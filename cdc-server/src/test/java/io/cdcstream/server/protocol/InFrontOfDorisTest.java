@@ -67,6 +67,16 @@ class InFrontOfDorisTest {
         doris.close();
     }
 
+    @Test
+    void nothingThatTheMonitorAccountSendsReachesDoris() throws SQLException {
+        doris.execute(TABLE.formatted("shop.hidden"));
+        List<String> before = doris.statements();
+
+        MonitorAccountTest.assertConfined(server, "shop.hidden");
+
+        assertThat(doris.statements()).isEqualTo(before);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void answersComeBackFromDoris(boolean prepared) throws SQLException {

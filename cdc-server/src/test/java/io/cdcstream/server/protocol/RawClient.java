@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mysql.cj.protocol.Security;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -22,10 +24,15 @@ final class RawClient implements AutoCloseable {
     RawClient(TestServer server) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), server.port());
         socket.setSoTimeout(60_000);
-        packets = new Packets(socket);
+        packets = new Packets(
+                new BufferedInputStream(socket.getInputStream()), new BufferedOutputStream(socket.getOutputStream()));
     }
 
     static RawClient loggedIn(TestServer server) throws Exception {
+        return loggedIn(server, "root", TestServer.PASSWORD);
+    }
+
+    static RawClient loggedIn(TestServer server, String user, String password) throws Exception {
         RawClient client = new RawClient(server);
         PayloadReader greeting = new PayloadReader(client.read());
         greeting.int1();
@@ -34,14 +41,13 @@ final class RawClient implements AutoCloseable {
         Payload nonce = new Payload().bytes(greeting.bytes(8));
         greeting.bytes(19);
         nonce.bytes(greeting.bytes(12));
-        byte[] proof =
-                Security.scramble411(TestServer.PASSWORD.getBytes(UTF_8), Arrays.copyOf(nonce.array(), nonce.size()));
+        byte[] proof = Security.scramble411(password.getBytes(UTF_8), Arrays.copyOf(nonce.array(), nonce.size()));
         client.write(new Payload()
                 .int4(Capabilities.PROTOCOL_41 | Capabilities.SECURE_CONNECTION)
                 .int4(0)
                 .int1(45)
                 .bytes(new byte[23])
-                .terminated("root")
+                .terminated(user)
                 .lengthPrefixed(proof));
         assertThat(client.read()[0]).isZero();
         return client;
@@ -54,6 +60,11 @@ final class RawClient implements AutoCloseable {
     void send(Payload command) throws IOException {
         packets.replyTo(new Packets.Request(null, -1));
         write(command);
+    }
+
+    /** Bytes that need not make a packet. */
+    void sendRaw(byte[] bytes) throws IOException {
+        socket.getOutputStream().write(bytes);
     }
 
     /** The first byte of the reply, or an error's number. */

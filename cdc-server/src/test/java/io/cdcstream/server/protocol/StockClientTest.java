@@ -56,16 +56,17 @@ class StockClientTest {
     }
 
     private static String mysql(String input, Charset encoding, String... options) throws Exception {
+        return mysql(TestServer.shared(), input, encoding, options);
+    }
+
+    static String mysql(TestServer server, String input, Charset encoding, String... options) throws Exception {
         Path client = TestDatabases.mysqlClient().orElseGet(() -> abort("There is no mysql client"));
         // An option file carries the password in UTF-8, whatever the locale.
         Path account = Files.createTempFile("client", ".cnf");
         try {
             Files.writeString(account, "[client]\nuser=root\npassword=\"" + TestServer.PASSWORD + "\"\n");
-            List<String> command = new ArrayList<>(List.of(
-                    client.toString(),
-                    "--defaults-file=" + account,
-                    "-h127.0.0.1",
-                    "-P" + TestServer.shared().port()));
+            List<String> command = new ArrayList<>(
+                    List.of(client.toString(), "--defaults-file=" + account, "-h127.0.0.1", "-P" + server.port()));
             command.addAll(List.of(options));
             Process process =
                     new ProcessBuilder(command).redirectErrorStream(true).start();

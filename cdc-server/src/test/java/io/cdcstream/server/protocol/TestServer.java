@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.job.DataFolder;
-import io.cdcstream.server.session.CharacterSet;
+import io.cdcstream.server.net.Listener;
+import io.cdcstream.server.net.ServerCertificate;
+import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Client;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Limits;
+import io.cdcstream.server.session.Passwords;
 import io.cdcstream.server.session.Session;
 import io.cdcstream.source.Secret;
 import io.cdcstream.target.doris.DorisConfig;
@@ -25,6 +28,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,6 +38,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** A whole server inside the test's JVM. */
 final class TestServer implements AutoCloseable {
     static final String PASSWORD = "pé55 'word'";
+    static final String MONITOR_PASSWORD = "only looking";
 
     /** Runs for hours, unless cancelled. */
     static final String ENDLESS_QUERY =
@@ -44,7 +49,7 @@ final class TestServer implements AutoCloseable {
     private final Path root;
     private final DataFolder folder;
     private final Engine engine;
-    private final MySqlListener listener;
+    private final Listener listener;
 
     /** Starts the server that all test classes share, and stops it after the last. */
     static final class Shared implements BeforeAllCallback {
@@ -61,11 +66,17 @@ final class TestServer implements AutoCloseable {
     }
 
     TestServer(Limits limits, DorisConfig doris) throws IOException {
+        this(limits, doris, null);
+    }
+
+    TestServer(Limits limits, DorisConfig doris, ServerCertificate certificate) throws IOException {
         root = Files.createTempDirectory("cdc-server-test");
         folder = DataFolder.open(root);
         engine = Engine.start(folder, 512 << 20, List.of(), limits, doris);
-        listener = MySqlListener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-        listener.serve(engine, new Secret(PASSWORD));
+        listener = Listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        Passwords passwords = new Passwords(
+                Map.of(Account.ROOT, new Secret(PASSWORD), Account.MONITOR, new Secret(MONITOR_PASSWORD)));
+        listener.serve(new MySqlProtocol(engine, passwords, certificate));
     }
 
     static TestServer shared() {
@@ -99,12 +110,16 @@ final class TestServer implements AutoCloseable {
         return DriverManager.getConnection(url(database, options), "root", PASSWORD);
     }
 
+    Connection connectAsMonitor(String options) throws SQLException {
+        return DriverManager.getConnection(url("", options), "monitor", MONITOR_PASSWORD);
+    }
+
     String url(String database, String options) {
         return "jdbc:mysql://127.0.0.1:" + port() + "/" + database + "?" + options;
     }
 
     Session newSession() {
-        return engine.newSession(new Client(engine.nextClientId(), "test", CharacterSet.UTF8MB4, () -> {}));
+        return engine.newSession(Client.local(engine.nextClientId(), "test"));
     }
 
     int port() {

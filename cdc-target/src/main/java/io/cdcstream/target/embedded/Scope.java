@@ -74,6 +74,7 @@ record Scope(
         if (relation != null) {
             return tableOf(relation);
         }
+        settings.checkMayReadTables();
         String owner = qualifier == null ? currentDatabase() : qualifier;
         if (InformationSchema.isNamed(owner)) {
             return tableOf(new InformationSchema(this).table(name));

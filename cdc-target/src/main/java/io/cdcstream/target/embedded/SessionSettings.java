@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public interface SessionSettings {
     String user();
 
+    /** Throws if the user may read only the relations that come with a statement. */
+    default void checkMayReadTables() {}
+
     ZoneId timeZone();
 
     long connectionId();
