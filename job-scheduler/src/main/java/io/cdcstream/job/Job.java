@@ -262,6 +262,10 @@ final class Job {
         return truncations.getOrDefault(number, arguments.onTruncate());
     }
 
+    synchronized long scannedRows() {
+        return progress.tally().scannedRows();
+    }
+
     synchronized void startedReading() {
         reading = true;
     }

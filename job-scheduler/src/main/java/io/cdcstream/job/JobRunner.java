@@ -101,6 +101,7 @@ final class JobRunner {
         Duration backoff = FIRST_BACKOFF;
         while (!isStopping()) {
             long began = System.nanoTime();
+            long rowsBefore = job.scannedRows();
             try {
                 services.target().settle(job.definition().id());
                 Progress progress = job.recover();
@@ -113,7 +114,7 @@ final class JobRunner {
                 if (!e.code().isTransient() || isStopping()) {
                     throw e;
                 }
-                if (System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
+                if (job.scannedRows() > rowsBefore || System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
                     backoff = FIRST_BACKOFF;
                 }
                 job.failed(Failure.of(e), true);

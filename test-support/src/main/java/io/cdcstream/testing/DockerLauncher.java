@@ -50,7 +50,7 @@ record DockerLauncher(Engine engine) implements Launcher {
                 Map.of(mysql ? "MYSQL_ROOT_PASSWORD" : "POSTGRES_PASSWORD", credentials.password()),
                 Map.of(credentials.folder(), CREDENTIALS_INSIDE),
                 "%s:%d:%d".formatted(Ports.LOOPBACK, port, mysql ? 3306 : 5432));
-        SourceServer server = new SourceServer(engine, Ports.LOOPBACK, port, credentials, stop);
+        SourceServer server = new SourceServer(engine, Ports.LOOPBACK, port, credentials, stop::run);
         await().pollInSameThread().atMost(Duration.ofMinutes(3)).until(server::acceptsLogins);
         return server;
     }

@@ -4,20 +4,36 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
-/** A loopback port that leads to a server over a link that a test can make slow. */
+/** A loopback port that leads to a server over a link that a test can slow down, cut or silence. */
 public final class FaultProxy implements AutoCloseable {
+    /** What can befall a connection. */
+    public enum Harm {
+        /** Both ends are closed. */
+        CUT,
+        /** Nothing passes any more, and neither end learns that the other has closed. */
+        SILENCE
+    }
+
+    private record Ambush(Harm harm, double shareThatPasses) {}
+
     private final SourceServer server;
     private final ServerSocket listener;
-    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Link> links = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable Ambush> ambush = new AtomicReference<>();
+    private final AtomicInteger harmed = new AtomicInteger();
     private volatile Duration latency = Duration.ZERO;
+    private volatile boolean silencingNew;
 
     public FaultProxy(SourceServer server) throws IOException {
         this.server = server;
@@ -34,40 +50,55 @@ public final class FaultProxy implements AutoCloseable {
         this.latency = latency;
     }
 
+    public void harmAll(Harm harm) {
+        links.forEach(link -> link.suffer(harm));
+    }
+
+    /** Befalls the next connection on which the server sends, after this share (below 1) of what it sent. */
+    public void harmNextAnswer(Harm harm, double shareThatPasses) {
+        ambush.set(new Ambush(harm, shareThatPasses));
+    }
+
+    /** Until {@link #heal}, a new connection is accepted and then hears nothing. */
+    public void silenceNewConnections() {
+        silencingNew = true;
+    }
+
+    /** How many connections have been cut or silenced so far. */
+    public int harmed() {
+        return harmed.get();
+    }
+
+    /** How many silenced connections their client has yet to give up. */
+    public long unnoticed() {
+        return links.stream()
+                .filter(link -> link.silent && !link.client.isClosed())
+                .count();
+    }
+
+    /** Harms no more connections. Those that are silent stay so. */
+    public void disarm() {
+        ambush.set(null);
+        silencingNew = false;
+    }
+
+    /** Harms no more connections, and closes the silent ones. */
+    public void heal() {
+        disarm();
+        links.stream().filter(link -> link.silent).forEach(Link::close);
+    }
+
     private void accept() {
         try {
             while (true) {
-                Socket client = track(listener.accept());
-                Socket upstream = track(new Socket(server.host(), server.port()));
-                inBackground(() -> pump(client, upstream, () -> Duration.ZERO));
-                inBackground(() -> pump(upstream, client, () -> latency));
+                Link link = new Link(listener.accept());
+                links.add(link);
+                inBackground(link::run);
             }
         } catch (IOException e) {
             if (!listener.isClosed()) {
                 throw new UncheckedIOException(e);
             }
-        }
-    }
-
-    private Socket track(Socket socket) throws IOException {
-        socket.setTcpNoDelay(true);
-        sockets.add(socket);
-        return socket;
-    }
-
-    private void pump(Socket from, Socket to, Supplier<Duration> delay) {
-        byte[] buffer = new byte[1 << 16];
-        try (from;
-                to) {
-            InputStream input = from.getInputStream();
-            for (int length = input.read(buffer); length >= 0; length = input.read(buffer)) {
-                TimeUnit.NANOSECONDS.sleep(delay.get().toNanos());
-                to.getOutputStream().write(buffer, 0, length);
-            }
-        } catch (IOException | InterruptedException e) {
-            // One end has gone, and closing the other passes that on.
-        } finally {
-            sockets.remove(from);
         }
     }
 
@@ -80,8 +111,77 @@ public final class FaultProxy implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
-        for (Socket socket : sockets) {
-            socket.close();
+        links.forEach(Link::close);
+    }
+
+    private final class Link {
+        final Socket client;
+        final Socket upstream = new Socket();
+        volatile boolean silent;
+
+        Link(Socket client) {
+            this.client = client;
+        }
+
+        void run() {
+            try {
+                upstream.connect(new InetSocketAddress(server.host(), server.port()));
+                client.setTcpNoDelay(true);
+                upstream.setTcpNoDelay(true);
+            } catch (IOException e) {
+                close();
+                return;
+            }
+            if (silencingNew) {
+                suffer(Harm.SILENCE);
+            }
+            inBackground(() -> pump(upstream, client, true));
+            pump(client, upstream, false);
+        }
+
+        private void pump(Socket from, Socket to, boolean answers) {
+            byte[] buffer = new byte[1 << 16];
+            try (from) {
+                InputStream input = from.getInputStream();
+                for (int length = input.read(buffer); length >= 0; length = input.read(buffer)) {
+                    if (answers) {
+                        TimeUnit.NANOSECONDS.sleep(latency.toNanos());
+                    }
+                    if (silent) {
+                        continue;
+                    }
+                    Ambush met = answers ? ambush.getAndSet(null) : null;
+                    to.getOutputStream()
+                            .write(buffer, 0, met == null ? length : (int) (length * met.shareThatPasses()));
+                    if (met != null) {
+                        suffer(met.harm());
+                    }
+                }
+            } catch (IOException | InterruptedException e) {
+                // One end has gone, and closing the other passes that on.
+            } finally {
+                if (!silent) {
+                    close();
+                }
+            }
+        }
+
+        void suffer(Harm harm) {
+            if (harm == Harm.CUT) {
+                close();
+            } else {
+                silent = true;
+            }
+            harmed.incrementAndGet();
+        }
+
+        void close() {
+            try (client;
+                    upstream) {
+                links.remove(this);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ record LocalLauncher(Installation installation) implements Launcher {
             int port = Ports.free();
             Supervised process = launch(folder, port, settings);
             SourceServer server =
-                    new SourceServer(installation.engine(), Ports.LOOPBACK, port, credentials, process::close);
+                    new SourceServer(installation.engine(), Ports.LOOPBACK, port, credentials, process);
             if (comesUp(server, process)) {
                 return server;
             }

@@ -1,9 +1,12 @@
 package io.cdcstream.testing;
 
+import static org.awaitility.Awaitility.await;
+
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.opentest4j.TestAbortedException;
@@ -14,15 +17,15 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
     private final String host;
     private final int port;
     private final Credentials credentials;
-    private final Runnable stop;
+    private final ServerControl control;
     private final AtomicInteger databases = new AtomicInteger();
 
-    SourceServer(Engine engine, String host, int port, Credentials credentials, Runnable stop) {
+    SourceServer(Engine engine, String host, int port, Credentials credentials, ServerControl control) {
         this.engine = engine;
         this.host = host;
         this.port = port;
         this.credentials = credentials;
-        this.stop = stop;
+        this.control = control;
     }
 
     public Engine engine() {
@@ -132,10 +135,25 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
         }
     }
 
+    /** Shuts a private server down in good order, and starts it again on the same port and data. */
+    public void restart() {
+        restart(engine == Engine.MYSQL ? "TERM" : "INT");
+    }
+
+    /** Like {@link #restart}, after a crash. MySQL loses commits unless {@code innodb-flush-log-at-trx-commit=2}. */
+    public void crashAndRestart() {
+        restart(engine == Engine.MYSQL ? "KILL" : "QUIT");
+    }
+
+    private void restart(String signal) {
+        control.restart(signal);
+        await("logins").pollInSameThread().atMost(Duration.ofMinutes(3)).until(this::acceptsLogins);
+    }
+
     /** Stops a private server and deletes its data. Shared servers are left to the end of the JVM. */
     @Override
     public void close() {
-        stop.run();
+        control.stop();
     }
 
     @Override

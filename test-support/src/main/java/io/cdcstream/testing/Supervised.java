@@ -1,6 +1,7 @@
 package io.cdcstream.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -12,19 +13,23 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A server process that stops, and whose folder is deleted, when this JVM ends in any way, even by kill -9. */
-final class Supervised implements AutoCloseable {
-    // The shell's input is a pipe from this JVM, so it ends when the JVM does.
+final class Supervised implements ServerControl, AutoCloseable {
+    // The shell's input is a pipe from this JVM, so it ends when the JVM does. A line on it restarts the server.
     private static final String SCRIPT = """
             trap '' INT TERM HUP
             signal=$1 folder=$2
             shift 2
             exec 3<&0
-            "$@" </dev/null &
-            server=$!
-            (read -r _ <&3; [ -e "$folder/stopped" ] || kill -s "$signal" "$server") &
-            wait "$server"
-            : >"$folder/stopped"
-            wait
+            while :; do
+              "$@" </dev/null &
+              server=$!
+              (read -r asked <&3; [ -e "$folder/stopped" ] || kill -s "${asked:-$signal}" "$server"; [ -n "$asked" ]) &
+              listener=$!
+              wait "$server"
+              : >"$folder/stopped"
+              wait "$listener" || break
+              rm "$folder/stopped" "$folder/restarting"
+            done
             rm -rf "$folder"
             """;
 
@@ -49,6 +54,27 @@ final class Supervised implements AutoCloseable {
 
     String log() throws IOException {
         return new String(Files.readAllBytes(folder.resolve("server.log")), UTF_8);
+    }
+
+    @Override
+    public void restart(String signal) {
+        Path restarting = folder.resolve("restarting");
+        try {
+            Files.createFile(restarting);
+            shell.getOutputStream().write((signal + "\n").getBytes(UTF_8));
+            shell.getOutputStream().flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        await("the server's end")
+                .pollInSameThread()
+                .atMost(Duration.ofMinutes(3))
+                .until(() -> Files.notExists(restarting));
+    }
+
+    @Override
+    public void stop() {
+        close();
     }
 
     @Override

@@ -40,7 +40,6 @@ final class BinlogConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BinlogConnection.class);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
     private static final Duration BACK_PRESSURE_LIMIT = Duration.ofHours(1);
     private static final int ERROR = 0xFF;
     private static final int END = 0xFE;
@@ -59,7 +58,7 @@ final class BinlogConnection implements AutoCloseable {
 
     void open(BinlogPoint from, long serverId) throws IOException {
         socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), (int) CONNECT_TIMEOUT.toMillis());
-        socket.setSoTimeout((int) SILENCE_LIMIT.toMillis());
+        socket.setSoTimeout(MySqlServer.silenceMillis(endpoint));
         PacketChannel channel = new PacketChannel(socket);
         logIn(channel);
         // 'NONE' says that we understand checksums, and keeps one off the event that precedes the format description.

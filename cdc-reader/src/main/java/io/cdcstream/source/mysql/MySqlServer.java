@@ -39,7 +39,6 @@ final class MySqlServer implements AutoCloseable {
 
     private static final Map<String, String> DEFAULT_OPTIONS = Map.of(
             "connectTimeout", "10000",
-            "socketTimeout", "300000",
             // MySQL 8's default login needs it without TLS, and the binlog connection does the same.
             "allowPublicKeyRetrieval", "true");
 
@@ -49,6 +48,9 @@ final class MySqlServer implements AutoCloseable {
             """;
     private static final String TRUST_STORE_PASSWORD = "public-certificates";
     private static final int SYNTAX_ERROR = 1064;
+    private static final int DEFAULT_SILENCE_MILLIS = 60_000;
+    /** The binlog's heartbeats come a second apart. */
+    private static final int SHORTEST_SILENCE_MILLIS = 2_000;
 
     private final Endpoint endpoint;
     private final Connections connections;
@@ -62,6 +64,14 @@ final class MySqlServer implements AutoCloseable {
     MySqlServer(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.connections = new Connections(this::connect, failure -> MySqlErrors.ofJdbc(endpoint, failure));
+    }
+
+    /** How long the server may say nothing before a connection counts as lost. There is no "for ever". */
+    static int silenceMillis(Endpoint endpoint) {
+        String millis = endpoint.options().getOrDefault("socketTimeout", "");
+        return millis.matches("[1-9][0-9]{0,8}")
+                ? Math.max(SHORTEST_SILENCE_MILLIS, Integer.parseInt(millis))
+                : DEFAULT_SILENCE_MILLIS;
     }
 
     static String quote(String name) {
@@ -144,6 +154,7 @@ final class MySqlServer implements AutoCloseable {
         properties.putAll(DEFAULT_OPTIONS);
         properties.putAll(endpoint.options());
         properties.putAll(FIXED_OPTIONS);
+        properties.setProperty("socketTimeout", Integer.toString(silenceMillis(endpoint)));
         properties.setProperty("user", endpoint.user());
         properties.setProperty("password", endpoint.password().reveal());
         Connection connection = connectWithTls(properties);
