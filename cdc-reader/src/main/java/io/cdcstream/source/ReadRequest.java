@@ -8,5 +8,11 @@ import java.util.List;
  *
  * @param adHoc true for a read that ends with its statement: what it needs on the source lasts until {@link
  *     Source#close}, and a user's slot is never advanced
+ * @param again true if a job that exists is to start over. What it holds on the source, and may still be reading
+ *     through, is then in nobody's way: it is released before {@link Source#start}.
  */
-public record ReadRequest(List<TableId> tables, StartOffset offset, boolean adHoc) {}
+public record ReadRequest(List<TableId> tables, StartOffset offset, boolean adHoc, boolean again) {
+    public ReadRequest(List<TableId> tables, StartOffset offset, boolean adHoc) {
+        this(tables, offset, adHoc, false);
+    }
+}
