@@ -14,10 +14,17 @@ import java.util.Map;
  *     because a reader that starts with a later schema would not meet them.
  */
 public record Position(Map<String, String> boundary, long consumed) {
+    /** The field in which a source may name the transaction that is partly consumed. Dropped while none is. */
+    public static final String TRANSACTION_FIELD = "skip_in";
+
     private static final String CONSUMED_FIELD = "skip";
 
     public Position {
-        boundary = Collections.unmodifiableMap(new LinkedHashMap<>(boundary));
+        Map<String, String> fields = new LinkedHashMap<>(boundary);
+        if (consumed == 0) {
+            fields.remove(TRANSACTION_FIELD);
+        }
+        boundary = Collections.unmodifiableMap(fields);
     }
 
     /** Reads the fields of an offset that a user gave. */

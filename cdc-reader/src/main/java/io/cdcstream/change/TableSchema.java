@@ -21,6 +21,8 @@ public record TableSchema(
         List<Integer> key,
         boolean logsWholeOldRow,
         Map<String, String> attributes) {
+    private static final String WARNING_PREFIX = "warning:";
+
     public TableSchema {
         columns = List.copyOf(columns);
         key = List.copyOf(key);
@@ -47,5 +49,20 @@ public record TableSchema(
 
     public TableSchema withVersion(int newVersion) {
         return new TableSchema(id, newVersion, columns, key, logsWholeOldRow, attributes);
+    }
+
+    /** The ways, met in the log up to this point, in which a copy of the table may have come to differ. */
+    public List<String> warnings() {
+        return attributes.entrySet().stream()
+                .filter(attribute -> attribute.getKey().startsWith(WARNING_PREFIX))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    /** The same version with the warning, unless it has one on that subject already. */
+    public TableSchema withWarning(String subject, String warning) {
+        Map<String, String> more = new TreeMap<>(attributes);
+        more.putIfAbsent(WARNING_PREFIX + subject, warning);
+        return new TableSchema(id, version, columns, key, logsWholeOldRow, more);
     }
 }
