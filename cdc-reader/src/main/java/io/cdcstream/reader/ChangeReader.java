@@ -45,7 +45,8 @@ public final class ChangeReader implements AutoCloseable {
         if (log != null) {
             addThread("cdc-log", () -> log.run(merger));
         }
-        SplitWorker worker = new SplitWorker(source, merger, start, options.batchBytes() / Math.max(1, 2 * workers));
+        SplitWorker worker = new SplitWorker(
+                source, merger, start, options.batchBytes() / Math.max(1, 2 * workers), options.throttle());
         for (int i = 0; i < workers; i++) {
             addThread("cdc-snapshot-" + i, worker::run);
         }
@@ -119,6 +120,7 @@ public final class ChangeReader implements AutoCloseable {
     }
 
     private void openCopies(Source source, Checkpoint from, ReaderOptions options) {
+        int splitRows = options.throttle().portion(options.splitRows(), Math.min(options.parallelism(), MAX_WORKERS));
         long memoryForEach = options.batchBytes() / (2L * from.tables().size());
         for (Checkpoint.Table table : from.tables()) {
             TableId id = table.schema().id();
@@ -129,7 +131,7 @@ public final class ChangeReader implements AutoCloseable {
             } else {
                 touched.restore(copy.touchedKeys());
                 boolean fresh = copy.finished().isEmpty();
-                copies.add(new TableCopy(id, copy, touched, new SplitPlanner(source, options.splitRows(), fresh)));
+                copies.add(new TableCopy(id, copy, touched, new SplitPlanner(source, splitRows, fresh)));
             }
         }
     }

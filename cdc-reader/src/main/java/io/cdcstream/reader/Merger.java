@@ -40,6 +40,7 @@ final class Merger implements LogSink {
 
     private final boolean backfill;
     private final long batchBytes;
+    private final int batchTransactions;
 
     private OpenBatch open = new OpenBatch();
     private @Nullable Batch sealed;
@@ -57,6 +58,7 @@ final class Merger implements LogSink {
         this.log = log;
         this.backfill = options.backfill();
         this.batchBytes = options.batchBytes();
+        this.batchTransactions = options.batchTransactions();
         copies.forEach(copy -> copying.put(copy.table(), copy));
     }
 
@@ -64,7 +66,7 @@ final class Merger implements LogSink {
 
     @Override
     public synchronized void begin(Instant commitTime) throws InterruptedException {
-        holdLogUntil(() -> open.bytes() < batchBytes);
+        holdLogUntil(() -> open.bytes() < batchBytes && open.transactions() < batchTransactions);
         cursor.begin(commitTime);
         logThread = Thread.currentThread();
         delivered = 0;
@@ -255,7 +257,7 @@ final class Merger implements LogSink {
 
     /** Half counts, since that is where a large transaction is cut. */
     private boolean isFull() {
-        return failure != null || sealed != null || open.bytes() >= batchBytes / 2;
+        return failure != null || sealed != null || open.bytes() >= batchBytes / 2 || open.transactions() >= batchTransactions;
     }
 
     /** Stops every thread. The first failure is the one reported. */

@@ -36,6 +36,7 @@ final class OpenBatch {
     private long bytes;
     private long transactionBytes;
     private int sequence;
+    private int transactions;
     private boolean moved;
 
     private record Copied(TableSchema schema, Rows rows) {}
@@ -102,6 +103,7 @@ final class OpenBatch {
     void commit(Instant commitTime, LogPoint end) {
         // Each change keeps its transaction alive, which can outweigh a narrow row many times.
         bytes += uncommitted.isEmpty() ? 0 : BYTES_PER_TRANSACTION + end.byteSize();
+        transactions += uncommitted.isEmpty() && (first == null || firstCommitted) ? 0 : 1;
         uncommitted.forEach(table -> table.committedSize = table.changes.size());
         uncommitted.clear();
         firstCommitted = true;
@@ -133,6 +135,11 @@ final class OpenBatch {
 
     long bytes() {
         return bytes;
+    }
+
+    /** The committed ones that added to this batch. */
+    int transactions() {
+        return transactions;
     }
 
     long transactionBytes() {

@@ -9,8 +9,24 @@ import java.nio.file.Path;
  * @param exactImages see {@link LogReader.Options}; true for an appending target
  * @param batchBytes the size at which a batch is full; a reader holds about three times this
  * @param workFolder private to the job and kept across restarts; created when first needed
+ * @param throttle paces the snapshot
+ * @param batchTransactions a batch is also full once this many transactions have added to it
  */
 public record ReaderOptions(
-        int splitRows, int parallelism, boolean backfill, boolean exactImages, long batchBytes, Path workFolder) {
+        int splitRows,
+        int parallelism,
+        boolean backfill,
+        boolean exactImages,
+        long batchBytes,
+        Path workFolder,
+        Throttle throttle,
+        int batchTransactions) {
     public static final long DEFAULT_BATCH_BYTES = 24L << 20;
+    public static final int ANY_NUMBER = Integer.MAX_VALUE;
+
+    /** At full speed. */
+    public ReaderOptions(
+            int splitRows, int parallelism, boolean backfill, boolean exactImages, long batchBytes, Path workFolder) {
+        this(splitRows, parallelism, backfill, exactImages, batchBytes, workFolder, Throttle.NONE, ANY_NUMBER);
+    }
 }

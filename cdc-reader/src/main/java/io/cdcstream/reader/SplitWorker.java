@@ -17,14 +17,16 @@ final class SplitWorker {
     private final Merger merger;
     private final @Nullable LogPoint start;
     private final long splitBytes;
+    private final Throttle throttle;
     private boolean startVisible;
 
     /** @param start null if the log is not read */
-    SplitWorker(Source source, Merger merger, @Nullable LogPoint start, long splitBytes) {
+    SplitWorker(Source source, Merger merger, @Nullable LogPoint start, long splitBytes, Throttle throttle) {
         this.source = source;
         this.merger = merger;
         this.start = start;
         this.splitBytes = splitBytes;
+        this.throttle = throttle;
     }
 
     void run() throws InterruptedException {
@@ -34,7 +36,7 @@ final class SplitWorker {
             TableSchema schema = split.schema();
             try (TableScanner scanner = source.scanner(schema)) {
                 do {
-                    read(plan(split, scanner), scanner);
+                    throttle.pay(read(plan(split, scanner), scanner));
                     split = merger.claim();
                 } while (split != null && split.schema().equals(schema));
             }
@@ -54,7 +56,8 @@ final class SplitWorker {
         return bound.isEmpty() ? claimed : merger.shorten(claimed, bound);
     }
 
-    private void read(Split split, TableScanner scanner) throws InterruptedException {
+    /** Says how many rows that took from the source. */
+    private int read(Split split, TableScanner scanner) throws InterruptedException {
         Rows rows = split.schema().newRows();
 
         TableScanner.Outcome outcome;
@@ -66,7 +69,7 @@ final class SplitWorker {
                 throw e;
             }
             merger.giveBack(split);
-            return;
+            return rows.size();
         }
         // With no log to bring DDL, values of a retyped column would be read as if they had the old type.
         if (start == null && outcome == TableScanner.Outcome.COMPLETE && isRetyped(split.schema())) {
@@ -94,6 +97,7 @@ final class SplitWorker {
                 }
             }
         }
+        return rows.size();
     }
 
     private boolean isRetyped(TableSchema schema) {

@@ -38,6 +38,11 @@ public interface Source extends AutoCloseable {
     /** The size of the log after {@code point}. */
     long bytesAfter(LogPoint point);
 
+    /** Empty if the source keeps no log for this reader's sake. */
+    default Optional<Retention> retention() {
+        return Optional.empty();
+    }
+
     /** Returns once a new query sees every commit before {@code point}. A commit is logged before it is visible. */
     void awaitVisible(LogPoint point) throws InterruptedException;
 

@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import io.cdcstream.data.Column;
+import io.cdcstream.data.ColumnVector;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
@@ -24,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class BatchWriter implements AutoCloseable {
     private final Job job;
     private final Target target;
-    private final InsertStatement insert;
     private TableSchema schema;
     private InsertPlan plan;
     private @Nullable Sink sink;
@@ -32,9 +33,8 @@ final class BatchWriter implements AutoCloseable {
     BatchWriter(Job job, Target target, TableSchema schema) {
         this.job = job;
         this.target = target;
-        this.insert = job.definition().insert();
         this.schema = schema;
-        this.plan = bind(schema);
+        this.plan = job.bind(schema);
     }
 
     boolean appends() {
@@ -49,8 +49,9 @@ final class BatchWriter implements AutoCloseable {
     /** Commits the batch, and gives the progress that went with it. */
     Progress write(Batch batch, Progress before, List<CopyStatus> copies) {
         Screened screened = screen(batch, before.tally().truncations());
-        Progress after = new Progress(
-                batch.checkpoint(), before.tally().plus(screened, plan.input().sourceColumns(), copies));
+        Progress after = before.next(
+                batch.checkpoint(),
+                before.tally().plus(screened, copies, job.control().cleared(), job.state().meter().currentMillis()));
         if (sink == null) {
             sink = target.open(job.definition().id(), plan);
         }
@@ -62,7 +63,7 @@ final class BatchWriter implements AutoCloseable {
         List<Entry> kept = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         int truncations = 0;
-        int ignored = 0;
+        List<Warning> warnings = new ArrayList<>();
         for (Entry entry : batch.entries()) {
             if (entry instanceof Entry.SchemaChange change) {
                 follow(change).ifPresent(notes::add);
@@ -74,13 +75,30 @@ final class BatchWriter implements AutoCloseable {
                 boolean applied = applies(truncate, earlierTruncations + truncations);
                 notes.add("A TRUNCATE of %s was %s.".formatted(truncate.table(), applied ? "applied" : "ignored"));
                 if (!applied) {
-                    ignored++;
+                    warnings.add(Warning.raise(Warning.Kind.IGNORED_TRUNCATE, truncate.table().toString(), "", 1, List.of()));
                     continue;
                 }
             }
+            if (entry instanceof TableChanges changes) {
+                warnOfUnrepresentable(changes, warnings);
+            }
             kept.add(entry);
         }
-        return new Screened(new Batch(kept, batch.checkpoint(), batch.lastCommitTime()), notes, truncations, ignored);
+        return new Screened(new Batch(kept, batch.checkpoint(), batch.lastCommitTime()), notes, warnings, truncations);
+    }
+
+    private void warnOfUnrepresentable(TableChanges changes, List<Warning> warnings) {
+        for (Column column : plan.input().sourceColumns()) {
+            ColumnVector vector = changes.newRows().vector(changes.schema().indexOf(column.name()));
+            long count = 0;
+            for (int row = 0; row < vector.size(); row++) {
+                count += vector.state(row) == ColumnVector.State.UNREPRESENTABLE ? 1 : 0;
+            }
+            if (count > 0) {
+                warnings.add(Warning.raise(
+                        Warning.Kind.UNREPRESENTABLE, changes.table().toString(), column.name(), count, List.of()));
+            }
+        }
     }
 
     private boolean applies(Entry.Truncate truncate, long number) {
@@ -96,27 +114,13 @@ final class BatchWriter implements AutoCloseable {
 
     private Optional<String> follow(Entry.SchemaChange change) {
         Optional<String> note = SchemaChanges.judge(change, plan);
-        InsertPlan rebound = bind(change.to());
+        InsertPlan rebound = job.bind(change.to());
         if (!rebound.equals(plan)) {
             close();
             plan = rebound;
         }
         schema = change.to();
         return note;
-    }
-
-    private InsertPlan bind(TableSchema source) {
-        JobDefinition definition = job.definition();
-        TargetTable table = target.describe(new TableName(definition.targetDatabase(), insert.table()));
-        return BoundInsert.bind(
-                        insert,
-                        job.arguments(),
-                        definition.zoneId(),
-                        source,
-                        table,
-                        job.start().pins(),
-                        new Report())
-                .plan();
     }
 
     @Override

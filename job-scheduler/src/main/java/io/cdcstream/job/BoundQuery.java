@@ -26,7 +26,7 @@ public final class BoundQuery implements AutoCloseable {
         this.scratch = scratch;
     }
 
-    static BoundQuery bind(String sql, @Nullable String database, Services services, Supplier<List<Job.View>> jobs) {
+    static BoundQuery bind(String sql, @Nullable String database, Services services, Supplier<List<JobView>> jobs) {
         TableFunctionCalls found = TableFunctionCalls.find(sql, FUNCTIONS);
         BoundQuery query = new BoundQuery(
                 found.sql(),

@@ -1,6 +1,8 @@
 package io.cdcstream.job;
 
 import io.cdcstream.error.CdcException;
+import io.cdcstream.job.JobStatus.Code;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,16 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param truncation the number of the truncation that stopped the job, if that is the reason. Its offset would not
  *     do, since the boundary before it depends on the keepalives that a connection happened to get.
  */
-record Failure(Code code, String message, @Nullable Long truncation) {
-    static final Failure BY_HAND = new Failure(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.", null);
+record Failure(
+        Code code, String message, long millis, @Nullable Long truncation) {
 
-    /** Doris's codes. */
-    enum Code {
-        MANUAL_PAUSE_ERR,
-        INTERNAL_ERR,
-        GET_REMOTE_DATA_ERROR,
-        TOO_MANY_FAILURE_ROWS_ERR,
-        CANNOT_RESUME_ERR
+    private Failure(Code code, String message, @Nullable Long truncation) {
+        this(code, message, System.currentTimeMillis(), truncation);
+    }
+
+    static Failure byHand() {
+        return new Failure(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.", null);
     }
 
     static Failure of(Throwable thrown) {
@@ -41,7 +42,7 @@ record Failure(Code code, String message, @Nullable Long truncation) {
         return new Failure(code, failure.getMessage(), null);
     }
 
-    String toJson() {
-        return StoredJson.object().put("code", code.name()).put("msg", message).toString();
+    JobStatus.Trouble toTrouble() {
+        return new JobStatus.Trouble(code, message, Instant.ofEpochMilli(millis));
     }
 }

@@ -11,6 +11,7 @@ final class Ids {
     private static final int IDS_PER_MILLISECOND = 1000;
 
     private final Path file;
+    private final Object writing = new Object();
     private long last;
 
     Ids(DataFolder folder) {
@@ -28,7 +29,14 @@ final class Ids {
     }
 
     /** Call before an id is put to lasting use, in case the clock is set back. */
-    synchronized void persist() {
-        DataFolder.writePrivate(file, (last + "\n").getBytes(UTF_8));
+    void persist() {
+        // Under a lock of its own, so that no job's task waits for the disk.
+        synchronized (writing) {
+            DataFolder.writePrivate(file, (last() + "\n").getBytes(UTF_8));
+        }
+    }
+
+    private synchronized long last() {
+        return last;
     }
 }

@@ -1,97 +1,80 @@
 package io.cdcstream.job;
 
+import io.cdcstream.tvf.TargetTable;
+import io.cdcstream.tvf.BoundInsert;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.change.TableSchema;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
-import io.cdcstream.change.Position;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.JobStatus.Health;
+import io.cdcstream.job.JobStatus.Code;
 import io.cdcstream.job.JobStatus.State;
+import io.cdcstream.reader.Throttle;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.OnTruncate;
 import io.cdcstream.tvf.SourceClaims;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A job's state, which statements and its runner change. */
+/** Takes a job from state to state, as statements and its runner ask. */
 final class Job {
     private static final Logger LOG = LoggerFactory.getLogger(Job.class);
-    private static final int TASKS_KEPT = 100;
 
-    private final JobDefinition definition;
-    private final JobRecord.Start start;
-    private final Arguments arguments;
     private final Services services;
-    private final SourceClaims.Claim claim;
+    private final JobFile file;
+    private final JobState state;
     private final Waiters waiters = new Waiters();
-    private final AtomicBoolean watched = new AtomicBoolean();
 
-    /** Held by a statement while it starts or stops the runner, which itself takes only this object's monitor. */
+    /** Held by a statement while it starts or stops the runner, which itself never takes it. */
     private final Object lifecycle = new Object();
 
+    private volatile SourceClaims.Claim claim;
     private @Nullable JobRunner runner;
     private boolean retired;
 
-    private final Deque<Task> tasks = new ArrayDeque<>();
-    private Map<Long, OnTruncate> truncations;
-    private @Nullable Failure pause;
-    private @Nullable Failure retrying;
-    private long failedTasks;
-    private long canceledTasks;
-    private boolean reading;
-    private Progress progress;
-    private LogEnd logEnd = LogEnd.UNKNOWN;
-
-    /** The newest point of the source's log that was seen, and how far behind it the job was then. */
-    record LogEnd(Map<String, String> fields, long lagBytes) {
-        static final LogEnd UNKNOWN = new LogEnd(Map.of(), -1);
-    }
-
-    /** All that there is to show of a job, as of one moment. */
-    record View(
-            JobDefinition definition,
-            Arguments arguments,
-            JobStatus status,
-            JobRecord.Control control,
-            @Nullable Failure failure,
-            Progress progress,
-            LogEnd logEnd,
-            List<Task> tasks) {}
-
     Job(JobRecord stored, SourceClaims.Claim claim, Services services) {
-        this.definition = stored.definition();
-        this.start = requireNonNull(stored.start());
-        this.arguments = definition.arguments();
         this.services = services;
         this.claim = claim;
-        this.truncations = stored.control().truncations();
-        this.pause = stored.control().pause();
-        this.failedTasks = stored.control().failedTasks();
-        this.canceledTasks = stored.control().canceledTasks();
-        this.progress = initialProgress();
+        this.file = new JobFile(stored, services.store());
+        this.state = new JobState(file, services);
     }
 
     JobDefinition definition() {
-        return definition;
+        return file.current().definition();
     }
 
     JobRecord.Start start() {
-        return start;
+        return file.current().start();
+    }
+
+    JobRecord.Control control() {
+        return file.current().control();
     }
 
     Arguments arguments() {
-        return arguments;
+        return file.current().arguments();
+    }
+
+    JobProperties properties() {
+        return file.current().properties();
+    }
+
+    /** Shared by all that reads the job's tables. */
+    Throttle throttle() {
+        return file.current().throttle();
+    }
+
+    JobState state() {
+        return state;
     }
 
     Waiters waiters() {
@@ -104,9 +87,7 @@ final class Job {
     void launch() {
         synchronized (lifecycle) {
             new Report().attempt(this::recover);
-            if (!retired && runner == null && state() == State.PENDING) {
-                startRunner();
-            }
+            startIfDue();
         }
     }
 
@@ -114,16 +95,14 @@ final class Job {
         synchronized (lifecycle) {
             checkCanBecome(State.PAUSED);
             stopRunner();
-            synchronized (this) {
-                // It may have finished or failed while it was being stopped.
-                if (state() == State.PAUSED || state() == State.FINISHED) {
-                    return;
-                }
-                canceledTasks++;
-                addTask(Task.Status.CANCELED, "");
+            // It may have finished or failed while it was being stopped.
+            if (state.state() != State.PAUSED && state.state() != State.FINISHED) {
+                state.canceled();
+                file.note(JobRecord.Control::plusCanceled);
+                halt(Failure.byHand());
+                file.save(record -> record);
+                LOG.info("{} was paused by PAUSE JOB", definition());
             }
-            halt(Failure.BY_HAND);
-            save();
         }
     }
 
@@ -132,47 +111,99 @@ final class Job {
         synchronized (lifecycle) {
             checkCanBecome(State.RUNNING);
             stopRunner();
-            synchronized (this) {
-                Long truncation = requireNonNull(pause).truncation();
-                if (decision != null && truncation == null) {
-                    throw refusal(
-                            "%s was not paused by a TRUNCATE, so on_truncate has nothing to decide."
-                                    .formatted(definition),
-                            "Resume it without PROPERTIES.");
-                }
-                forTarget.forEach((property, answer) -> services.target().decide(definition.id(), property, answer));
-                Map<Long, OnTruncate> decided =
-                        decision == null || truncation == null ? truncations : Map.of(truncation, decision);
-                services.store()
-                        .save(new JobRecord(
-                                definition, start, new JobRecord.Control(null, decided, failedTasks, canceledTasks)));
-                truncations = decided;
-                pause = null;
+            Long truncation = requireNonNull(control().pause()).truncation();
+            if (decision != null && truncation == null) {
+                throw refusal(
+                        "%s was not paused by a TRUNCATE, so on_truncate has nothing to decide."
+                                .formatted(definition()),
+                        "Resume it without PROPERTIES.");
             }
-            startRunner();
+            if (!forTarget.isEmpty()) {
+                // The target's warning may read like one that was cleared.
+                file.save(record -> record.withControl(control -> control.withCleared(control.cleared().stream()
+                        .filter(warning -> warning.kind() != Warning.Kind.DECIDED)
+                        .toList())));
+                forTarget.forEach((property, answer) ->
+                        services.target().decide(definition().id(), property, answer));
+            }
+            Map<Long, OnTruncate> decided =
+                    decision == null || truncation == null ? control().truncations() : Map.of(truncation, decision);
+            file.save(record ->
+                    record.withControl(control -> control.withPause(null).withTruncations(decided)));
+            LOG.info("{} was resumed", definition());
+            startIfDue();
         }
+    }
+
+    /** Runs the work with no runner and no other statement on the job. Then the job runs on, unless it is paused. */
+    <T> T whileStopped(Supplier<T> work) {
+        synchronized (lifecycle) {
+            checkExists();
+            stopRunner();
+            try {
+                return work.get();
+            } finally {
+                startIfDue();
+            }
+        }
+    }
+
+    /** Has the job go on from the checkpoint, also after a crash. Call it within {@link #whileStopped}. */
+    void moveTo(Checkpoint from) {
+        file.save(record -> record.withStart(start -> start.movedTo(from)));
+        state.recovered(Progress.at(start(), state.progress().tally()));
+        state.meter().reset();
+    }
+
+    /**
+     * Ends warnings that a pass over the rows has disproved, and raises those that it found, in one write. Take the
+     * former from {@link JobState#warnings} before the pass begins: one that was raised again since then stays, as do
+     * the standing ones.
+     */
+    void replaceWarnings(Collection<Warning> disproved, List<Warning> found) {
+        file.save(record -> {
+            List<Warning> ended = state.raisedWarnings()
+                    .filter(warning -> warning.kind().clearable())
+                    .filter(warning -> disproved.contains(warning) || record.control().cleared().contains(warning))
+                    .toList();
+            List<Warning> kept = start().warnings().stream().filter(warning -> !ended.contains(warning)).toList();
+            return record.withStart(start -> start.withWarnings(Warning.addAll(found, kept)))
+                    .withControl(control -> control.withCleared(ended));
+        });
+    }
+
+    /** The job's INSERT over a source table of this shape, and the target table as it is now. */
+    InsertPlan bind(TableSchema source) {
+        JobFile.Current now = file.current();
+        JobDefinition job = now.definition();
+        TargetTable table = services.target().describe(job.target());
+        return BoundInsert.bind(job.insert(), now.arguments(), job.zoneId(), source, table, now.start().pins(), new Report())
+                .plan();
     }
 
     /** After this the job is gone for good, though things of it may be left to remove. Says whether this call did it. */
     boolean drop() {
+        cancelActivity();
         synchronized (lifecycle) {
             if (retired) {
                 return false;
             }
             stopRunner();
             try {
-                services.store().save(JobRecord.leftover(definition));
+                file.drop();
             } catch (CdcException e) {
                 halt(Failure.of(e));
                 throw e;
             }
-            retire(refusal("%s was dropped.".formatted(definition), ""));
+            retire(refusal("%s was dropped.".formatted(definition()), ""));
+            LOG.info("{} was dropped", definition());
             return true;
         }
     }
 
     /** Lets many jobs wind down at once, before {@link #shutDown} waits for each. */
     void askToStop() {
+        cancelActivity();
         synchronized (lifecycle) {
             if (runner != null) {
                 runner.askToStop();
@@ -185,7 +216,8 @@ final class Job {
             if (!retired) {
                 stopRunner();
                 retire(new CdcException(ErrorCode.CANCELLED, "The server is stopping.", ""));
-                saveIfPossible();
+                file.saveIfPossible();
+                file.close();
             }
         }
     }
@@ -193,48 +225,63 @@ final class Job {
     /** Returns once all that the source has committed so far is in the target. */
     void await(@Nullable Duration timeout) {
         Waiters.Waiter waiter;
-        synchronized (this) {
-            if (state() == State.FINISHED) {
+        // A pause or the job's end is recorded before the waiters hear of it.
+        synchronized (waiters) {
+            if (state.state() == State.FINISHED) {
                 return;
             }
+            Failure pause = control().pause();
             if (pause != null) {
                 throw pausedError(pause);
             }
             waiter = waiters.add();
         }
         if (!waiter.await(timeout)) {
-            String error = view().status().error();
+            String error = state.view().status().error();
             throw refusal(
                     "WAIT JOB timed out: %s has not caught up after %d s."
-                            .formatted(definition, requireNonNull(timeout).toSeconds()),
+                            .formatted(definition(), requireNonNull(timeout).toSeconds()),
                     error.isEmpty() ? "It runs on; jobs() shows how far it is." : "It is retrying: " + error);
         }
     }
 
-    private void checkCanBecome(State wanted) {
+    private void checkExists() {
         if (retired) {
-            throw Scheduler.noSuchJob(definition.name(), List.of());
-        }
-        State state = state();
-        if (state == State.FINISHED) {
-            throw refusal(
-                    "Can't change job status: %s is FINISHED.".formatted(definition),
-                    "To copy the table again, drop the job and create it anew.");
-        }
-        if ((state == State.PAUSED) == (wanted == State.PAUSED)) {
-            throw refusal(
-                    "Can't change job status to the same status: %s is already %s.".formatted(definition, state), "");
+            throw Scheduler.noSuchJob(definition().name(), List.of());
         }
     }
 
-    private void startRunner() {
-        runner = JobRunner.start(this, services);
+    private void checkCanBecome(State wanted) {
+        checkExists();
+        State now = state.state();
+        if (now == State.FINISHED) {
+            throw refusal(
+                    "Can't change job status: %s is FINISHED.".formatted(definition()),
+                    "To copy the table again, drop the job and create it anew.");
+        }
+        if ((now == State.PAUSED) == (wanted == State.PAUSED)) {
+            throw refusal(
+                    "Can't change job status to the same status: %s is already %s.".formatted(definition(), now), "");
+        }
+    }
+
+    private void startIfDue() {
+        if (!retired && runner == null && state.state() != State.PAUSED && state.state() != State.FINISHED) {
+            runner = JobRunner.start(this, services);
+        }
     }
 
     private void stopRunner() {
         if (runner != null) {
             runner.stop();
             runner = null;
+        }
+    }
+
+    private void cancelActivity() {
+        Activity activity = state.activity();
+        if (activity != null) {
+            activity.cancel();
         }
     }
 
@@ -248,160 +295,56 @@ final class Job {
 
     /** Asks the target, which alone knows whether the last commit happened. */
     Progress recover() {
+        JobRecord.Start start = start();
         Progress recovered = services.target()
-                .recover(definition.id())
+                .recover(definition().id())
                 .map(Progress::fromState)
-                .orElseGet(this::initialProgress);
-        synchronized (this) {
-            progress = recovered;
-        }
+                .map(stored -> stored.revision() < start.revision() ? Progress.at(start, stored.tally()) : stored)
+                .orElseGet(() -> Progress.at(start, Tally.ZERO));
+        state.recovered(recovered);
         return recovered;
     }
 
-    synchronized OnTruncate onTruncate(long number) {
-        return truncations.getOrDefault(number, arguments.onTruncate());
+    OnTruncate onTruncate(long number) {
+        return control().truncations().getOrDefault(number, arguments().onTruncate());
     }
 
-    synchronized long scannedRows() {
-        return progress.tally().scannedRows();
-    }
-
-    synchronized void startedReading() {
-        reading = true;
-    }
-
-    synchronized void committed(Progress next, Instant started) {
-        addTask(new Task(
-                services.ids().next(),
-                Task.Status.SUCCESS,
-                "",
-                started,
-                Instant.now(),
-                next.tally().scannedRows() - progress.tally().scannedRows(),
-                next.tally().loadBytes() - progress.tally().loadBytes(),
-                progress.checkpoint().position(),
-                next.checkpoint().position()));
-        progress = next;
-        retrying = null;
-    }
-
-    synchronized void sawLogEnd(LogEnd seen) {
-        logEnd = seen;
-    }
-
-    /** Whether someone has looked at the job since the last call, and so cares for a fresh lag. */
-    boolean takeWatched() {
-        return watched.getAndSet(false);
-    }
-
-    synchronized void failed(Failure failure, boolean willRetry) {
-        failedTasks++;
-        addTask(Task.Status.FAILED, failure.message());
-        if (willRetry) {
-            retrying = failure;
-            logEnd = new LogEnd(logEnd.fields(), -1);
-        } else {
-            halt(failure);
-            saveIfPossible();
+    /** The attempt under way has got further than the one that failed, if any did. */
+    void gotOn() {
+        if (state.gotPastFailure()) {
+            LOG.info("{} has recovered", definition());
         }
     }
 
-    synchronized void finished() {
+    void failed(Failure failure, boolean willRetry) {
+        file.note(JobRecord.Control::plusFailed);
+        if (willRetry) {
+            state.failed(failure, true);
+        } else {
+            file.note(control -> control.withPause(failure));
+            state.failed(failure, false);
+            file.saveIfPossible();
+            waiters.failAll(pausedError(failure));
+        }
+    }
+
+    void finished() {
         claim.close();
         waiters.releaseAll();
     }
 
-    private synchronized void halt(Failure reason) {
-        pause = reason;
-        retrying = null;
-        reading = false;
+    private void halt(Failure reason) {
+        file.note(control -> control.withPause(reason));
         waiters.failAll(pausedError(reason));
-    }
-
-    private synchronized void save() {
-        services.store().save(new JobRecord(definition, start, control()));
-    }
-
-    /** If this is lost, the next start meets the same failure and pauses again. */
-    private void saveIfPossible() {
-        try {
-            save();
-        } catch (CdcException e) {
-            LOG.warn("Could not store the state of {}: {}", definition, e.getMessage());
-        }
-    }
-
-    private void addTask(Task.Status status, String error) {
-        Position at = progress.checkpoint().position();
-        Instant now = Instant.now();
-        addTask(new Task(services.ids().next(), status, error, now, now, 0, 0, at, at));
-    }
-
-    private void addTask(Task task) {
-        if (tasks.size() == TASKS_KEPT) {
-            tasks.removeFirst();
-        }
-        tasks.addLast(task);
-    }
-
-    // What there is to show.
-
-    synchronized View view() {
-        watched.set(true);
-        Tally tally = progress.tally();
-        List<String> warnings = Stream.of(
-                        start.warnings(), tally.warnings(), services.target().warnings(definition.id()))
-                .flatMap(List::stream)
-                .toList();
-        Failure failure = pause != null ? pause : retrying;
-        JobStatus status = new JobStatus(
-                definition.id(),
-                definition.name(),
-                state(),
-                health(warnings),
-                progress.checkpoint().copying(),
-                tally.copiedRows(),
-                tally.estimatedRows(),
-                tally.scannedRows(),
-                logEnd.lagBytes(),
-                tally.lastEventMillis() == 0 ? null : Instant.ofEpochMilli(tally.lastEventMillis()),
-                failure == null || failure.code() == Failure.Code.MANUAL_PAUSE_ERR ? "" : failure.message(),
-                warnings);
-        return new View(definition, arguments, status, control(), failure, progress, logEnd, List.copyOf(tasks));
-    }
-
-    private synchronized State state() {
-        if (progress.checkpoint().finished()) {
-            return State.FINISHED;
-        }
-        return pause != null ? State.PAUSED : reading ? State.RUNNING : State.PENDING;
-    }
-
-    private Health health(List<String> warnings) {
-        if (state() == State.PAUSED) {
-            return Health.PAUSED;
-        }
-        if (retrying != null && state() != State.FINISHED) {
-            return Health.RETRYING;
-        }
-        return warnings.isEmpty() ? Health.OK : Health.MAY_DIFFER;
-    }
-
-    private JobRecord.Control control() {
-        return new JobRecord.Control(pause, truncations, failedTasks, canceledTasks);
-    }
-
-    private Progress initialProgress() {
-        return new Progress(Checkpoint.fromJson(start.checkpoint()), Tally.ZERO);
     }
 
     private CdcException pausedError(Failure reason) {
         return refusal(
-                "WAIT JOB failed: %s is PAUSED. %s".formatted(definition, reason.message()),
-                reason.code() == Failure.Code.MANUAL_PAUSE_ERR ? "Run RESUME JOB first." : "");
+                "WAIT JOB failed: %s is PAUSED. %s".formatted(definition(), reason.message()),
+                reason.code() == Code.MANUAL_PAUSE_ERR ? "Run RESUME JOB first." : "");
     }
 
-    private static CdcException refusal(String cause, String fix) {
+    static CdcException refusal(String cause, String fix) {
         return new CdcException(
                 ErrorCode.INVALID_STATEMENT, Character.toUpperCase(cause.charAt(0)) + cause.substring(1), fix);
     }

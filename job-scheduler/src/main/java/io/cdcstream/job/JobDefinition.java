@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.tvf.Arguments;
@@ -33,6 +34,10 @@ record JobDefinition(
 
     Arguments arguments() {
         return Arguments.parse(insert().arguments(), Arguments.Use.JOB, new Report());
+    }
+
+    TableName target() {
+        return new TableName(targetDatabase, insert().table());
     }
 
     ZoneId zoneId() {

@@ -13,10 +13,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The PROPERTIES of CREATE JOB. */
-final class JobProperties {
+/**
+ * The PROPERTIES of a job.
+ *
+ * @param maxRowsPerSecond 0 for no limit
+ * @param maxFilterRatio the share of rows that may be dropped because they do not fit
+ */
+record JobProperties(Duration maxInterval, Duration maxLag, int maxRowsPerSecond, double maxFilterRatio) {
     private static final String MAX_INTERVAL = "max_interval";
-    private static final String DEFAULT_MAX_INTERVAL = "10";
+    private static final String MAX_LAG = "max_lag";
+    private static final String MAX_ROWS_PER_SECOND = "max_rows_per_second";
     private static final String SESSION = "session.";
 
     /** Doris takes these, and they change nothing here. */
@@ -37,10 +43,17 @@ final class JobProperties {
     private static final List<String> ABOUT_BAD_ROWS =
             List.of("session.insert_max_filter_ratio", "session.enable_insert_strict");
 
-    private JobProperties() {}
+    /** From values that have passed {@link #check}. */
+    static JobProperties of(Map<String, String> checked) {
+        return new JobProperties(
+                Duration.ofSeconds(Long.parseLong(checked.getOrDefault(MAX_INTERVAL, "10"))),
+                Duration.ofSeconds(Long.parseLong(checked.getOrDefault(MAX_LAG, "60"))),
+                Integer.parseInt(checked.getOrDefault(MAX_ROWS_PER_SECOND, "0")),
+                0);
+    }
 
     static Map<String, String> check(KeyValues given, Report report) {
-        List<String> known = Stream.of(List.of(MAX_INTERVAL), WITHOUT_EFFECT, ABOUT_BAD_ROWS)
+        List<String> known = Stream.of(List.of(MAX_INTERVAL, MAX_LAG, MAX_ROWS_PER_SECOND), WITHOUT_EFFECT, ABOUT_BAD_ROWS)
                 .flatMap(List::stream)
                 .toList();
         Map<Boolean, List<Map.Entry<String, String>>> bySession = given.entries().stream()
@@ -56,6 +69,12 @@ final class JobProperties {
             } else if (ABOUT_BAD_ROWS.contains(key)) {
                 report.warn(
                         "The job property %s has no effect: a row that does not fit pauses the job.".formatted(key));
+            } else if (key.equals(MAX_ROWS_PER_SECOND)) {
+                if (!value.matches("0*[0-9]{1,9}")) {
+                    report.refuse(
+                            "Invalid value for key '%s': %s.".formatted(key, value),
+                            "Give a whole number of rows, or 0 for no limit.");
+                }
             } else if (!value.matches("0*[1-9][0-9]{0,8}")) {
                 report.refuse(
                         "Invalid value for key '%s': %s.".formatted(key, value),
@@ -83,9 +102,5 @@ final class JobProperties {
         }
         report.throwIfRefused();
         return new Decisions(decision.orElse(null), values);
-    }
-
-    static Duration maxInterval(Map<String, String> checked) {
-        return Duration.ofSeconds(Long.parseLong(checked.getOrDefault(MAX_INTERVAL, DEFAULT_MAX_INTERVAL)));
     }
 }

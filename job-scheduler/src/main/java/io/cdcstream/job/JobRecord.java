@@ -1,9 +1,13 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.Checkpoint;
 import io.cdcstream.tvf.BoundInsert;
 import io.cdcstream.tvf.OnTruncate;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,23 +18,67 @@ import org.jspecify.annotations.Nullable;
  */
 record JobRecord(JobDefinition definition, @Nullable Start start, Control control) {
     /**
-     * What the source and the target were like at creation.
+     * Where the job began, or was last told to begin again.
      *
-     * @param warnings each is a way in which the target may come to differ
+     * @param revision while the target holds progress of a lower one, the job goes on from this checkpoint instead. So
+     *     one write of this file moves a job, whatever its target.
+     * @param warnings those that statements raised
      */
-    record Start(String checkpoint, BoundInsert.Pins pins, List<String> warnings) {}
+    record Start(long revision, String checkpoint, BoundInsert.Pins pins, List<Warning> warnings) {
+        Start movedTo(Checkpoint from) {
+            return new Start(revision + 1, from.toJson(), pins, warnings);
+        }
+
+        Start withWarnings(List<Warning> all) {
+            return new Start(revision, checkpoint, pins, all);
+        }
+    }
 
     /**
      * What statements and failures have done to the job.
      *
      * @param pause null unless it is paused
      * @param truncations decisions about single truncations, by their number
+     * @param cleared warnings that were disproved, but may still be stored where they were raised
      */
-    record Control(@Nullable Failure pause, Map<Long, OnTruncate> truncations, long failedTasks, long canceledTasks) {
-        static final Control NEW = new Control(null, Map.of(), 0, 0);
+    record Control(
+            @Nullable Failure pause,
+            Map<Long, OnTruncate> truncations,
+            long failedTasks,
+            long canceledTasks,
+            List<Warning> cleared) {
+        static final Control NEW = new Control(null, Map.of(), 0, 0, List.of());
+
+        Control withPause(@Nullable Failure reason) {
+            return new Control(reason, truncations, failedTasks, canceledTasks, cleared);
+        }
+
+        Control withTruncations(Map<Long, OnTruncate> decisions) {
+            return new Control(pause, decisions, failedTasks, canceledTasks, cleared);
+        }
+
+        Control withCleared(List<Warning> warnings) {
+            return new Control(pause, truncations, failedTasks, canceledTasks, warnings);
+        }
+
+        Control plusFailed() {
+            return new Control(pause, truncations, failedTasks + 1, canceledTasks, cleared);
+        }
+
+        Control plusCanceled() {
+            return new Control(pause, truncations, failedTasks, canceledTasks + 1, cleared);
+        }
     }
 
     static JobRecord leftover(JobDefinition definition) {
         return new JobRecord(definition, null, Control.NEW);
+    }
+
+    JobRecord withControl(UnaryOperator<Control> change) {
+        return new JobRecord(definition, start, change.apply(control));
+    }
+
+    JobRecord withStart(UnaryOperator<Start> change) {
+        return new JobRecord(definition, change.apply(requireNonNull(start)), control);
     }
 }

@@ -101,7 +101,7 @@ final class JobRunner {
         Duration backoff = FIRST_BACKOFF;
         while (!isStopping()) {
             long began = System.nanoTime();
-            long rowsBefore = job.scannedRows();
+            long rowsBefore = job.state().progress().tally().scannedRows();
             try {
                 services.target().settle(job.definition().id());
                 Progress progress = job.recover();
@@ -114,7 +114,7 @@ final class JobRunner {
                 if (!e.code().isTransient() || isStopping()) {
                     throw e;
                 }
-                if (job.scannedRows() > rowsBefore || System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
+                if (job.state().progress().tally().scannedRows() > rowsBefore || System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
                     backoff = FIRST_BACKOFF;
                 }
                 job.failed(Failure.of(e), true);
@@ -143,10 +143,12 @@ final class JobRunner {
                     snapshot.backfill(),
                     writer.appends(),
                     batchBytes,
-                    services.store().workFolder(job.definition().id()));
+                    services.store().workFolder(job.definition().id()),
+                    job.throttle(),
+                    ReaderOptions.ANY_NUMBER);
             try (ChangeReader reader = ChangeReader.open(opened, from.checkpoint(), options)) {
-                job.startedReading();
-                Pump pump = new Pump(job, opened, reader, writer, from);
+                job.state().startedReading();
+                Pump pump = new Pump(job, services, opened, reader, writer, from);
                 while (!isStopping() && !pump.finished() && !services.budget().outdates(batchBytes)) {
                     pump.step();
                 }

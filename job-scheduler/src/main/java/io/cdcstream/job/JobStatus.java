@@ -1,33 +1,36 @@
 package io.cdcstream.job;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job at one moment, for a display of progress.
+ * A job at one moment. No text in it holds a password.
  *
- * @param copying whether the snapshot is unfinished
- * @param estimatedRows the source's guess at the size of the table; 0 until it is known
- * @param scannedRows copied rows and logged changes together
- * @param lagBytes of the log that are not yet applied; -1 if unknown
- * @param lastEventTime when the newest applied transaction was committed at the source
- * @param error why it is retrying or paused; empty if nothing failed, as after PAUSE JOB
+ * @param source the source table, as in {@code shop.orders}
+ * @param target the target table
+ * @param work how far the phase has come; null in {@link Phase#LOG} and {@link Phase#FINISHED}
+ * @param trouble why it is retrying or paused, also by hand
+ * @param lastFailure the latest since the server started, kept after the job has recovered
  * @param warnings each is a way in which the target may differ from the source
+ * @param cautions each is a risk to the source or the job that needs attention, such as WAL that piles up
  */
 public record JobStatus(
         long id,
         String name,
+        String source,
+        String target,
         State state,
         Health health,
-        boolean copying,
-        long copiedRows,
-        long estimatedRows,
-        long scannedRows,
-        long lagBytes,
-        @Nullable Instant lastEventTime,
-        String error,
-        List<String> warnings) {
+        Phase phase,
+        @Nullable Work work,
+        Lag lag,
+        Totals totals,
+        @Nullable Trouble trouble,
+        @Nullable Trouble lastFailure,
+        List<String> warnings,
+        List<String> cautions) {
 
     /** Doris's states. */
     public enum State {
@@ -37,14 +40,103 @@ public record JobStatus(
         FINISHED
     }
 
-    /** Whether the target can be trusted. */
+    /** Whether the target can be trusted. Where several apply, the last of them is given. */
     public enum Health {
         OK,
-        /** The last attempt failed, and another will follow by itself. */
-        RETRYING,
+        /** The lag is above the job's {@code max_lag}. */
+        LAGGING,
         /** There are warnings. */
         MAY_DIFFER,
+        /** An attempt failed, and none has got past that point yet. Another follows by itself. */
+        RETRYING,
         /** The job is paused. */
         PAUSED
+    }
+
+    /** What the job is doing, or was doing when it was paused. It follows the log during the others too. */
+    public enum Phase {
+        SNAPSHOT,
+        LOG,
+        VERIFY,
+        REPAIR,
+        RESYNC,
+        FINISHED
+    }
+
+    /**
+     * A pass over the source's rows.
+     *
+     * @param estimatedRows the source's guess at the total, which {@code rows} may pass; 0 until it is known
+     * @param timeLeft null if it cannot be told
+     */
+    public record Work(
+            long rows, long estimatedRows, @Nullable Duration timeLeft) {}
+
+    /**
+     * How far behind the source the job is. Each number is -1 if it is unknown.
+     *
+     * @param seconds for which the source has had log that the job has yet to apply; 0 on a quiet source
+     * @param bytes of that log
+     * @param heldBytes of log that the source keeps for the job's sake; -1 on MySQL, which keeps none
+     */
+    public record Lag(long seconds, long bytes, long heldBytes) {
+        public static final Lag UNKNOWN = new Lag(-1, -1, -1);
+    }
+
+    /**
+     * Counts since the job was created.
+     *
+     * @param scannedRows copied rows and logged changes together
+     * @param filteredRows dropped under a filter ratio
+     * @param lastEventTime when the newest applied transaction was committed at the source
+     * @param lastTaskTime that of the last commit to the target
+     */
+    public record Totals(
+            long succeededTasks,
+            long failedTasks,
+            long canceledTasks,
+            long scannedRows,
+            long copiedRows,
+            long filteredRows,
+            long loadBytes,
+            @Nullable Instant lastEventTime,
+            @Nullable Instant lastTaskTime) {}
+
+    /** Doris's error codes. A stored format. */
+    public enum Code {
+        MANUAL_PAUSE_ERR,
+        INTERNAL_ERR,
+        GET_REMOTE_DATA_ERROR,
+        TOO_MANY_FAILURE_ROWS_ERR,
+        CANNOT_RESUME_ERR
+    }
+
+    /** A failure or a pause, whose message gives the cause and the fix. */
+    public record Trouble(Code code, String message, Instant time) {}
+
+    /** Whether the snapshot is what the job is busy with. */
+    public boolean copying() {
+        return phase == Phase.SNAPSHOT;
+    }
+
+    public long copiedRows() {
+        return totals.copiedRows();
+    }
+
+    public long estimatedRows() {
+        return work == null ? 0 : work.estimatedRows();
+    }
+
+    public long scannedRows() {
+        return totals.scannedRows();
+    }
+
+    public long lagBytes() {
+        return lag.bytes();
+    }
+
+    /** Why it is retrying or paused; empty if nothing failed, as after PAUSE JOB. */
+    public String error() {
+        return trouble == null || trouble.code() == Code.MANUAL_PAUSE_ERR ? "" : trouble.message();
     }
 }

@@ -1,6 +1,7 @@
 package io.cdcstream.job;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jspecify.annotations.Nullable;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.SourceColumn;
@@ -30,44 +31,48 @@ final class JobTables {
 
     private record JobTask(JobDefinition job, Task task) {}
 
-    private static final List<Field<Job.View>> JOB_FIELDS = List.of(
+    private static final List<Field<JobView>> JOB_FIELDS = List.of(
             new Field<>("Id", job -> job.definition().id()),
             new Field<>("Name", job -> job.definition().name()),
             new Field<>("Definer", job -> job.definition().definer()),
             new Field<>("ExecuteType", job -> "STREAMING"),
             new Field<>("RecurringStrategy", job -> ""),
-            new Field<>("Status", job -> job.status().state()),
+            new Field<>("Status", job -> job.state()),
             new Field<>("ExecuteSql", job -> Masking.statement(job.definition().insertSql())),
             new Field<>("CreateTime", job -> time(job.definition().createdMillis())),
             new Field<>("SucceedTaskCount", job -> job.progress().tally().tasks()),
-            new Field<>("FailedTaskCount", job -> job.control().failedTasks()),
-            new Field<>("CanceledTaskCount", job -> job.control().canceledTasks()),
+            new Field<>("FailedTaskCount", job -> job.file().control().failedTasks()),
+            new Field<>("CanceledTaskCount", job -> job.file().control().canceledTasks()),
             new Field<>("Comment", job -> job.definition().comment()),
             new Field<>("Properties", job -> StoredJson.plain(job.definition().properties())),
             new Field<>("CurrentOffset", job -> currentOffset(job.progress().checkpoint())),
             new Field<>(
                     "EndOffset",
-                    job -> job.logEnd().fields().isEmpty()
+                    job -> job.meter().end().isEmpty()
                             ? ""
-                            : StoredJson.plain(job.logEnd().fields())),
+                            : StoredJson.plain(job.meter().end())),
             new Field<>(
                     "LoadStatistic",
                     job -> statistic(
                             job.progress().tally().scannedRows(),
+                            job.progress().tally().filteredRows(),
                             job.progress().tally().loadBytes())),
-            new Field<>(
-                    "ErrorMsg",
-                    job -> job.failure() == null ? "" : job.failure().toJson()),
+            new Field<>("ErrorMsg", job -> errorMessage(job.failure())),
             new Field<>("JobRuntimeMsg", JobTables::runtimeMessage),
-            new Field<>("LagBytes", job -> job.status().lagBytes()),
+            new Field<>("LagBytes", job -> job.lag().bytes()),
             new Field<>(
                     "LastSourceEventTimestamp",
-                    job -> job.status().lastEventTime() == null
+                    job -> job.progress().tally().lastEventMillis() == 0
                             ? ""
-                            : job.status().lastEventTime().getEpochSecond()),
+                            : job.progress().tally().lastEventMillis() / 1000),
             new Field<>(
                     "LastTaskSuccessTime", job -> time(job.progress().tally().lastTaskMillis())),
-            new Field<>("Health", job -> job.status().health().name().toLowerCase(Locale.ROOT)),
+            new Field<>("Health", job -> job.health().name().toLowerCase(Locale.ROOT)),
+            new Field<>("Phase", job -> job.phase().name().toLowerCase(Locale.ROOT)),
+            new Field<>("Progress", job -> share(job.work())),
+            new Field<>("SecondsLeft", job -> secondsLeft(job.work())),
+            new Field<>("LagSeconds", job -> job.lag().seconds()),
+            new Field<>("HeldLogBytes", job -> job.lag().heldBytes() < 0 ? "" : job.lag().heldBytes()),
             new Field<>("Warnings", job -> String.join(" ", job.status().warnings())));
 
     private static final List<Field<JobTask>> TASK_FIELDS = List.of(
@@ -83,18 +88,18 @@ final class JobTables {
             new Field<>("TrackingUrl", row -> ""),
             new Field<>(
                     "LoadStatistic",
-                    row -> statistic(row.task().rows(), row.task().bytes())),
+                    row -> statistic(row.task().rows(), row.task().filteredRows(), row.task().bytes())),
             new Field<>("User", row -> row.job().definer()),
             new Field<>("FirstErrorMsg", row -> row.task().error()),
             new Field<>("RunningOffset", row -> runningOffset(row.task())));
 
     private JobTables() {}
 
-    static Relation jobs(KeyValues arguments, Supplier<List<Job.View>> jobs) {
+    static Relation jobs(KeyValues arguments, Supplier<List<JobView>> jobs) {
         return relation(arguments, JOB_FIELDS, () -> jobs.get().stream());
     }
 
-    static Relation tasks(KeyValues arguments, Supplier<List<Job.View>> jobs) {
+    static Relation tasks(KeyValues arguments, Supplier<List<JobView>> jobs) {
         return relation(
                 arguments,
                 TASK_FIELDS,
@@ -125,13 +130,13 @@ final class JobTables {
         return millis == 0 ? "" : TIME.format(Instant.ofEpochMilli(millis).atZone(ZoneId.systemDefault()));
     }
 
-    private static ObjectNode statistic(long rows, long bytes) {
+    private static ObjectNode statistic(long rows, long filtered, long bytes) {
         return StoredJson.object()
                 .put("scannedRows", rows)
                 .put("loadBytes", bytes)
                 .put("fileNumber", 0)
                 .put("fileSize", 0)
-                .put("filteredRows", 0);
+                .put("filteredRows", filtered);
     }
 
     /** The log position, or during the snapshot the key ranges that are done. */
@@ -176,35 +181,52 @@ final class JobTables {
                 .toString();
     }
 
-    private static String runtimeMessage(Job.View job) {
+    private static String errorMessage(@Nullable Failure failure) {
+        return failure == null
+                ? ""
+                : StoredJson.object()
+                        .put("code", failure.code().name())
+                        .put("msg", failure.message())
+                        .toString();
+    }
+
+    /** The total is a guess, so a pass that is under way never shows as complete. */
+    private static String share(JobStatus.@Nullable Work work) {
+        return work == null || work.estimatedRows() == 0
+                ? ""
+                : Math.min(99, work.rows() * 100 / work.estimatedRows()) + "%";
+    }
+
+    private static Object secondsLeft(JobStatus.@Nullable Work work) {
+        return work == null || work.timeLeft() == null ? "" : work.timeLeft().toSeconds();
+    }
+
+    private static String runtimeMessage(JobView job) {
         Tally tally = job.progress().tally();
-        JobStatus status = job.status();
         String planner = tally.planner().isEmpty() ? "" : ", splits planned by " + tally.planner();
         StringJoiner message = new StringJoiner(" ");
-        if (status.copying()) {
-            String estimate =
-                    tally.estimatedRows() > 0 ? " of about " + Math.max(tally.estimatedRows(), tally.copiedRows()) : "";
-            message.add("Snapshot: %d%s rows copied%s.".formatted(tally.copiedRows(), estimate, planner));
+        JobStatus.Work work = job.work();
+        if (work != null) {
+            String estimate = work.estimatedRows() > 0 ? " of about " + Math.max(work.estimatedRows(), work.rows()) : "";
+            message.add(
+                    switch (job.phase()) {
+                        case VERIFY -> "Verify: %d%s rows checked.".formatted(work.rows(), estimate);
+                        case REPAIR -> "Repair: %d%s rows checked.".formatted(work.rows(), estimate);
+                        case RESYNC -> "Resync: %d%s rows copied.".formatted(work.rows(), estimate);
+                        default -> "Snapshot: %d%s rows copied%s.".formatted(work.rows(), estimate, planner);
+                    });
         } else {
             message.add(
-                    switch (status.state()) {
+                    switch (job.state()) {
                         case FINISHED -> "Finished.";
                         case PAUSED -> "Paused in the log.";
                         case PENDING, RUNNING -> "Following the log.";
                     });
-            if (job.arguments().offset().copiesTables()) {
+            if (job.file().arguments().offset().copiesTables()) {
                 message.add("The snapshot copied %d rows%s.".formatted(tally.copiedRows(), planner));
             }
         }
-        SourceSettings source = job.arguments().source();
-        if (status.state() == JobStatus.State.PAUSED && job.arguments().offset().readsLog()) {
-            message.add(
-                    source.type() == SourceType.POSTGRES
-                            ? "The slot %s holds WAL back until the job is resumed or dropped."
-                                    .formatted(source.slotOf(Long.toString(status.id()))
-                                            .name())
-                            : "Resume it before the source purges the binlog at its position.");
-        }
+        job.cautions().forEach(message::add);
         tally.notes().forEach(message::add);
         return message.toString();
     }

@@ -10,37 +10,43 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Moves batches from one reader to the target: poll, apply, confirm. */
 final class Pump {
     private static final Duration POLL = Duration.ofMillis(50);
-    private static final long WATCHED_PROBE_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long PROBE_NANOS = Duration.ofSeconds(2).toNanos();
 
     private final Job job;
+    private final Services services;
     private final Source source;
     private final ChangeReader reader;
     private final BatchWriter writer;
+    private final LagMeter meter;
     private final long intervalNanos;
+    private final long beganMillis = System.currentTimeMillis();
     private Progress committed;
 
     /** The reader's newest checkpoint, which may be ahead of the committed one by position alone. */
     private Checkpoint reached;
 
+    private @Nullable LogPoint reachedPoint;
     private boolean committedOnce;
     private long lastCommit = System.nanoTime();
-    private long lastProbe = System.nanoTime();
-    private boolean probedSinceCopy;
+    private long lastProbe = System.nanoTime() - PROBE_NANOS;
 
-    Pump(Job job, Source source, ChangeReader reader, BatchWriter writer, Progress from) {
+    Pump(Job job, Services services, Source source, ChangeReader reader, BatchWriter writer, Progress from) {
         this.job = job;
+        this.services = services;
         this.source = source;
         this.reader = reader;
         this.writer = writer;
-        this.intervalNanos =
-                JobProperties.maxInterval(job.definition().properties()).toNanos();
+        this.meter = job.state().meter();
+        this.intervalNanos = job.properties().maxInterval().toNanos();
         this.committed = from;
         this.reached = from.checkpoint();
+        this.reachedPoint = locate(reached);
+        job.waiters().forgetGoals();
         // The process may have died between this commit and its confirmation.
         reader.confirm(reached);
     }
@@ -59,35 +65,54 @@ final class Pump {
                 .toList();
         Batch batch = reader.poll(POLL);
         if (batch != null) {
-            reached = batch.checkpoint();
-            if (!batch.entries().isEmpty()
-                    || !committedOnce
-                    || reached.copying() != committed.checkpoint().copying()) {
-                commit(batch);
-            }
+            take(batch);
         }
-        Position position = reached.position();
-        if (position == null) {
+        LogPoint point = reachedPoint;
+        if (point == null) {
             return;
         }
-        Supplier<LogPoint> point = () -> source.locate(position);
         List<Waiters.Waiter> newWaiters = job.waiters().withoutGoal();
         boolean idle = System.nanoTime() - lastCommit >= intervalNanos;
         // An idle task counts as a success, so the source must have answered just before it.
-        if (idle || !newWaiters.isEmpty() || isProbeDue()) {
-            job.waiters().setGoal(newWaiters, probe(point.get()));
+        if (idle || !newWaiters.isEmpty() || System.nanoTime() - lastProbe >= PROBE_NANOS) {
+            job.waiters().setGoal(newWaiters, probe(point));
         }
         List<Waiters.Waiter> satisfied = checked.stream()
-                .filter(waiter -> !reached.copying() && point.get().reaches(waiter.goal()))
+                .filter(waiter -> !reached.copying() && point.reaches(waiter.goal()))
                 .toList();
         // Also when nothing has moved: a commit is where the target notices that its table was dropped or emptied.
         if (idle || !satisfied.isEmpty()) {
             commit(new Batch(List.of(), reached, null));
         }
+        // A commit of the position alone says nothing about the rows that an earlier attempt failed on.
+        if (committedOnce && !reached.copying() && meter.wasCurrentSince(beganMillis)) {
+            job.gotOn();
+        }
         if (!satisfied.isEmpty()) {
-            probe(point.get());
+            probe(point);
             job.waiters().release(satisfied);
         }
+    }
+
+    private void take(Batch batch) {
+        if (!batch.entries().isEmpty()
+                || !committedOnce
+                || batch.checkpoint().copying() != committed.checkpoint().copying()) {
+            commit(batch);
+        }
+        if (!batch.entries().isEmpty()) {
+            job.gotOn();
+        }
+        reached = batch.checkpoint();
+        reachedPoint = locate(reached);
+        if (reachedPoint != null) {
+            meter.reached(reachedPoint);
+        }
+    }
+
+    private @Nullable LogPoint locate(Checkpoint checkpoint) {
+        Position position = checkpoint.position();
+        return position == null ? null : source.locate(position);
     }
 
     /** Lets changes gather for a target that wants few small batches, unless someone is waiting for just these. */
@@ -98,20 +123,9 @@ final class Pump {
                 && !reader.awaitFull(Collections.min(List.of(rest, POLL)));
     }
 
-    private boolean isProbeDue() {
-        long since = System.nanoTime() - lastProbe;
-        return (committedOnce && !reached.copying() && !probedSinceCopy)
-                || since >= intervalNanos
-                || (since >= WATCHED_PROBE_NANOS && job.takeWatched());
-    }
-
-    /** Finds the end of the log, and with it the lag. */
     private LogPoint probe(LogPoint point) {
-        LogPoint end = source.logEnd();
-        long lag = reached.copying() ? -1 : point.reaches(end) ? 0 : source.bytesAfter(point);
-        job.sawLogEnd(new Job.LogEnd(end.fields(), lag));
+        LogPoint end = Probe.take(source, point, meter, services);
         lastProbe = System.nanoTime();
-        probedSinceCopy = !reached.copying();
         return end;
     }
 
@@ -120,7 +134,7 @@ final class Pump {
         committed = writer.write(batch, committed, reader.copyStatus());
         committedOnce = true;
         lastCommit = System.nanoTime();
-        job.committed(committed, started);
+        job.state().committed(committed, started);
         reader.confirm(committed.checkpoint());
     }
 }

@@ -1,5 +1,9 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the jobs of a data folder, and the statements about them. Safe for use by many threads. */
 public final class Scheduler implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
     private static final int MOST_JOBS = 1024;
     private static final List<Column> FUNCTION_COLUMNS =
             TextRows.columns("Field", "Type", "Null", "Key", "Default", "Extra");
@@ -89,9 +94,13 @@ public final class Scheduler implements AutoCloseable {
         return BoundQuery.bind(sql, database, services, this::views);
     }
 
-    /** Oldest first. */
+    public Counters counters() {
+        return requireNonNull(services.counters().get());
+    }
+
+    /** Oldest first. Does no I/O, and waits for none. */
     public List<JobStatus> jobs() {
-        return views().stream().map(Job.View::status).toList();
+        return views().stream().map(JobView::status).toList();
     }
 
     private Result run(JobStatement statement, String user, @Nullable String database) {
@@ -171,6 +180,7 @@ public final class Scheduler implements AutoCloseable {
             }
             jobs.put(job.definition().name(), job);
         }
+        LOG.info("{} was created", job.definition());
         job.launch();
     }
 
@@ -270,8 +280,8 @@ public final class Scheduler implements AutoCloseable {
         return List.copyOf(jobs.values());
     }
 
-    private List<Job.View> views() {
-        return allJobs().stream().map(Job::view).toList();
+    private List<JobView> views() {
+        return allJobs().stream().map(job -> job.state().view()).toList();
     }
 
     /** Stops the jobs once their commits under way have ended. Their stored states stay as they are. */

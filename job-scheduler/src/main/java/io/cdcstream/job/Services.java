@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.util.concurrent.atomic.AtomicReference;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.source.Source;
@@ -19,7 +20,8 @@ record Services(
         FileStore files,
         Drivers drivers,
         SourceClaims claims,
-        BatchBudget budget) {
+        BatchBudget budget,
+        AtomicReference<Counters> counters) {
 
     static Services of(DataFolder folder, Target target, List<String> allowedLocations) {
         Locations locations = new Locations(allowedLocations);
@@ -32,7 +34,8 @@ record Services(
                 new FileStore(folder, locations, ids),
                 new Drivers(folder, locations),
                 new SourceClaims(),
-                new BatchBudget(Runtime.getRuntime().maxMemory()));
+                new BatchBudget(Runtime.getRuntime().maxMemory()),
+                new AtomicReference<>(Counters.ZERO));
     }
 
     /** Looks for certificates in these databases. */

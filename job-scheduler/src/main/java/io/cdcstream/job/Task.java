@@ -1,6 +1,7 @@
 package io.cdcstream.job;
 
 import io.cdcstream.change.Position;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ record Task(
         Instant started,
         Instant finished,
         long rows,
+        long filteredRows,
         long bytes,
         @Nullable Position from,
         @Nullable Position to) {
@@ -25,5 +27,29 @@ record Task(
         SUCCESS,
         FAILED,
         CANCELED
+    }
+
+    static Task committed(long id, Instant started, Progress before, Progress after) {
+        return new Task(
+                id,
+                Status.SUCCESS,
+                "",
+                started,
+                Instant.now(),
+                after.tally().scannedRows() - before.tally().scannedRows(),
+                after.tally().filteredRows() - before.tally().filteredRows(),
+                after.tally().loadBytes() - before.tally().loadBytes(),
+                before.checkpoint().position(),
+                after.checkpoint().position());
+    }
+
+    static Task ended(long id, Status status, String error, Progress at) {
+        Instant now = Instant.now();
+        Position position = at.checkpoint().position();
+        return new Task(id, status, error, now, now, 0, 0, 0, position, position);
+    }
+
+    long millis() {
+        return Duration.between(started, finished).toMillis();
     }
 }

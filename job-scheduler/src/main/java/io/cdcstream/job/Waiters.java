@@ -73,6 +73,11 @@ final class Waiters {
         waiters.forEach(waiter -> waiter.goal = goal);
     }
 
+    /** For a new connection, which may lead to another server. */
+    synchronized void forgetGoals() {
+        waiting.forEach(waiter -> waiter.goal = null);
+    }
+
     synchronized List<Waiter> withGoal() {
         return waiting.stream().filter(waiter -> waiter.goal != null).toList();
     }

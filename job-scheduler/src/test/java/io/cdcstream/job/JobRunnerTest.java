@@ -58,7 +58,7 @@ class JobRunnerTest {
         assertThat(bench.target.rows("keyed")).containsExactlyInAnyOrder("3,c", "4,b");
         Map<String, String> job = bench.select("jobs('type'='insert')").get(0);
         assertThat(job)
-                .hasSize(23)
+                .hasSize(28)
                 .containsAllEntriesOf(Map.of("Status", "RUNNING", "Health", "ok", "Warnings", "", "ErrorMsg", ""));
         assertThat(job.get("LoadStatistic")).startsWith("{\"scannedRows\":5,");
         assertThat(job.get("CurrentOffset")).startsWith("{\"splitId\":\"binlog-split\"");

@@ -92,12 +92,13 @@ class StorageTest {
     @Test
     void opensAStateOfFormat1() {
         String state = """
-                {"formatVersion":1,"checkpoint":%s,"tally":{"tasks":1,"scannedRows":2,"loadBytes":3,"copiedRows":4,
-                 "estimatedRows":5,"planner":"p","unrepresentable":{"c":6},"truncations":7,"ignoredTruncations":8,
-                 "notes":["n"],"lastEventMillis":9,"lastTaskMillis":10}}
+                {"formatVersion":1,"revision":1,"checkpoint":%s,"tally":{"tasks":1,"scannedRows":2,"filteredRows":3,
+                 "loadBytes":4,"copiedRows":5,"estimatedRows":6,"planner":"p","truncations":7,
+                 "warnings":[{"kind":"UNREPRESENTABLE","table":"s.t","subject":"c","count":8,"keys":["k"],"raisedMillis":9}],
+                 "notes":["n"],"lastEventMillis":10,"lastTaskMillis":11,"currentMillis":12}}
                 """.formatted(StoredJson.plain(new Checkpoint("s", null, List.of(), List.of()).toJson()));
         assertThat(Progress.fromState(state).tally())
-                .isEqualTo(new Tally(1, 2, 3, 4, 5, "p", Map.of("c", 6L), 7, 8, List.of("n"), 9, 10));
+                .isEqualTo(new Tally(1, 2, 3, 4, 5, 6, "p", 7, List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)), List.of("n"), 10, 11, 12));
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.cdcstream.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
 import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.JobStatus.Health;
 import io.cdcstream.job.JobStatus.State;
@@ -66,11 +67,31 @@ class ProgressTest {
     }
 
     private static List<JobStatus> copied(long rows) {
-        return List.of(
-                new JobStatus(1, "j", State.RUNNING, Health.OK, true, rows, 2_000_000, rows, -1, null, "", List.of()));
+        return job(State.RUNNING, Health.OK, new JobStatus.Work(rows, 2_000_000, null), rows, -1, "", List.of());
     }
 
     private static List<JobStatus> status(State state, Health health, String error, List<String> warnings) {
-        return List.of(new JobStatus(1, "j", state, health, false, 7, 7, 7, 3 << 19, null, error, warnings));
+        return job(state, health, null, 7, 3 << 19, error, warnings);
+    }
+
+    private static List<JobStatus> job(
+            State state, Health health, JobStatus.Work copy, long rows, long lag, String error, List<String> warnings) {
+        JobStatus.Trouble trouble =
+                error.isEmpty() ? null : new JobStatus.Trouble(JobStatus.Code.INTERNAL_ERR, error, Instant.EPOCH);
+        return List.of(new JobStatus(
+                1,
+                "j",
+                "shop.t",
+                "db.t",
+                state,
+                health,
+                copy == null ? JobStatus.Phase.LOG : JobStatus.Phase.SNAPSHOT,
+                copy,
+                new JobStatus.Lag(0, lag, -1),
+                new JobStatus.Totals(1, 0, 0, rows, rows, 0, 0, null, null),
+                trouble,
+                trouble,
+                warnings,
+                List.of()));
     }
 }

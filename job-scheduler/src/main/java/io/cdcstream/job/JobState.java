@@ -1,0 +1,186 @@
+package io.cdcstream.job;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.JobStatus.Phase;
+import io.cdcstream.job.JobStatus.State;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a job's runner and its statements have found out. Its monitor is never held over I/O, so a view never waits. */
+final class JobState {
+    private static final Logger LOG = LoggerFactory.getLogger(JobState.class);
+    private static final int TASKS_KEPT = 100;
+
+    private final JobFile file;
+    private final Services services;
+    private final LagMeter meter = new LagMeter();
+    private final Forecast copyPace = new Forecast();
+    private final Deque<Task> tasks = new ArrayDeque<>();
+    private Progress progress;
+    private boolean reading;
+    private @Nullable Failure retrying;
+    private @Nullable Failure lastFailure;
+    private @Nullable Activity activity;
+
+    JobState(JobFile file, Services services) {
+        this.file = file;
+        this.services = services;
+        this.progress = Progress.at(file.current().start(), Tally.ZERO);
+        Failure pause = file.current().control().pause();
+        this.lastFailure = pause == null || pause.code() == JobStatus.Code.MANUAL_PAUSE_ERR ? null : pause;
+    }
+
+    LagMeter meter() {
+        return meter;
+    }
+
+    /** As last committed or recovered. */
+    synchronized Progress progress() {
+        return progress;
+    }
+
+    synchronized State state() {
+        if (progress.checkpoint().finished()) {
+            return State.FINISHED;
+        }
+        return file.current().control().pause() != null ? State.PAUSED : reading ? State.RUNNING : State.PENDING;
+    }
+
+    // What the runner reports.
+
+    synchronized void recovered(Progress found) {
+        progress = found;
+    }
+
+    synchronized void startedReading() {
+        reading = true;
+        copyPace.reset();
+        copyPace.record(progress.tally().copiedRows(), System.nanoTime());
+    }
+
+    synchronized void committed(Progress next, Instant started) {
+        add(Task.committed(services.ids().next(), started, progress, next));
+        if (progress.checkpoint().copying() && !next.checkpoint().copying()) {
+            LOG.info("{} has finished its copy", file.current().definition());
+        }
+        progress = next;
+        copyPace.record(next.tally().copiedRows(), System.nanoTime());
+    }
+
+    /** An attempt has got past the failure of the last. Says whether there was one. */
+    synchronized boolean gotPastFailure() {
+        boolean was = retrying != null;
+        retrying = null;
+        return was;
+    }
+
+    synchronized void failed(Failure failure, boolean willRetry) {
+        add(Task.ended(services.ids().next(), Task.Status.FAILED, failure.message(), progress));
+        lastFailure = failure;
+        retrying = willRetry ? failure : null;
+        reading &= willRetry;
+        copyPace.reset();
+    }
+
+    synchronized void canceled() {
+        add(Task.ended(services.ids().next(), Task.Status.CANCELED, "", progress));
+        retrying = null;
+        reading = false;
+        copyPace.reset();
+    }
+
+    private void add(Task task) {
+        if (tasks.size() == TASKS_KEPT) {
+            tasks.removeFirst();
+        }
+        tasks.addLast(task);
+        services.counters().updateAndGet(counters -> counters.plus(task));
+    }
+
+    // Activities.
+
+    /** One at a time. {@code cancel} is run, and must not wait, if the job is dropped or the server stops meanwhile. */
+    synchronized Activity begin(Phase phase, Runnable cancel) {
+        requireNoActivity();
+        activity = new Activity(phase, cancel, this::end);
+        return activity;
+    }
+
+    synchronized void requireNoActivity() {
+        if (activity != null) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "A %s of %s is under way."
+                            .formatted(activity.phase(), file.current().definition()),
+                    "Wait for it to end, or cancel it.");
+        }
+    }
+
+    synchronized @Nullable Activity activity() {
+        return activity;
+    }
+
+    private synchronized void end(Activity ended) {
+        if (ended.equals(activity)) {
+            activity = null;
+        }
+    }
+
+    // What there is to show.
+
+    /** Those that stand, wherever they were raised. */
+    synchronized List<Warning> warnings() {
+        List<Warning> cleared = file.current().control().cleared();
+        return raisedWarnings().filter(warning -> !cleared.contains(warning)).toList();
+    }
+
+    /** Including the cleared ones that are still stored. */
+    synchronized Stream<Warning> raisedWarnings() {
+        JobFile.Current current = file.current();
+        List<Warning> decided = services.target().warnings(current.definition().id()).stream()
+                .map(Warning::decided)
+                .toList();
+        return Stream.of(current.start().warnings(), progress.tally().warnings(), decided)
+                .flatMap(List::stream);
+    }
+
+    synchronized JobView view() {
+        JobFile.Current current = file.current();
+        Tally tally = progress.tally();
+        State state = state();
+        Phase phase = state == State.FINISHED ? Phase.FINISHED : Phase.LOG;
+        JobStatus.Work work = null;
+        if (activity != null) {
+            phase = activity.phase();
+            work = activity.work();
+        } else if (progress.checkpoint().copying()) {
+            phase = Phase.SNAPSHOT;
+            work = new JobStatus.Work(
+                    tally.copiedRows(),
+                    tally.estimatedRows(),
+                    copyPace.timeLeft(tally.estimatedRows(), System.nanoTime()));
+        }
+        long applied = Math.max(tally.currentMillis(), tally.lastEventMillis());
+        Failure pause = current.control().pause();
+        return new JobView(
+                current,
+                state,
+                phase,
+                work,
+                progress,
+                meter.read(
+                        System.currentTimeMillis(),
+                        applied == 0 ? current.definition().createdMillis() : applied),
+                state == State.FINISHED ? null : pause != null ? pause : retrying,
+                lastFailure,
+                warnings(),
+                List.copyOf(tasks));
+    }
+}

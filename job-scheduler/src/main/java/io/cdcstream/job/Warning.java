@@ -1,0 +1,114 @@
+package io.cdcstream.job;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A way in which a job's target may differ from its source. A stored format.
+ *
+ * @param table the source table concerned; empty if it is all of the job's
+ * @param subject as the kind says
+ * @param count of the values, rows or events so far, for the kinds that count them
+ * @param keys those of the first source rows concerned, where they are known
+ * @param raisedMillis when it was last raised, so that one raised again never equals one that was cleared
+ */
+record Warning(Kind kind, String table, String subject, long count, List<String> keys, long raisedMillis) {
+    static final int MOST_KEYS = 20;
+
+    private static final String MEND = "Run VERIFY JOB to see what differs, and VERIFY JOB ... REPAIR to mend it.";
+
+    /** What happened. */
+    enum Kind {
+        /** The job or its source is set up so that they can drift apart at any time. The subject is the message. */
+        STANDING,
+        /** Values of the subject column became NULL. Only a pass that meets no such value disproves this. */
+        UNREPRESENTABLE,
+        IGNORED_TRUNCATE,
+        /** Rows were dropped under a filter ratio. The subject is the first one's fault. */
+        FILTERED_ROWS,
+        /** ALTER JOB did what the subject says, and the count is of the changes known to be skipped. */
+        ALTERED,
+        /** A check found what the subject says. */
+        FOUND_DIFFERENT,
+        /** The user answered a question of the target. The subject is the message. */
+        DECIDED;
+
+        /** Whether a clean VERIFY JOB or a RESYNC JOB of the whole table ends it. */
+        boolean clearable() {
+            return this != STANDING;
+        }
+    }
+
+    static Warning standing(String message) {
+        return new Warning(Kind.STANDING, "", message, 0, List.of(), 0);
+    }
+
+    static Warning decided(String message) {
+        return new Warning(Kind.DECIDED, "", message, 0, List.of(), 0);
+    }
+
+    static Warning raise(Kind kind, String table, String subject, long count, List<String> keys) {
+        return new Warning(
+                kind, table, subject, count, keys.stream().limit(MOST_KEYS).toList(), System.currentTimeMillis());
+    }
+
+    /** Each is added, or counted into an earlier one about the same thing. */
+    static List<Warning> addAll(List<Warning> raised, List<Warning> earlier) {
+        List<Warning> all = earlier;
+        for (Warning warning : raised) {
+            all = warning.addTo(all);
+        }
+        return all;
+    }
+
+    private List<Warning> addTo(List<Warning> earlier) {
+        List<Warning> all = new ArrayList<>(earlier);
+        for (int i = 0; i < all.size(); i++) {
+            Warning other = all.get(i);
+            if (other.kind == kind
+                    && other.table.equals(table)
+                    && (kind == Kind.FILTERED_ROWS || other.subject.equals(subject))) {
+                List<String> allKeys = Stream.concat(other.keys.stream(), keys.stream())
+                        .distinct()
+                        .limit(MOST_KEYS)
+                        .toList();
+                long raised = Math.max(raisedMillis, other.raisedMillis + 1);
+                all.set(i, new Warning(kind, table, other.subject, other.count + count, allKeys, raised));
+                return all;
+            }
+        }
+        all.add(this);
+        return all;
+    }
+
+    String message() {
+        return switch (kind) {
+            case STANDING, FOUND_DIFFERENT, DECIDED -> subject;
+            case UNREPRESENTABLE ->
+                "%d unrepresentable %s of column %s became NULL (zero dates, NaN or infinities). Correct them at the source."
+                        .formatted(count, count == 1 ? "value" : "values", subject);
+            case IGNORED_TRUNCATE ->
+                ("TRUNCATE of the source table was ignored %s, so the target keeps rows that the source lost."
+                                + " Give the job \"on_truncate\" = \"apply\" to follow it.")
+                        .formatted(count == 1 ? "once" : count + " times");
+            case FILTERED_ROWS ->
+                "%d %s of %s %s dropped under the filter ratio.%s The first fault: %s Make room for them in the target. %s"
+                        .formatted(
+                                count,
+                                count == 1 ? "row" : "rows",
+                                table,
+                                count == 1 ? "was" : "were",
+                                listedKeys(),
+                                subject,
+                                MEND);
+            case ALTERED -> subject + listedKeys() + " " + MEND;
+        };
+    }
+
+    private String listedKeys() {
+        return keys.isEmpty()
+                ? ""
+                : " Keys: %s%s.".formatted(String.join(", ", keys), keys.size() == MOST_KEYS && count > MOST_KEYS ? ", ..." : "");
+    }
+}
