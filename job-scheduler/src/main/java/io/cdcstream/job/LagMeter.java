@@ -87,6 +87,7 @@ final class LagMeter {
         }
         if (ahead.isEmpty() && answering) {
             bytes = 0;
+            currentMillis = lastProbeMillis;
         }
     }
 

@@ -27,9 +27,11 @@ class StorageTest {
             {"formatVersion":1,
              "definition":{"id":7,"name":"j","definer":"root","createdMillis":1,"comment":"why","properties":{"max_interval":"5"},
                "database":"db","targetDatabase":"db","insertSql":"%s","zone":"Asia/Tokyo","serverId":5400},
-             "start":{"pins":{"sourceColumns":["id"],"targetColumns":["id"]},"warnings":["Careful."],"checkpoint":%s},
-             "control":{"pause":{"code":"CANNOT_RESUME_ERR","message":"Stopped.","truncation":2},
-               "truncations":{"1":"APPLY"},"failedTasks":3,"canceledTasks":4}}
+             "start":{"revision":1,"pins":{"sourceColumns":["id"],"targetColumns":["id"]},
+               "warnings":[{"kind":"STANDING","table":"","subject":"Careful.","count":0,"keys":[],"raisedMillis":0}],
+               "checkpoint":%s},
+             "control":{"pause":{"code":"CANNOT_RESUME_ERR","message":"Stopped.","millis":5,"truncation":2},
+               "truncations":{"1":"APPLY"},"failedTasks":3,"canceledTasks":4,"cleared":[]}}
             """.formatted(
             INSERT,
             StoredJson.plain(new Checkpoint("s", new Position(Map.of("pos", "4"), 0), List.of(), List.of()).toJson()));
