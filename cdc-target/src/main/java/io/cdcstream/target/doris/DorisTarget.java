@@ -3,6 +3,7 @@ package io.cdcstream.target.doris;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.Quoting;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,7 @@ public final class DorisTarget implements Target, AutoCloseable {
     private final Cluster cluster;
     private final Path folder;
     private final Map<Long, Journal> journals = new ConcurrentHashMap<>();
+    private final Map<Long, Journal> comparingJournals = new ConcurrentHashMap<>();
     private final Map<Long, List<String>> warnings = new ConcurrentHashMap<>();
 
     DorisTarget(DorisConfig config, Path folder) {
@@ -98,6 +101,9 @@ public final class DorisTarget implements Target, AutoCloseable {
         try (Journal journal = journalOf(jobId)) {
             journal.settle();
         }
+        try (Journal journal = comparingJournalOf(jobId)) {
+            journal.conclude();
+        }
     }
 
     @Override
@@ -111,6 +117,31 @@ public final class DorisTarget implements Target, AutoCloseable {
     public Sink open(long jobId, InsertPlan plan) {
         return new DorisSink(
                 plan, jobId, journalOf(jobId), cluster.paceOf(plan.target().name()));
+    }
+
+    public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
+        return new DorisComparison(jobId, plan, extent, comparingJournalOf(jobId));
+    }
+
+    public void dropMarks(long jobId) {
+        try (Journal journal = comparingJournalOf(jobId)) {
+            journal.settle();
+            DataFolder.delete(journal.folder());
+        }
+    }
+
+    public void startOver(long jobId) {
+        Ledger ledger = Ledger.read(folderOf(jobId));
+        ledger.startOver();
+        ledger.save(folderOf(jobId));
+    }
+
+    public void foundComplete(long jobId) {
+        Ledger ledger = Ledger.read(folderOf(jobId));
+        if (ledger.waived.remove(Question.REPLACED_TARGET)) {
+            ledger.save(folderOf(jobId));
+            warnings.put(jobId, ledger.warnings());
+        }
     }
 
     @Override
@@ -133,10 +164,9 @@ public final class DorisTarget implements Target, AutoCloseable {
 
     @Override
     public void interrupt(long jobId) {
-        Journal journal = journals.get(jobId);
-        if (journal != null) {
-            journal.interrupt();
-        }
+        Stream.of(journals, comparingJournals)
+                .flatMap(byJob -> Stream.ofNullable(byJob.get(jobId)))
+                .forEach(Journal::interrupt);
     }
 
     @Override
@@ -144,8 +174,12 @@ public final class DorisTarget implements Target, AutoCloseable {
         try (Journal journal = journalOf(jobId)) {
             journal.dropStaging();
         }
+        try (Journal journal = comparingJournalOf(jobId)) {
+            journal.dropStaging();
+        }
         DataFolder.delete(folderOf(jobId));
         journals.remove(jobId);
+        comparingJournals.remove(jobId);
         warnings.remove(jobId);
     }
 
@@ -167,6 +201,12 @@ public final class DorisTarget implements Target, AutoCloseable {
     private Journal journalOf(long jobId) {
         Journal journal = new Journal(cluster, jobId, folderOf(jobId));
         journals.put(jobId, journal);
+        return journal;
+    }
+
+    private Journal comparingJournalOf(long jobId) {
+        Journal journal = new Journal(cluster, jobId, folderOf(jobId).resolve("comparison"));
+        comparingJournals.put(jobId, journal);
         return journal;
     }
 

@@ -87,6 +87,12 @@ final class Journal implements AutoCloseable {
 
     /** Ends the batch that an earlier run left, one way or the other. */
     void settle() {
+        conclude();
+        dropStaging();
+    }
+
+    /** As {@link #settle}, but keeps the staging tables. */
+    void conclude() {
         if (ledger.question != null) {
             ledger.question = null;
             ledger.save(folder);
@@ -99,7 +105,6 @@ final class Journal implements AutoCloseable {
                 throw e;
             }
         }
-        dropStaging();
     }
 
     /** Makes sure that the next label is unused, which it is not if the folder is older than what Doris holds. */

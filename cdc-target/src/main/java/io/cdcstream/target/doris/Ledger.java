@@ -163,6 +163,13 @@ final class Ledger {
         question = null;
     }
 
+    /** Lets a job that copies its table again write whatever table now has the target's name. */
+    void startOver() {
+        partitions.clear();
+        lostColumn = null;
+        nextLabel = null;
+    }
+
     private static CdcException damaged(Path file, @Nullable Exception cause) {
         return new CdcException(
                 ErrorCode.INTERNAL,

@@ -6,9 +6,8 @@ import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.sql.Token;
-import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.Repeatability;
 import io.cdcstream.tvf.TargetTable;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -18,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /**
  * A job's plan, laid over its target as that is now.
@@ -27,8 +25,6 @@ import java.util.regex.Pattern;
  * @param castsNonFinite whether Doris reads NaN and the infinities from text, rather than making them NULL
  */
 record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String zone, boolean castsNonFinite) {
-    private static final Pattern UNREPEATABLE = Pattern.compile(
-            "(?i)rand|random|uuid|uuid_numeric|now|sysdate|curdate|curtime|utc_\\w+|current_\\w+|localtime(stamp)?");
     private static final Set<Integer> INEXACT =
             Set.of(Types.FLOAT, Types.REAL, Types.DOUBLE, Types.VARCHAR, Types.LONGVARCHAR);
 
@@ -203,20 +199,12 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     }
 
     private static void requireRepeatable(String expression, String place) {
-        for (TokenCursor cursor = TokenCursor.of(expression); !cursor.atEnd(); ) {
-            Token token = cursor.next();
-            boolean call =
-                    cursor.at("(") || token.text().matches("(?i)current_(date|time|timestamp)|localtime(stamp)?");
-            if ((call
-                            && token.kind() == Token.Kind.WORD
-                            && UNREPEATABLE.matcher(token.text()).matches())
-                    || (token.is("unix_timestamp") && cursor.at("(", ")"))) {
-                throw new CdcException(
-                        ErrorCode.INVALID_STATEMENT,
-                        "A job cannot use %s in %s, which must give the same answer for a row each time."
-                                .formatted(token.text(), place),
-                        "Use a constant, or do this in the queries that read the target.");
-            }
-        }
+        Repeatability.obstacle(expression).ifPresent(function -> {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "A job cannot use %s in %s, which must give the same answer for a row each time."
+                            .formatted(function, place),
+                    "Use a constant, or do this in the queries that read the target.");
+        });
     }
 }

@@ -167,7 +167,7 @@ final class StagedSql {
     }
 
     /** The job's SELECT over the new images. */
-    private String mapped() {
+    String mapped() {
         return "SELECT %s.`__cdc_n` AS `n`, %s FROM %s%s%s"
                 .formatted(
                         alias(plan),
@@ -265,7 +265,7 @@ final class StagedSql {
                 .filter(i -> outputs.get(i).column().key());
     }
 
-    private static String value(int output) {
+    static String value(int output) {
         return "`__cdc_v" + (output + 1) + "`";
     }
 

@@ -2,6 +2,7 @@ package io.cdcstream.target.embedded;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.TableName;
@@ -99,8 +100,25 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
         }
     }
 
+    public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
+        return new EmbeddedComparison(catalog, engine.connect(), jobId, plan, extent);
+    }
+
+    public void dropMarks(long jobId) {
+        try (EngineConnection connection = engine.connect()) {
+            EmbeddedComparison.dropMarks(connection, jobId);
+        }
+    }
+
+    public void startOver(long jobId) {
+        try (EngineConnection connection = engine.connect()) {
+            JobRecords.forgetLineage(connection, jobId);
+        }
+    }
+
     @Override
     public void forget(long jobId) {
+        dropMarks(jobId);
         try (EngineConnection connection = engine.connect()) {
             JobRecords.forget(connection, jobId);
         }

@@ -42,8 +42,12 @@ final class JobRecords {
     static void forget(EngineConnection connection, long jobId) {
         connection.transaction(() -> {
             connection.execute("DELETE FROM job_states WHERE job_id = " + jobId);
-            connection.execute("DELETE FROM job_lineage WHERE job_id = " + jobId);
+            forgetLineage(connection, jobId);
         });
+    }
+
+    static void forgetLineage(EngineConnection connection, long jobId) {
+        connection.execute("DELETE FROM job_lineage WHERE job_id = " + jobId);
     }
 
     private static String matching(long jobId, TableId source) {

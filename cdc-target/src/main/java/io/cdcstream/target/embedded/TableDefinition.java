@@ -116,6 +116,12 @@ record TableDefinition(
                 newId, newName, model, columns, keySize, lastColumnId, comment, layout, properties, Instant.now(), 0);
     }
 
+    /** As if it had only these columns, which begin with its key. */
+    TableDefinition withColumns(List<ColumnDefinition> kept) {
+        return new TableDefinition(
+                id, name, model, kept, keySize, lastColumnId, comment, layout, properties, created, truncations);
+    }
+
     TableDefinition truncated() {
         return new TableDefinition(
                 id, name, model, columns, keySize, lastColumnId, comment, layout, properties, created, truncations + 1);

@@ -1,0 +1,209 @@
+package io.cdcstream.target.doris;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.Batch;
+import io.cdcstream.data.Rows;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Comparison;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.Marks;
+import io.cdcstream.tvf.InsertPlan;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has Doris compare staged rows with the target. It keeps a journal apart from the sink's, which lists its scratch tables
+ * and settles its INSERTs: a mark that is not yet visible, or a removal that arrives late, would cost a live row.
+ */
+final class DorisComparison implements Comparison {
+    /** Beyond these the staging table is dropped and made anew. */
+    private static final int MOST_BATCHES = 300;
+
+    private static final long MOST_BYTES = 256L << 20;
+    private static final int VERDICTS_AT_ONCE = 20_000;
+
+    private final long jobId;
+    private final InsertPlan plan;
+    private final Extent extent;
+    private final Journal journal;
+    private final TableName staging;
+    private @Nullable ComparisonSql sql;
+    private int batches = MOST_BATCHES;
+    private long bytes;
+
+    DorisComparison(long jobId, InsertPlan plan, Extent extent, Journal journal) {
+        this.jobId = jobId;
+        this.plan = plan;
+        this.extent = extent;
+        this.journal = journal;
+        this.staging = scratch("cdc_check_" + jobId);
+    }
+
+    @Override
+    public void begin() {
+        ComparisonSql now = look();
+        journal.createStaging(now.marks(), now.createMarks());
+        load(now.marks(), now.job(), IntStream.of(0), (row, json) -> {
+            json.writeStringField("batch", ComparisonSql.SEAL);
+            json.writeNumberField("n", row);
+        });
+    }
+
+    @Override
+    public boolean hasMarks() {
+        try {
+            return count(StagedSql.count(sealOf(look())), "staged") == 1;
+        } catch (CdcException e) {
+            if (e.code() == ErrorCode.UNKNOWN_TABLE && e.getMessage().contains(Marks.prefix(jobId))) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public void mark(Batch batch) {
+        BatchImages images = BatchImages.of(batch, plan);
+        if (newImages(images).findAny().isPresent()) {
+            ComparisonSql now = look();
+            ComparedRows rows = new ComparedRows(now.job(), DorisColumn::key);
+            mark(now, rows, stage(now, rows, images));
+        }
+    }
+
+    @Override
+    public Verdicts compare(Batch copied) {
+        ComparisonSql now = look();
+        ComparedRows rows = new ComparedRows(
+                now.job(), column -> column.key() || extent.columns().contains(column.name()));
+        Step.StagedRows staged = stage(now, rows, BatchImages.of(copied, plan));
+        mark(now, rows, staged);
+        Verdicts verdicts = new Verdicts(new BitSet(), new BitSet());
+        List<SqlPort.Row> found;
+        do {
+            int first =
+                    Math.max(verdicts.missing().length(), verdicts.different().length());
+            found = scan(now.differing(rows, staged, first, VERDICTS_AT_ONCE));
+            found.forEach(row -> (row.text("missing").equals("1") ? verdicts.missing() : verdicts.different())
+                    .set(Integer.parseInt(row.text("n"))));
+        } while (found.size() == VERDICTS_AT_ONCE);
+        return verdicts;
+    }
+
+    @Override
+    public Census census(int mostKeys) {
+        ComparisonSql now = look();
+        if (!hasMarks()) {
+            throw Marks.lost(plan.target().name());
+        }
+        long unmarked = count(now.countUnmarked(), "found");
+        List<String> names = now.keys().stream().map(DorisColumn::name).toList();
+        List<SqlPort.Row> keys = unmarked == 0 ? List.of() : scan(now.firstUnmarked(mostKeys));
+        return new Census(
+                count(now.countAll(), "found") - unmarked,
+                unmarked,
+                keys.stream()
+                        .map(key -> Marks.describe(
+                                names, names.stream().map(key.values()::get).toList()))
+                        .toList());
+    }
+
+    @Override
+    public void removeUnmarked() {
+        ComparisonSql now = look();
+        insert(plan.target().name(), now::removeUnmarked, sealOf(now));
+    }
+
+    @Override
+    public void cancel() {
+        journal.interrupt();
+    }
+
+    @Override
+    public void close() {
+        journal.close();
+    }
+
+    /** The statements for the target as it is now. */
+    private ComparisonSql look() {
+        DorisTable table = DorisTable.read(journal.sql(), plan.target().name());
+        ComparisonSql known = sql;
+        if (known != null && known.job().table().equals(table)) {
+            return known;
+        }
+        String key = table.columns().stream()
+                .filter(DorisColumn::key)
+                .map(column -> column.name() + " " + ComparisonSql.typeOf(column))
+                .collect(joining(" "));
+        TableName marks = scratch(Marks.name(jobId, extent.run(), table.name() + " " + key));
+        if (known != null && !known.marks().equals(marks)) {
+            throw Marks.lost(table.name());
+        }
+        sql = new ComparisonSql(Mapping.of(plan, table, journal.sql()), marks, extent.rows());
+        batches = MOST_BATCHES;
+        return requireNonNull(sql);
+    }
+
+    private Step.StagedRows stage(ComparisonSql now, ComparedRows layout, BatchImages images) {
+        if (batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
+            journal.sql().execute("to drop the staging table " + staging, StagedSql.drop(staging));
+            journal.createStaging(staging, StagedSql.create(layout.mapping(), staging));
+            batches = 0;
+            bytes = 0;
+        }
+        Rows rows = new Rows(plan.input().columns());
+        images.append(0, images.size(), Long.MAX_VALUE, rows);
+        String batch = journal.newLabel();
+        batches++;
+        bytes += load(staging, now.job(), newImages(images), (row, json) -> {
+            json.writeStringField("batch", batch);
+            json.writeNumberField("n", row);
+            json.writeNumberField("kind", StagedSql.NEW);
+            layout.write(json, rows, row);
+        });
+        return new Step.StagedRows(staging, batch, newImages(images).count());
+    }
+
+    private long load(TableName table, Mapping job, IntStream rows, Body.Line line) {
+        String file = "staged" + Body.SUFFIX;
+        long length = Body.write(journal.folder().resolve(file), rows, line);
+        journal.stage(new Step.Load(table, journal.newLabel(), LoadHeaders.strictJson(job.zone()), file, 0, length));
+        return length;
+    }
+
+    private void mark(ComparisonSql now, ComparedRows rows, Step.StagedRows staged) {
+        insert(now.marks(), label -> now.mark(rows, staged, label), staged);
+    }
+
+    private void insert(TableName table, UnaryOperator<String> statement, Step.StagedRows needed) {
+        String label = journal.newLabel();
+        journal.commit(List.of(new Step.Insert(table, label, statement.apply(label), needed)), false, "");
+    }
+
+    private long count(String query, String column) {
+        return Long.parseLong(scan(query).get(0).text(column));
+    }
+
+    private List<SqlPort.Row> scan(String query) {
+        return journal.sql().scan("to compare " + plan.target().name(), query, false);
+    }
+
+    private TableName scratch(String name) {
+        return new TableName(plan.target().name().database(), name);
+    }
+
+    private static Step.StagedRows sealOf(ComparisonSql sql) {
+        return new Step.StagedRows(sql.marks(), ComparisonSql.SEAL, 1);
+    }
+
+    private static IntStream newImages(BatchImages images) {
+        return IntStream.range(0, images.size()).filter(image -> !images.isOld(image));
+    }
+}
