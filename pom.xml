@@ -18,6 +18,7 @@
 
   <modules>
     <module>test-support</module>
+    <module>debezium-peer</module>
     <module>cdc-reader</module>
     <module>fe-tvf-cdc-stream</module>
     <module>job-scheduler</module>
@@ -40,6 +41,11 @@
       <dependency>
         <groupId>io.cdcstream</groupId>
         <artifactId>test-support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcstream</groupId>
+        <artifactId>debezium-peer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
