@@ -1,5 +1,6 @@
 package io.cdcstream.change;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -15,9 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param sourceIdentity names the server whose log the position points into
  * @param position null if the log is not read ({@code offset=snapshot})
  * @param preparedTransactions the XA transactions that are prepared, and not yet committed or rolled back
+ * @param landmark what its source recognises the log up to the position by; null if it needs or knows of nothing
  */
 public record Checkpoint(
-        String sourceIdentity, @Nullable Position position, List<Table> tables, List<String> preparedTransactions) {
+        String sourceIdentity,
+        @Nullable Position position,
+        List<Table> tables,
+        List<String> preparedTransactions,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String landmark) {
     private static final int FORMAT_VERSION = 1;
     private static final String VERSION_FIELD = "formatVersion";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -38,6 +44,11 @@ public record Checkpoint(
      */
     public record Copy(List<KeyRange> finished, long rows, long touchedKeys) {
         public static final Copy NOT_STARTED = new Copy(List.of(), 0, 0);
+    }
+
+    public Checkpoint(
+            String sourceIdentity, @Nullable Position position, List<Table> tables, List<String> preparedTransactions) {
+        this(sourceIdentity, position, tables, preparedTransactions, null);
     }
 
     /** The checkpoint of a job that has delivered nothing. */

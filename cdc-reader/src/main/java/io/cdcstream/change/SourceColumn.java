@@ -18,6 +18,9 @@ public record SourceColumn(
     /** The attribute that holds {@link #rewrites}. */
     public static final String REWRITES = "rewrites";
 
+    /** The attribute in which a source may say, as a clause, what last changed the column's values. */
+    public static final String REWRITE_CAUSE = "rewriteCause";
+
     public SourceColumn {
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
     }

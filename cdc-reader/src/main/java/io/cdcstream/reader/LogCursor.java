@@ -27,6 +27,8 @@ final class LogCursor {
     private final Map<TableId, TableSchema> changedSchemas = new HashMap<>();
     private List<String> prepared;
     private List<String> preparedAtCommit;
+    private @Nullable String landmark;
+    private @Nullable String landmarkOfTransaction;
     private @Nullable LogPoint boundary;
     private @Nullable Transaction transaction;
     private long seen;
@@ -38,6 +40,8 @@ final class LogCursor {
         from.tables().forEach(table -> schemas.put(table.schema().id(), table.schema()));
         prepared = from.preparedTransactions();
         preparedAtCommit = prepared;
+        landmark = from.landmark();
+        landmarkOfTransaction = landmark;
         boundary = start;
         consumedEarlier = position == null ? 0 : position.consumed();
     }
@@ -75,6 +79,13 @@ final class LogCursor {
         preparedAtCommit = List.copyOf(ids);
     }
 
+    void mark(String next) {
+        landmarkOfTransaction = next;
+        if (transaction == null) {
+            landmark = next;
+        }
+    }
+
     void commit(LogPoint end) {
         if (seen > 0 && replaying()) {
             throw new CdcException(
@@ -89,6 +100,7 @@ final class LogCursor {
         }
         schemas.putAll(changedSchemas);
         prepared = preparedAtCommit;
+        landmark = landmarkOfTransaction;
         boundary = end;
         abandon(0);
     }
@@ -96,6 +108,8 @@ final class LogCursor {
     /** Leaves the transaction, of which only the first {@code delivered} changes count. */
     void abandon(long delivered) {
         consumedEarlier = Math.max(consumedEarlier, delivered);
+        landmark = delivered > 0 ? landmarkOfTransaction : landmark;
+        landmarkOfTransaction = landmark;
         changedSchemas.clear();
         transaction = null;
         seen = 0;
@@ -128,6 +142,6 @@ final class LogCursor {
         List<Checkpoint.Table> tables = schemas.values().stream()
                 .map(schema -> new Checkpoint.Table(schema, copyOf.apply(schema.id())))
                 .toList();
-        return new Checkpoint(sourceIdentity, position, tables, prepared);
+        return new Checkpoint(sourceIdentity, position, tables, prepared, seen > 0 ? landmarkOfTransaction : landmark);
     }
 }

@@ -112,6 +112,11 @@ final class Merger implements LogSink {
     }
 
     @Override
+    public synchronized void landmark(String landmark) {
+        cursor.mark(landmark);
+    }
+
+    @Override
     public synchronized void commit(LogPoint end) {
         Instant commitTime = cursor.transaction().commitTime();
         cursor.commit(end);
@@ -257,7 +262,10 @@ final class Merger implements LogSink {
 
     /** Half counts, since that is where a large transaction is cut. */
     private boolean isFull() {
-        return failure != null || sealed != null || open.bytes() >= batchBytes / 2 || open.transactions() >= batchTransactions;
+        return failure != null
+                || sealed != null
+                || open.bytes() >= batchBytes / 2
+                || open.transactions() >= batchTransactions;
     }
 
     /** Stops every thread. The first failure is the one reported. */

@@ -34,6 +34,9 @@ public interface LogSink {
     /** Replaces the checkpoint's prepared transactions, as of the next {@link #commit}. */
     void preparedTransactions(List<String> ids);
 
+    /** Replaces the checkpoint's landmark: inside a transaction as of its first change, and otherwise at once. */
+    void landmark(String landmark);
+
     void commit(LogPoint end) throws InterruptedException;
 
     /** Between transactions: nothing more for the captured tables was committed before this point. */

@@ -46,8 +46,13 @@ final class SchemaChanges {
                                 to.columns().get(after).sourceType()));
             } else if (from.columns().get(before).rewrites()
                     != to.columns().get(after).rewrites()) {
-                harm.add("column %s may have had its NULLs or some characters replaced, which is not logged"
-                        .formatted(used.name()));
+                harm.add(to.columns()
+                        .get(after)
+                        .attributes()
+                        .getOrDefault(
+                                SourceColumn.REWRITE_CAUSE,
+                                "column %s may have had its NULLs or some characters replaced, which is not logged"
+                                        .formatted(used.name())));
             }
         }
         if (!harm.isEmpty()) {

@@ -2,7 +2,7 @@ package io.cdcstream.source.postgres;
 
 /** Fixes that several failures share. */
 final class Advice {
-    static final String COPY_AGAIN = "Drop the job, empty its target, and create it again with offset 'initial'.";
+    static final String COPY_AGAIN = "Run RESYNC JOB to copy the table again.";
 
     private Advice() {}
 

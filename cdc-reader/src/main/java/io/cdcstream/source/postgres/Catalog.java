@@ -8,6 +8,7 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
+import io.cdcstream.source.Retention;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -50,6 +52,11 @@ final class Catalog {
             SELECT coalesce(plugin, ''), coalesce(database, ''), active_pid, (confirmed_flush_lsn - '0/0')::int8,
                 wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL
             FROM pg_replication_slots s WHERE slot_name::text = ?""";
+
+    private static final String RETENTION = """
+            SELECT (pg_current_wal_lsn() - restart_lsn)::int8, greatest(safe_wal_size, 0),
+                current_setting('max_slot_wal_keep_size') <> '-1'
+            FROM pg_replication_slots WHERE slot_name::text = ? AND restart_lsn IS NOT NULL AND wal_status <> 'lost'""";
 
     /** @param kind as in {@code pg_class.relkind} */
     record Table(long oid, String kind) {}
@@ -174,6 +181,19 @@ final class Catalog {
                                 new Lsn(row.getLong(4)),
                                 row.getBoolean(5)),
                         name)
+                .stream()
+                .findFirst();
+    }
+
+    static Optional<Retention> retention(Connection connection, String slot) throws SQLException {
+        return Connections.query(
+                        connection,
+                        RETENTION,
+                        row -> new Retention(
+                                "slot " + slot,
+                                row.getLong(1),
+                                row.getBoolean(3) ? OptionalLong.of(row.getLong(2)) : OptionalLong.empty()),
+                        slot)
                 .stream()
                 .findFirst();
     }

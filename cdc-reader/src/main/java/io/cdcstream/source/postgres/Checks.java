@@ -94,7 +94,7 @@ final class Checks {
                     "The server is a standby.",
                     "Point jdbc_url at the primary. Only offset 'snapshot' can be read from a standby.");
         }
-        if (server.freeSlots() <= 0 && (config.slot().ours() || request.adHoc())) {
+        if (server.freeSlots() <= 0 && !request.again() && (config.slot().ours() || request.adHoc())) {
             problem(
                     "The server has no free replication slot.",
                     "Drop one that pg_replication_slots shows as unused. Or: " + Advice.raise("max_replication_slots"));
@@ -120,7 +120,9 @@ final class Checks {
         } catch (CdcException e) {
             String cause = e.getCause() instanceof SQLException origin ? Connector.words(origin) : e.getMessage();
             if (Connector.hasState(e.getCause(), TOO_MANY_CONNECTIONS)) {
-                problem("The server has no free WAL sender: " + cause, Advice.raise("max_wal_senders"));
+                if (!request.again()) {
+                    problem("The server has no free WAL sender: " + cause, Advice.raise("max_wal_senders"));
+                }
             } else if (Connector.hasState(e.getCause(), NO_PRIVILEGE)) {
                 problem(
                         "The role %s lacks REPLICATION.".formatted(role),

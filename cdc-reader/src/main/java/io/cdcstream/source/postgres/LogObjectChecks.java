@@ -88,7 +88,7 @@ final class LogObjectChecks {
         String create = "SELECT pg_create_logical_replication_slot('%s', 'pgoutput') in database %s"
                 .formatted(slotName, config.database());
         if (config.slot().ours()) {
-            if (slot != null) {
+            if (slot != null && !request.again()) {
                 problem(
                         "Replication slot %s, which this job would create, already exists.".formatted(slotName),
                         "If nothing uses it, run SELECT pg_drop_replication_slot('%s').".formatted(slotName));
@@ -109,7 +109,7 @@ final class LogObjectChecks {
                     "Replication slot invalidated: the server no longer keeps the log for %s.".formatted(slotName),
                     "Drop it, then run " + create + ".");
         } else {
-            if (slot.holder() != 0 && !request.adHoc()) {
+            if (slot.holder() != 0 && !request.adHoc() && !request.again()) {
                 problem(
                         "Replication slot %s is in use by process %d.".formatted(slotName, slot.holder()),
                         "Stop that reader, or give this job a slot of its own.");
@@ -130,7 +130,7 @@ final class LogObjectChecks {
                     "The role may not create a publication in database %s.".formatted(config.database()),
                     "Run " + grant + ", or give an existing one as publication_name.");
         }
-        if (exists) {
+        if (exists && !request.again()) {
             problem(
                     "Publication %s, which this job would create, already exists.".formatted(publicationName),
                     "If nothing uses it, run DROP PUBLICATION %s.".formatted(Sql.name(publicationName)));

@@ -10,6 +10,7 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.LogReader;
 import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.Retention;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.Splitter;
@@ -80,6 +81,12 @@ public final class PostgresSource implements Source {
     @Override
     public long bytesAfter(LogPoint point) {
         return Math.max(0, pool.call(Wal::flushed).value() - ((Lsn) point).value());
+    }
+
+    @Override
+    public Optional<Retention> retention() {
+        return pool.call(
+                connection -> Catalog.retention(connection, config.slot().name()));
     }
 
     @Override

@@ -42,7 +42,7 @@ class PostgresGapsTest extends PostgresTestBase {
         db.execute(statements.replace("$slot", job.slot.name()).split("; "));
 
         CdcException failure = job.resume(checkpoint).failure();
-        assertThat(failure).hasMessageContainingAll(phrase, "create it again");
+        assertThat(failure).hasMessageContainingAll(phrase, "RESYNC JOB");
         assertThat(failure.code().isTransient()).isFalse();
     }
 
