@@ -27,6 +27,8 @@ public final class ColumnVector {
     private static final byte NULL = 1;
     private static final byte ABSENT = 2;
     private static final byte UNREPRESENTABLE = 3;
+    private static final byte STATE_BITS = 3;
+    private static final byte AMBIGUOUS = 4;
     private static final int BYTES_PER_ROW = Long.BYTES + 1;
 
     private final DataType type;
@@ -86,6 +88,14 @@ public final class ColumnVector {
         append(UNREPRESENTABLE, store(utf8, 0, utf8.length));
     }
 
+    /**
+     * Notes that the value just appended also stands for another value of the source, as a time in a repeated hour does.
+     * That matters in a key, so sources need not do it for other columns.
+     */
+    public void markAmbiguous() {
+        states[size - 1] |= AMBIGUOUS;
+    }
+
     /** Copies one row of a vector of the same storage, which may be this one. */
     public void appendFrom(ColumnVector other, int row) {
         append(
@@ -106,11 +116,15 @@ public final class ColumnVector {
     }
 
     public State state(int row) {
-        return STATES[states[row]];
+        return STATES[states[row] & STATE_BITS];
     }
 
     public boolean hasValue(int row) {
-        return states[row] == VALUE;
+        return (states[row] & STATE_BITS) == VALUE;
+    }
+
+    public boolean isAmbiguous(int row) {
+        return (states[row] & AMBIGUOUS) != 0;
     }
 
     public long getLong(int row) {
@@ -141,7 +155,7 @@ public final class ColumnVector {
 
     /** Whether the row's content is in {@link #textBytes}. */
     public boolean hasText(int row) {
-        return states[row] == UNREPRESENTABLE || (textual && states[row] == VALUE);
+        return (states[row] & STATE_BITS) == UNREPRESENTABLE || (textual && hasValue(row));
     }
 
     /** The value as Doris prints it, or null if the row has none. */

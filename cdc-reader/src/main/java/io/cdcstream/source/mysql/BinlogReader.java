@@ -41,7 +41,7 @@ final class BinlogReader implements LogReader {
         List<TableSchema> schemas =
                 from.tables().stream().map(Checkpoint.Table::schema).toList();
         CapturedTables tables = new CapturedTables(
-                schemas, new Charsets(server.connections()), server.endpoint().zone());
+                schemas, server.charsets(), server.endpoint().zone());
         BinlogWalker walker = new BinlogWalker(start);
         ChangeListener listener = new ChangeListener(walker, tables, catalog, prepared, sink);
         try (connection;

@@ -1,9 +1,12 @@
 package io.cdcstream.source.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.data.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,6 +22,13 @@ import java.util.regex.Pattern;
 record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<String> labels) {
     private static final Pattern SPELLING =
             Pattern.compile("(\\w+)(?:\\((.*)\\))?( unsigned)?( zerofill)?", Pattern.DOTALL);
+    private static final Pattern LABEL =
+            Pattern.compile("x'(\\p{XDigit}*)'|'((?:[^'\\\\]++|''|\\\\.)*+)'", Pattern.DOTALL);
+    private static final Pattern ESCAPE = Pattern.compile("''|\\\\.", Pattern.DOTALL);
+    /** MySQL 8 no longer shows an integer's display width, apart from the one that marks a boolean. */
+    private static final Pattern DISPLAY_WIDTH = Pattern.compile("^(?!tinyint\\(1\\)$)(\\w*int|year)\\(\\d+\\)");
+    /** Each table map says whether a column is compressed. */
+    private static final Pattern COMPRESSED = Pattern.compile(" /\\*M?!\\d+ COMPRESSED\\*/$");
 
     /** Types that decode alike, each with its code in a table map. */
     enum Kind {
@@ -78,6 +88,11 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
         }
     }
 
+    /** Leaves out what has no bearing on the values. */
+    static String normalize(String spelling) {
+        return COMPRESSED.matcher(DISPLAY_WIDTH.matcher(spelling).replaceFirst("$1")).replaceFirst("");
+    }
+
     /** Empty for a type that cannot be carried over. */
     static Optional<ColumnType> parse(String spelling) {
         Matcher parts = SPELLING.matcher(spelling);
@@ -88,17 +103,17 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
         return Arrays.stream(Kind.values())
                 .filter(kind -> kind.names.contains(" " + parts.group(1) + " "))
                 .findFirst()
-                .map(kind -> {
+                .flatMap(kind -> {
                     if (kind == Kind.ENUM || kind == Kind.SET) {
-                        return new ColumnType(kind, 0, 0, false, labels(arguments));
+                        return labels(arguments).map(labels -> new ColumnType(kind, 0, 0, false, labels));
                     }
                     String[] numbers = (arguments + ",0").split(",");
-                    return new ColumnType(
+                    return Optional.of(new ColumnType(
                             kind,
                             Integer.parseInt(numbers[0]),
                             Integer.parseInt(numbers[1]),
                             parts.group(3) != null,
-                            List.of());
+                            List.of()));
                 });
     }
 
@@ -131,25 +146,29 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
         };
     }
 
-    private static List<String> labels(String list) {
+    /** A label of a binary column may be spelled in hex. Empty if such a one is not text. */
+    private static Optional<List<String>> labels(String list) {
         List<String> labels = new ArrayList<>();
-        StringBuilder label = new StringBuilder();
-        int next = 1;
-        while (next < list.length()) {
-            char c = list.charAt(next++);
-            if (c == '\\') {
-                char escaped = list.charAt(next++);
-                label.append(escaped == 'n' ? '\n' : escaped == 'r' ? '\r' : escaped == '0' ? '\0' : escaped);
-            } else if (c != '\'') {
-                label.append(c);
-            } else if (list.startsWith("'", next)) {
-                label.append(list.charAt(next++));
-            } else {
-                labels.add(label.toString());
-                label.setLength(0);
-                next += ",'".length();
+        for (Matcher label = LABEL.matcher(list); label.find(); ) {
+            if (label.group(1) == null) {
+                labels.add(unescape(label.group(2)));
+                continue;
             }
+            byte[] bytes = HexFormat.of().parseHex(label.group(1));
+            if (!Utf8.isWellFormed(bytes, 0, bytes.length)) {
+                return Optional.empty();
+            }
+            labels.add(new String(bytes, UTF_8));
         }
-        return List.copyOf(labels);
+        return Optional.of(List.copyOf(labels));
+    }
+
+    private static String unescape(String label) {
+        return ESCAPE.matcher(label).replaceAll(escape -> switch (escape.group()) {
+            case "\\n" -> "\n";
+            case "\\r" -> "\r";
+            case "\\0" -> "\0";
+            default -> Matcher.quoteReplacement(escape.group().substring(1));
+        });
     }
 }

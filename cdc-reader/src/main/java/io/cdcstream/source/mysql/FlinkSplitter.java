@@ -55,8 +55,8 @@ final class FlinkSplitter implements Splitter {
         ColumnType.Kind kind = ColumnType.of(key).kind();
         return table.key().size() == 1
                 && ((kind.isInteger() && !key.sourceType().startsWith("tinyint(1)"))
-                        || kind == ColumnType.Kind.CHAR
-                        || kind == ColumnType.Kind.VARCHAR)
+                        || (kind.isText() && KeyBounds.survivesTheDriver(key)))
+                && !MySqlCatalog.keyIndexesPrefix(table)
                 && Stream.of(table.id().namespace(), table.id().name(), key.name())
                         .allMatch(PLAIN_NAME.asMatchPredicate())
                 && estimatedRows > rowsPerSplit
@@ -78,7 +78,7 @@ final class FlinkSplitter implements Splitter {
             if (bounds.isEmpty()) {
                 for (MySqlSnapshotSplit split : splitter.splitChunks(new MySqlPartition("cdc-stream"), table)) {
                     Object[] end = split.getSplitEnd();
-                    bounds.add(end == null ? List.of() : List.of(end[0].toString()));
+                    bounds.add(end == null ? List.of() : KeyBounds.ofText(end[0].toString()));
                 }
             }
             return bounds.remove();

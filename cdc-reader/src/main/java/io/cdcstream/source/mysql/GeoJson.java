@@ -9,11 +9,15 @@ final class GeoJson {
     private static final List<String> TYPES = List.of(
             "Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection");
     private static final int POLYGON = 2;
+    private static final int MULTI = 3;
     private static final int COLLECTION = 6;
     private static final int MAX_DEPTH = 200;
 
     private final ByteReader in;
     private final StringBuilder text = new StringBuilder();
+
+    /** Each geometry names its own byte order, and nothing of its parent's follows it. */
+    private boolean littleEndian;
 
     private GeoJson(ByteReader in) {
         this.in = in;
@@ -28,6 +32,9 @@ final class GeoJson {
         long srid = stored.littleEndian(4);
         GeoJson printer = new GeoJson(stored);
         printer.members(0);
+        if (stored.remaining() > 0) {
+            throw ByteReader.damaged();
+        }
         out.appendText("{" + printer.text + ",\"srid\":" + srid + "}");
     }
 
@@ -47,7 +54,12 @@ final class GeoJson {
             if (type <= POLYGON) {
                 coordinates(type);
             } else {
-                list(() -> coordinates(readType()));
+                list(() -> {
+                    if (readType() != type - MULTI) {
+                        throw ByteReader.damaged();
+                    }
+                    coordinates(type - MULTI);
+                });
             }
         }
         text.append(",\"type\":\"").append(TYPES.get(type)).append('"');
@@ -68,24 +80,28 @@ final class GeoJson {
 
     private void list(Runnable element) {
         text.append('[');
-        for (long i = 0, count = in.littleEndian(4); i < count; i++) {
+        for (long i = 0, count = read(4); i < count; i++) {
             text.append(i == 0 ? "" : ",");
             element.run();
         }
         text.append(']');
     }
 
-    /** MySQL always stores the little-endian form. */
     private int readType() {
-        boolean littleEndian = in.u8() == 1;
-        long code = in.littleEndian(4);
-        if (!littleEndian || code < 1 || code > TYPES.size()) {
+        int order = in.u8();
+        littleEndian = order == 1;
+        long code = read(4);
+        if (order > 1 || code < 1 || code > TYPES.size()) {
             throw ByteReader.damaged();
         }
         return (int) code - 1;
     }
 
     private String readNumber() {
-        return ValueText.ofDouble(Double.longBitsToDouble(in.littleEndian(8)));
+        return ValueText.ofDouble(Double.longBitsToDouble(read(8)));
+    }
+
+    private long read(int length) {
+        return littleEndian ? in.littleEndian(length) : in.bigEndian(length);
     }
 }

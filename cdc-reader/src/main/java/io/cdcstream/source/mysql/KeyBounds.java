@@ -1,8 +1,10 @@
 package io.cdcstream.source.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -12,54 +14,76 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
 
 /** SQL for ranges of a table's primary key. A bound's text is the stored value, which may differ from the Doris one. */
 final class KeyBounds {
-    private final List<String> columns;
-    private final List<ColumnType> types;
+    /** Starts a bound that gives text as its stored bytes, because converting it to Unicode might change it. */
+    private static final String STORED = "\\x";
 
-    /** A WHERE clause, or nothing, and the values of its parameters. */
+    private final String table;
+    private final boolean indexesPrefix;
+    private final List<Part> parts;
+
+    /** SQL, and the values of its parameters. */
     record Condition(String sql, List<Object> parameters) {}
 
     KeyBounds(TableSchema table) {
-        columns = table.keyColumns().stream()
-                .map(column -> MySqlServer.quote(column.name()))
+        this.table = MySqlServer.quote(table.id());
+        indexesPrefix = MySqlCatalog.keyIndexesPrefix(table);
+        parts = table.keyColumns().stream()
+                .map(column -> new Part(column, MySqlServer.quote(column.name()), ColumnType.of(column)))
                 .toList();
-        types = table.keyColumns().stream().map(ColumnType::of).toList();
     }
 
-    String order() {
-        return String.join(", ", columns);
+    /** Whether text that the driver has read from this key column can serve as a bound, if {@link #ofText} takes it. */
+    static boolean survivesTheDriver(SourceColumn column) {
+        return Charsets.isUtf8(Charsets.of(column)) || Charsets.of(column).equals("latin1");
     }
 
-    /** The select list that {@link #read} turns into a bound. */
-    String selectList() {
-        return IntStream.range(0, columns.size())
-                .mapToObj(i -> switch (types.get(i).kind()) {
-                    // These sort by their number, but would compare with text by their label.
-                    case ENUM, SET, BIT, YEAR -> "CAST(" + columns.get(i) + " AS UNSIGNED)";
-                    case BINARY, VARBINARY, BLOB -> "HEX(" + columns.get(i) + ")";
-                    case FLOAT -> columns.get(i) + " * 1e0";
-                    case DATE, DATETIME, TIMESTAMP, TIME -> "CAST(" + columns.get(i) + " AS CHAR)";
-                    default -> columns.get(i);
-                })
-                .collect(joining(", "));
+    static List<String> ofText(String key) {
+        if (key.startsWith(STORED) || key.indexOf('\uFFFD') >= 0) {
+            throw new IllegalArgumentException("a key may not have been read as it is stored");
+        }
+        return List.of(key);
+    }
+
+    /** The query for the key after the first {@code rows} of the range, which {@link #read} turns into a bound. */
+    Condition keyAfter(KeyRange range, int rows) {
+        String select = parts.stream().map(Part::selected).collect(joining(", ", "SELECT ", " FROM " + table));
+        if (!indexesPrefix) {
+            Condition where = where(range);
+            String order = parts.stream().map(Part::name).collect(joining(", "));
+            return new Condition(
+                    "%s%s ORDER BY %s LIMIT 1 OFFSET %s".formatted(select, where.sql(), order, rows),
+                    where.parameters());
+        }
+        // ORDER BY would sort the whole range for each split, and by a value's first kilobyte only. Any key past the
+        // range's first is a right bound, and the index's order is near enough to make it a good one.
+        Condition where = where(range, ">");
+        return new Condition(
+                "%s FORCE INDEX (PRIMARY)%s LIMIT 1 OFFSET %s"
+                        .formatted(select, where.sql(), range.from().isEmpty() ? rows : rows - 1),
+                where.parameters());
     }
 
     List<String> read(ResultSet row) throws SQLException {
         List<String> bound = new ArrayList<>();
-        for (int i = 0; i < columns.size(); i++) {
-            bound.add(isFloating(types.get(i)) ? Double.toString(row.getDouble(i + 1)) : row.getString(i + 1));
+        for (Part part : parts) {
+            bound.add(part.read(row, bound.size() + 1));
         }
         return bound;
     }
 
+    /** A WHERE clause, or nothing. */
     Condition where(KeyRange range) {
+        return where(range, ">=");
+    }
+
+    private Condition where(KeyRange range, String fromOperator) {
         StringJoiner sql = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
         List<Object> parameters = new ArrayList<>();
         if (!range.from().isEmpty()) {
-            sql.add(compare(range.from(), 0, ">", ">=", parameters));
+            sql.add(compare(range.from(), 0, ">", fromOperator, parameters));
         }
         if (!range.to().isEmpty()) {
             sql.add(compare(range.to(), 0, "<", "<", parameters));
@@ -67,33 +91,71 @@ final class KeyBounds {
         return new Condition(sql.toString(), parameters);
     }
 
-    /** Spelled out, because MySQL uses no index range for {@code (a, b) > (?, ?)}. */
+    /** Spelled out, because MySQL uses no index range for {@code (a, b) > (?, ?)}. A bound may leave columns out. */
     private String compare(List<String> bound, int index, String strict, String last, List<Object> parameters) {
-        String column = columns.get(index);
-        Object value = parameter(types.get(index), bound.get(index));
-        parameters.add(value);
+        Part part = parts.get(index);
+        String value = bound.get(index);
         if (index == bound.size() - 1) {
-            return "%s %s ?".formatted(column, last);
+            return part.compare(last, value, parameters);
         }
-        parameters.add(value);
-        return "(%s %s ? OR (%s = ? AND %s))"
-                .formatted(column, strict, column, compare(bound, index + 1, strict, last, parameters));
+        return "(%s OR (%s AND %s))"
+                .formatted(
+                        part.compare(strict, value, parameters),
+                        part.compare("=", value, parameters),
+                        compare(bound, index + 1, strict, last, parameters));
     }
 
-    private static Object parameter(ColumnType type, String text) {
-        return switch (type.kind()) {
-            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, ENUM, SET, BIT, YEAR -> {
-                BigInteger number = new BigInteger(text);
-                yield number.bitLength() < Long.SIZE ? (Object) number.longValue() : new BigDecimal(number);
+    /** One column of the key. */
+    private record Part(SourceColumn column, String name, ColumnType type) {
+        String selected() {
+            return switch (type.kind()) {
+                // These sort by their number, but would compare with text by their label.
+                case ENUM, SET, BIT, YEAR -> "CAST(" + name + " AS UNSIGNED)";
+                case CHAR, VARCHAR, TEXT, BINARY, VARBINARY, BLOB, SPATIAL -> "CAST(" + name + " AS BINARY)";
+                case FLOAT -> name + " * 1e0";
+                case DATE, DATETIME, TIMESTAMP, TIME -> "CAST(" + name + " AS CHAR)";
+                default -> name;
+            };
+        }
+
+        String read(ResultSet row, int index) throws SQLException {
+            return switch (type.kind()) {
+                case FLOAT, DOUBLE -> Double.toString(row.getDouble(index));
+                case BINARY, VARBINARY, BLOB, SPATIAL -> HexFormat.of().formatHex(row.getBytes(index));
+                case CHAR, VARCHAR, TEXT -> {
+                    byte[] stored = row.getBytes(index);
+                    String text = new String(stored, UTF_8);
+                    yield Charsets.isUtf8(Charsets.of(column))
+                                    && Utf8.isWellFormed(stored, 0, stored.length)
+                                    && !text.startsWith(STORED)
+                            ? text
+                            : STORED + HexFormat.of().formatHex(stored);
+                }
+                default -> row.getString(index);
+            };
+        }
+
+        String compare(String operator, String bound, List<Object> parameters) {
+            if (type.kind().isText() && bound.startsWith(STORED)) {
+                // Unlike CONVERT(?), a literal yields to the column's collation. Parsing it keeps it to hex digits.
+                String hex = HexFormat.of().formatHex(HexFormat.of().parseHex(bound, STORED.length(), bound.length()));
+                return "%s %s _%s x'%s'".formatted(name, operator, Charsets.of(column), hex);
             }
-            case DECIMAL -> new BigDecimal(text);
-            case FLOAT, DOUBLE -> Double.valueOf(text);
-            case BINARY, VARBINARY, BLOB -> HexFormat.of().parseHex(text);
-            default -> text;
-        };
-    }
+            parameters.add(parameter(bound));
+            return "%s %s ?".formatted(name, operator);
+        }
 
-    private static boolean isFloating(ColumnType type) {
-        return type.kind() == ColumnType.Kind.FLOAT || type.kind() == ColumnType.Kind.DOUBLE;
+        private Object parameter(String text) {
+            return switch (type.kind()) {
+                case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, ENUM, SET, BIT, YEAR -> {
+                    BigInteger number = new BigInteger(text);
+                    yield number.bitLength() < Long.SIZE ? (Object) number.longValue() : new BigDecimal(number);
+                }
+                case DECIMAL -> new BigDecimal(text);
+                case FLOAT, DOUBLE -> Double.valueOf(text);
+                case BINARY, VARBINARY, BLOB, SPATIAL -> HexFormat.of().parseHex(text);
+                default -> text;
+            };
+        }
     }
 }

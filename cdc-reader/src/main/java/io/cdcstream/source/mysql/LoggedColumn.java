@@ -1,11 +1,10 @@
 package io.cdcstream.source.mysql;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.ValueText;
+import io.cdcstream.data.WallClock;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.StringJoiner;
@@ -48,12 +47,14 @@ interface LoggedColumn {
                             PackedValues.DateTime.unpack(in.bigEndian(5), PackedValues.fraction(in, length));
                     Values.dateTime(out, time.year(), time.month(), time.day(), time.microsOfDay());
                 };
-            case TIMESTAMP ->
-                (in, out) -> Values.timestamp(out, in.bigEndian(4), PackedValues.fraction(in, length), zone);
+            case TIMESTAMP -> {
+                WallClock clock = new WallClock(zone);
+                yield (in, out) -> Values.timestamp(out, in.bigEndian(4), PackedValues.fraction(in, length), clock);
+            }
             case TIME -> (in, out) -> out.appendText(ValueText.ofTime(PackedValues.time(in, length)));
             case CHAR, VARCHAR, TEXT -> {
                 Charsets.Decoder charset =
-                        charsets.decoder(requireNonNull(column.attributes().get(MySqlCatalog.CHARSET)));
+                        charsets.decoder(Charsets.of(column));
                 if (storage.compressed()) {
                     yield (in, out) -> {
                         byte[] text = CompressedValue.inflate(in.slice(in.littleEndian(width)));

@@ -7,12 +7,12 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.jdbc.Connections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Table schemas, from {@code information_schema}. */
@@ -21,9 +21,8 @@ final class MySqlCatalog {
     static final String CHARSET = "charset";
 
     private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
+    private static final String PREFIX_KEY = "prefixKey";
     private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
-    /** MySQL 8 no longer shows an integer's display width, apart from the one that marks a boolean. */
-    private static final Pattern DISPLAY_WIDTH = Pattern.compile("^(?!tinyint\\(1\\)$)(\\w*int|year)\\(\\d+\\)");
 
     private final Connections connections;
     private final boolean tinyIntAsBoolean;
@@ -33,6 +32,8 @@ final class MySqlCatalog {
 
     private record ColumnInfo(
             String name, String type, @Nullable String charset, boolean nullable) {}
+
+    private record KeyPart(int column, boolean prefix) {}
 
     MySqlCatalog(MySqlServer server) {
         this.connections = server.connections();
@@ -46,6 +47,11 @@ final class MySqlCatalog {
                 ? table.id().name().equalsIgnoreCase(name.name())
                         && table.id().namespace().equalsIgnoreCase(name.namespace())
                 : table.id().equals(name);
+    }
+
+    /** Whether the primary key's index holds only the start of a column, as with {@code PRIMARY KEY (name(10))}. */
+    static boolean keyIndexesPrefix(TableSchema table) {
+        return table.attributes().containsKey(PREFIX_KEY);
     }
 
     TableInfo info(TableId table) {
@@ -85,21 +91,27 @@ final class MySqlCatalog {
             throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, problems);
         }
         List<String> names = infos.stream().map(ColumnInfo::name).toList();
-        List<Integer> key = connections.query(
-                "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + OF_TABLE
+        Map<String, String> attributes = new HashMap<>(Map.of(CHARSET, info.charset()));
+        if (info.namesIgnoreCase()) {
+            attributes.put(NAMES_IGNORE_CASE, "true");
+        }
+        List<KeyPart> parts = connections.query(
+                "SELECT COLUMN_NAME, SUB_PART IS NOT NULL FROM information_schema.STATISTICS" + OF_TABLE
                         + " AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX",
-                row -> names.indexOf(row.getString(1)),
+                row -> new KeyPart(names.indexOf(row.getString(1)), row.getBoolean(2)),
                 table.namespace(),
                 table.name());
+        if (parts.stream().anyMatch(KeyPart::prefix)) {
+            attributes.put(PREFIX_KEY, "true");
+        }
+        List<Integer> key = parts.stream().map(KeyPart::column).toList();
         return new TableSchema(
                 table,
                 1,
                 infos.stream().map(this::column).toList(),
                 key.contains(-1) ? List.of() : key,
                 true,
-                info.namesIgnoreCase()
-                        ? Map.of(CHARSET, info.charset(), NAMES_IGNORE_CASE, "true")
-                        : Map.of(CHARSET, info.charset()));
+                attributes);
     }
 
     /** A column that DDL in the log has added or changed. */
@@ -113,7 +125,7 @@ final class MySqlCatalog {
     }
 
     private SourceColumn column(ColumnInfo column) {
-        String spelling = DISPLAY_WIDTH.matcher(column.type()).replaceFirst("$1");
+        String spelling = ColumnType.normalize(column.type());
         ColumnType type = ColumnType.parse(spelling).orElseThrow();
         String charset = type.kind().isText() ? column.charset() : null;
         return new SourceColumn(
@@ -125,11 +137,13 @@ final class MySqlCatalog {
     }
 
     private static Optional<Problem> problem(TableId table, ColumnInfo column) {
-        Optional<ColumnType> type = ColumnType.parse(column.type());
+        Optional<ColumnType> type = ColumnType.parse(ColumnType.normalize(column.type()));
         if (type.isEmpty()) {
             return Optional.of(new Problem(
                     "Unsupported column type: %s.%s is %s.".formatted(table, column.name(), column.type()),
-                    "Change the column's type, or move it to a table of its own."));
+                    column.type().endsWith("*/")
+                            ? "It has the storage format of an old release. Rebuild the table with ALTER TABLE ... FORCE."
+                            : "Change the column's type, or move it to a table of its own."));
         }
         String charset = Objects.requireNonNullElse(column.charset(), "binary");
         if (type.get().kind().isText() && (charset.equals("binary") || !Charsets.supports(charset))) {

@@ -10,6 +10,7 @@ import io.cdcstream.source.jdbc.Connections;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -28,17 +29,18 @@ final class MySqlScanner implements TableScanner {
         connections = server.connections();
         table = MySqlServer.quote(schema.id());
         key = new KeyBounds(schema);
+        ZoneId zone = server.endpoint().zone();
         columns = schema.columns().stream()
-                .map(column -> SnapshotColumn.of(column, server.endpoint().zone()))
+                .map(column -> schema.keyColumns().contains(column)
+                        ? SnapshotColumn.ofKey(column, zone, server.charsets())
+                        : SnapshotColumn.of(column, zone))
                 .toArray(SnapshotColumn[]::new);
     }
 
     @Override
     public List<String> keyAfter(KeyRange range, int rows) {
-        KeyBounds.Condition where = key.where(range);
-        String sql = "SELECT %s FROM %s%s ORDER BY %s LIMIT 1 OFFSET %s"
-                .formatted(key.selectList(), table, where.sql(), key.order(), rows);
-        return connections.query(sql, key::read, where.parameters().toArray()).stream()
+        KeyBounds.Condition query = key.keyAfter(range, rows);
+        return connections.query(query.sql(), key::read, query.parameters().toArray()).stream()
                 .findFirst()
                 .orElse(List.of());
     }

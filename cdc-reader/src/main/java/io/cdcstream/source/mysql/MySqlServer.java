@@ -54,6 +54,7 @@ final class MySqlServer implements AutoCloseable {
 
     private final Endpoint endpoint;
     private final Connections connections;
+    private final Charsets charsets;
     private final Set<String> unknownStatements = ConcurrentHashMap.newKeySet();
 
     /** The binlog's end and its filters. */
@@ -64,6 +65,7 @@ final class MySqlServer implements AutoCloseable {
     MySqlServer(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.connections = new Connections(this::connect, failure -> MySqlErrors.ofJdbc(endpoint, failure));
+        this.charsets = new Charsets(connections);
     }
 
     /** How long the server may say nothing before a connection counts as lost. There is no "for ever". */
@@ -88,6 +90,10 @@ final class MySqlServer implements AutoCloseable {
 
     Connections connections() {
         return connections;
+    }
+
+    Charsets charsets() {
+        return charsets;
     }
 
     /** The global variables that concern us. Those that this server lacks are missing. */

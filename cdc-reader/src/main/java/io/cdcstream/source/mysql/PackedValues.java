@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.data.ValueText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.stream.LongStream;
@@ -41,7 +42,7 @@ final class PackedValues {
     /** The fraction that follows a DATETIME or a TIMESTAMP, in microseconds. */
     static long fraction(ByteReader in, int digits) {
         int length = (digits + 1) / 2;
-        return in.bigEndian(length) * POWERS_OF_TEN[6 - 2 * length];
+        return checked(in.bigEndian(length) * POWERS_OF_TEN[6 - 2 * length], ValueText.MICROS_PER_SECOND);
     }
 
     /** A TIME column's value in microseconds. Clock and fraction together are one number, stored with a bias. */
@@ -56,14 +57,19 @@ final class PackedValues {
 
     /** Hours, minutes and seconds in 10, 6 and 6 bits, in microseconds. */
     static long clock(long packed, long micros) {
-        return Values.micros(packed >> 12 & 0x3FF, packed >> 6 & 63, packed & 63, micros);
+        return Values.micros(
+                packed >> 12 & 0x3FF,
+                checked(packed >> 6 & 63, 60),
+                checked(packed & 63, 60),
+                checked(micros, ValueText.MICROS_PER_SECOND));
     }
 
     /** A date and a time of day in 39 bits. */
     record DateTime(int year, int month, int day, long microsOfDay) {
         static DateTime unpack(long packed, long micros) {
             int months = (int) (packed >> 22 & 0x1FFFF);
-            return new DateTime(months / 13, months % 13, (int) (packed >> 17 & 31), clock(packed & 0x1FFFF, micros));
+            long microsOfDay = checked(clock(packed & 0x1FFFF, micros), ValueText.MICROS_PER_DAY);
+            return new DateTime(months / 13, months % 13, (int) (packed >> 17 & 31), microsOfDay);
         }
 
         /** From the form that has the microseconds in its low bits, as JSON has it. */
@@ -86,9 +92,13 @@ final class PackedValues {
     private static long group(ByteReader in, int digits, boolean first, boolean negative) {
         int bits = 8 * BYTES_FOR_DIGITS[digits];
         long group = in.bigEndian(bits / 8) ^ (first ? 1L << (bits - 1) : 0) ^ (negative ? (1L << bits) - 1 : 0);
-        if (group >= POWERS_OF_TEN[digits]) {
+        return checked(group, POWERS_OF_TEN[digits]);
+    }
+
+    private static long checked(long field, long limit) {
+        if (field >= limit) {
             throw ByteReader.damaged();
         }
-        return group;
+        return field;
     }
 }

@@ -6,6 +6,7 @@ import io.cdcstream.change.SourceColumn;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.ValueText;
+import io.cdcstream.data.WallClock;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -55,18 +56,32 @@ record SnapshotColumn(String expression, ValueReader reader) {
                         asText,
                         (text, out) -> Values.dateTime(
                                 out, digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10), timeOfDay(text)));
-            case TIMESTAMP -> ofBytes(asText, (text, out) -> readTimestamp(text, zone, out));
+            case TIMESTAMP -> {
+                WallClock clock = new WallClock(zone);
+                yield ofBytes(asText, (text, out) -> readTimestamp(text, clock, out));
+            }
             case TIME ->
                 ofBytes(
                         asText,
                         (text, out) ->
                                 out.appendText(ValueText.ofTime(text[0] == '-' ? -clock(text, 1) : clock(text, 0))));
             case CHAR, VARCHAR, TEXT, JSON, ENUM, SET, INET4, INET6, UUID ->
-                ofBytes(name, (text, out) -> out.appendText(text, 0, text.length));
+                ofBytes(name, (text, out) -> Values.text(out, text, 0, text.length));
             case SPATIAL -> ofBytes(name, (bytes, out) -> GeoJson.append(out, new ByteReader(bytes, 0, bytes.length)));
             case VECTOR -> ofBytes(name, (bytes, out) -> Values.vector(out, new ByteReader(bytes, 0, bytes.length)));
             case BINARY, VARBINARY, BLOB -> ofBytes(name, (bytes, out) -> Values.binary(out, bytes));
         };
+    }
+
+    /** A key in a legacy character set comes as stored, since the server's conversion does not say what it lost. */
+    static SnapshotColumn ofKey(SourceColumn column, ZoneId zone, Charsets charsets) {
+        if (!ColumnType.of(column).kind().isText() || Charsets.isUnicode(Charsets.of(column))) {
+            return of(column, zone);
+        }
+        Charsets.Decoder decoder = charsets.decoder(Charsets.of(column));
+        return ofBytes(
+                "CAST(CONVERT(%s USING %s) AS BINARY)".formatted(MySqlServer.quote(column.name()), Charsets.of(column)),
+                (stored, out) -> decoder.append(out, stored, 0, stored.length));
     }
 
     private static SnapshotColumn ofBytes(String expression, BytesReader reader) {
@@ -112,13 +127,13 @@ record SnapshotColumn(String expression, ValueReader reader) {
     }
 
     /** The session's zone is UTC. */
-    private static void readTimestamp(byte[] text, ZoneId zone, ColumnVector out) {
+    private static void readTimestamp(byte[] text, WallClock clock, ColumnVector out) {
         int year = digits(text, 0, 4);
         long days = year == 0
                 ? 0
                 : LocalDate.of(year, digits(text, 5, 7), digits(text, 8, 10)).toEpochDay();
         long micros = days * ValueText.MICROS_PER_DAY + timeOfDay(text);
-        Values.timestamp(out, micros / ValueText.MICROS_PER_SECOND, micros % ValueText.MICROS_PER_SECOND, zone);
+        Values.timestamp(out, micros / ValueText.MICROS_PER_SECOND, micros % ValueText.MICROS_PER_SECOND, clock);
     }
 
     private static long timeOfDay(byte[] dateTime) {

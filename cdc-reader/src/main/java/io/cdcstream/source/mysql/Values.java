@@ -3,16 +3,16 @@ package io.cdcstream.source.mysql;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.ValueText;
+import io.cdcstream.data.WallClock;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
-import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.StringJoiner;
 
@@ -35,6 +35,15 @@ final class Values {
             out.appendLong(value.movePointRight(out.type().scale()).longValueExact());
         } else {
             out.appendText(value.toPlainString());
+        }
+    }
+
+    /** Bytes that are not Unicode, such as half of a surrogate pair, can be stored but have no Doris value. */
+    static void text(ColumnVector out, byte[] utf8, int offset, int length) {
+        if (Utf8.isWellFormed(utf8, offset, length)) {
+            out.appendText(utf8, offset, length);
+        } else {
+            out.appendUnrepresentable("0x" + HexFormat.of().formatHex(utf8, offset, offset + length));
         }
     }
 
@@ -92,15 +101,14 @@ final class Values {
     }
 
     /** A TIMESTAMP, as the wall clock in the zone. Second 0 is how MySQL stores its zero value. */
-    static void timestamp(ColumnVector out, long epochSecond, long micros, ZoneId zone) {
+    static void timestamp(ColumnVector out, long epochSecond, long micros, WallClock clock) {
         if (epochSecond == 0 && micros == 0) {
             dateTime(out, 0, 0, 0, 0);
         } else {
-            long local = epochSecond
-                    + zone.getRules()
-                            .getOffset(Instant.ofEpochSecond(epochSecond))
-                            .getTotalSeconds();
-            out.appendLong(local * ValueText.MICROS_PER_SECOND + micros);
+            out.appendLong(epochSecond * ValueText.MICROS_PER_SECOND + micros + clock.offsetMicros(epochSecond));
+            if (clock.repeats(epochSecond)) {
+                out.markAmbiguous();
+            }
         }
     }
 

@@ -5,12 +5,11 @@ import static io.cdcstream.data.ValueText.MICROS_PER_SECOND;
 
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.ValueText;
+import io.cdcstream.data.WallClock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
-import java.time.zone.ZoneOffsetTransition;
-import java.time.zone.ZoneRules;
 import java.util.Locale;
 
 /** Dates and timestamps. Text is first turned into the server's own count since 2000, so both forms end alike. */
@@ -20,16 +19,10 @@ final class Timestamps {
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay() - EPOCH_DAY;
     private static final long EPOCH_MICROS = EPOCH_DAY * MICROS_PER_DAY;
 
-    private final ZoneRules rules;
-
-    /** The zone's offset holds from {@code offsetFrom} until {@code offsetUntil}, in seconds since 1970. */
-    private long offsetMicros;
-
-    private long offsetFrom;
-    private long offsetUntil;
+    private final WallClock wallClock;
 
     Timestamps(ZoneId zone) {
-        rules = zone.getRules();
+        wallClock = new WallClock(zone);
     }
 
     static Instant instant(long serverMicros) {
@@ -85,27 +78,19 @@ final class Timestamps {
     }
 
     private void append(long micros, ColumnVector into) {
-        long local = micros + offsetAt(Math.floorDiv(micros, MICROS_PER_SECOND) + EPOCH_MICROS / MICROS_PER_SECOND);
+        long second = Math.floorDiv(micros, MICROS_PER_SECOND) + EPOCH_MICROS / MICROS_PER_SECOND;
+        long local = micros + wallClock.offsetMicros(second);
         long day = Math.floorDiv(local, MICROS_PER_DAY);
         if (day >= FIRST_DAY && day <= LAST_DAY) {
             into.appendLong(local + EPOCH_MICROS);
+            if (wallClock.repeats(second)) {
+                into.markAmbiguous();
+            }
         } else {
             StringBuilder clock = new StringBuilder(" ");
             ValueText.appendClock(clock, Math.floorMod(local, MICROS_PER_DAY), 6);
             appendOutOfRange(day, clock.toString(), into);
         }
-    }
-
-    private long offsetAt(long second) {
-        if (second < offsetFrom || second >= offsetUntil) {
-            Instant instant = Instant.ofEpochSecond(second);
-            ZoneOffsetTransition previous = rules.previousTransition(instant.plusSeconds(1));
-            ZoneOffsetTransition next = rules.nextTransition(instant);
-            offsetFrom = previous == null ? Long.MIN_VALUE : previous.toEpochSecond();
-            offsetUntil = next == null ? Long.MAX_VALUE : next.toEpochSecond();
-            offsetMicros = rules.getOffset(instant).getTotalSeconds() * MICROS_PER_SECOND;
-        }
-        return offsetMicros;
     }
 
     private static int endOfYear(byte[] bytes, int from) {
