@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import static io.cdcstream.source.postgres.ValueDecoder.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -23,12 +24,15 @@ final class ArrayDecoder implements ValueDecoder {
         // Bounds such as [0:2]= may come first.
         int first = text.indexOf('{') + 1;
         int last = text.length() - 1;
+        require(first > 0 && text.charAt(last) == '}');
+        boolean ambiguous = first > 1;
         for (int at = first; at < last; at++) {
             json.append(at == first ? "" : ", ");
             StringBuilder value = new StringBuilder();
             boolean quoted = text.charAt(at) == '"';
             if (quoted) {
                 at = Renderings.unquote(text, at, value);
+                require(at == last || text.charAt(at) == ',');
             }
             while (at < last && text.charAt(at) != ',') {
                 value.append(text.charAt(at++));
@@ -38,9 +42,14 @@ final class ArrayDecoder implements ValueDecoder {
             } else if ((!quoted && value.charAt(0) == '{') || !appendElement(value.toString(), json)) {
                 into.appendUnrepresentable(text);
                 return;
+            } else {
+                ambiguous |= element.isAmbiguous(0);
             }
         }
         into.appendText(json.append(']').toString());
+        if (ambiguous) {
+            into.markAmbiguous();
+        }
     }
 
     private boolean appendElement(String value, StringBuilder json) {

@@ -81,11 +81,12 @@ final class ColumnTypes {
     static ValueDecoder textDecoder(SourceColumn column, ZoneId zone) {
         ValueDecoder scalars = format(column).textDecoder(zone);
         DataType element = column.type().element();
-        return element == null ? scalars : new ArrayDecoder(element, scalars);
+        return (element == null ? scalars : new ArrayDecoder(element, scalars)).naming(column);
     }
 
     static @Nullable ValueDecoder binaryDecoder(SourceColumn column, ZoneId zone) {
-        return column.type().element() == null ? format(column).binaryDecoder(zone) : null;
+        ValueDecoder decoder = column.type().element() == null ? format(column).binaryDecoder(zone) : null;
+        return decoder == null ? null : decoder.naming(column);
     }
 
     private static Type type(Connection connection, long typeId, int modifier) throws SQLException {

@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import static io.cdcstream.source.postgres.ValueDecoder.require;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cdcstream.data.ColumnVector;
@@ -12,6 +14,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Turns PostgreSQL's text into Doris's, for the types that Doris shows as strings in a form of its own. */
 final class Renderings {
     private static final Pattern TIME_WITH_ZONE = Pattern.compile("([0-9:.]+)([+-])([0-9:]+)");
-    private static final Pattern INTERVAL = Pattern.compile("(?:\\+?(-?\\d+) years? ?)?(?:\\+?(-?\\d+) mons? ?)?"
-            + "(?:\\+?(-?\\d+) days? ?)?(?:\\+?(-?)(\\d+):(\\d+):([0-9.]+))?");
+    private static final Pattern INTERVAL = Pattern.compile("(?:\\+?(-?\\d{1,10}) years? ?)?(?:\\+?(-?\\d{1,10}) mons? ?)?"
+            + "(?:\\+?(-?\\d{1,10}) days? ?)?(?:\\+?(-?)(\\d{2,10}):(\\d\\d):([0-9.]{2,9}))?");
+    private static final Pattern CLOCK = Pattern.compile("(\\d\\d)(?::(\\d\\d)(?::(\\d\\d(?:\\.\\d{1,6})?))?)?");
+    private static final Pattern POINT = Pattern.compile("\\(([\\w.+-]+,[\\w.+-]+)\\)");
     private static final long NANOS_PER_MICRO = 1000;
 
     private Renderings() {}
@@ -38,7 +43,7 @@ final class Renderings {
     }
 
     static String interval(String text) {
-        if (text.endsWith("infinity")) {
+        if (text.equals("infinity") || text.equals("-infinity")) {
             return text;
         }
         Matcher parts = matched(INTERVAL, text);
@@ -57,29 +62,29 @@ final class Renderings {
     static String bits(String text) {
         byte[] bytes = new byte[(text.length() + 7) / 8];
         for (int bit = 0; bit < text.length(); bit++) {
-            if (text.charAt(text.length() - 1 - bit) == '1') {
-                bytes[bit / 8] |= (byte) (1 << (bit % 8));
-            }
+            char digit = text.charAt(text.length() - 1 - bit);
+            require(digit == '0' || digit == '1');
+            bytes[bit / 8] |= (byte) ((digit - '0') << (bit % 8));
         }
         return Base64.getEncoder().encodeToString(bytes);
     }
 
     static String point(String text) {
-        return "{\"coordinates\":[" + text.substring(1, text.length() - 1) + "],\"type\":\"Point\",\"srid\":0}";
+        return "{\"coordinates\":[" + matched(POINT, text).group(1) + "],\"type\":\"Point\",\"srid\":0}";
     }
 
     /** From {@code "a"=>"1", "b"=>NULL}. */
     static String hstore(String text) {
         ObjectNode json = JsonNodeFactory.instance.objectNode();
-        for (int at = 0; at < text.length(); at += ", ".length()) {
+        for (int at = 0; at < text.length(); ) {
             StringBuilder key = new StringBuilder();
-            at = unquote(text, at, key) + "=>".length();
+            at = after("=>", text, unquote(text, at == 0 ? 0 : after(", ", text, at), key));
             if (text.charAt(at) == '"') {
                 StringBuilder value = new StringBuilder();
                 at = unquote(text, at, value);
                 json.put(key.toString(), value.toString());
             } else {
-                at += "NULL".length();
+                at = after("NULL", text, at);
                 json.putNull(key.toString());
             }
         }
@@ -88,11 +93,17 @@ final class Renderings {
 
     /** Reads the double-quoted string at {@code from}, and gives the index after it. */
     static int unquote(String text, int from, StringBuilder into) {
-        int at = from + 1;
+        int at = after("\"", text, from);
         for (; text.charAt(at) != '"'; at++) {
             into.append(text.charAt(text.charAt(at) == '\\' ? ++at : at));
         }
         return at + 1;
+    }
+
+    /** The index after the expected text. */
+    static int after(String expected, String text, int at) {
+        require(text.startsWith(expected, at));
+        return at + expected.length();
     }
 
     static void byteaBinary(byte[] bytes, int from, int length, ColumnVector into) {
@@ -103,6 +114,7 @@ final class Renderings {
 
     /** From {@code \x0aff}. */
     static void byteaText(byte[] bytes, int from, int length, ColumnVector into) {
+        require(length >= 2 && length % 2 == 0 && bytes[from] == '\\' && bytes[from + 1] == 'x');
         byte[] raw = new byte[length / 2 - 1];
         for (int i = 0, at = from + 2; i < raw.length; i++, at += 2) {
             raw[i] = (byte) (HexFormat.fromHexDigit(bytes[at]) << 4 | HexFormat.fromHexDigit(bytes[at + 1]));
@@ -112,10 +124,11 @@ final class Renderings {
 
     /** From {@code HH[:MM[:SS[.f]]]}. */
     private static long clockMicros(String text) {
-        String[] parts = text.split(":");
-        long minutes = Long.parseLong(parts[0]) * 60 + (parts.length > 1 ? Long.parseLong(parts[1]) : 0);
+        Matcher parts = matched(CLOCK, text);
+        String seconds = Objects.requireNonNullElse(parts.group(3), "0");
+        long minutes = Long.parseLong(parts.group(1)) * 60 + Long.parseLong(Objects.requireNonNullElse(parts.group(2), "0"));
         return minutes * 60 * ValueText.MICROS_PER_SECOND
-                + (parts.length > 2 ? new BigDecimal(parts[2]).movePointRight(6).longValueExact() : 0);
+                + new BigDecimal(seconds).movePointRight(6).longValueExact();
     }
 
     private static String field(@Nullable String sign, @Nullable String digits) {
@@ -124,9 +137,7 @@ final class Renderings {
 
     private static Matcher matched(Pattern pattern, String text) {
         Matcher matcher = pattern.matcher(text);
-        if (!matcher.matches()) {
-            throw new IllegalArgumentException("PostgreSQL printed a value in an unknown form: " + text);
-        }
+        require(!text.isEmpty() && matcher.matches());
         return matcher;
     }
 }

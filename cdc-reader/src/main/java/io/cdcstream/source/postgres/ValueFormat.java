@@ -38,8 +38,7 @@ enum ValueFormat {
 
     ValueDecoder textDecoder(ZoneId zone) {
         return switch (this) {
-            case BOOLEAN, BIT ->
-                (bytes, from, length, into) -> into.appendLong(bytes[from] == 't' || bytes[from] == '1' ? 1 : 0);
+            case BOOLEAN, BIT -> Numbers::booleanText;
             case INTEGER -> (bytes, from, length, into) -> into.appendLong(Numbers.digits(bytes, from, length));
             case FLOAT4 -> Numbers.floatText(true);
             case FLOAT8 -> Numbers.floatText(false);
@@ -61,21 +60,23 @@ enum ValueFormat {
     @Nullable
     ValueDecoder binaryDecoder(ZoneId zone) {
         return switch (this) {
-            case BOOLEAN, INTEGER ->
-                (bytes, from, length, into) -> into.appendLong(Numbers.bigEndian(bytes, from, length));
+            case BOOLEAN, INTEGER -> Numbers::integerBinary;
             case FLOAT4 ->
                 (bytes, from, length, into) ->
-                        into.appendDouble(Float.intBitsToFloat((int) Numbers.bigEndian(bytes, from, length)));
+                        into.appendDouble(Float.intBitsToFloat((int) Numbers.fixed(bytes, from, length, Float.BYTES)));
             case FLOAT8 ->
                 (bytes, from, length, into) ->
-                        into.appendDouble(Double.longBitsToDouble(Numbers.bigEndian(bytes, from, length)));
-            case DECIMAL -> (bytes, from, length, into) -> Numbers.decimalBinary(bytes, from, into);
+                        into.appendDouble(Double.longBitsToDouble(Numbers.fixed(bytes, from, length, Double.BYTES)));
+            case DECIMAL -> Numbers::decimalBinary;
             case DATE -> Timestamps::dateBinary;
             case TIMESTAMP -> new Timestamps(ZoneOffset.UTC)::binary;
             case TIMESTAMPTZ -> new Timestamps(zone)::binary;
             case CHARACTERS -> ValueDecoder.VERBATIM;
             // The text follows a version byte.
-            case JSONB -> (bytes, from, length, into) -> into.appendText(bytes, from + 1, length - 1);
+            case JSONB -> (bytes, from, length, into) -> {
+                ValueDecoder.require(length > 1 && bytes[from] == 1);
+                into.appendText(bytes, from + 1, length - 1);
+            };
             case BYTEA -> Renderings::byteaBinary;
             default -> null;
         };
