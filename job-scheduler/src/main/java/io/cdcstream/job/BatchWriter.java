@@ -1,5 +1,8 @@
 package io.cdcstream.job;
 
+import java.util.stream.IntStream;
+import io.cdcstream.data.Rows;
+import io.cdcstream.change.RowKey;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.change.Batch;
@@ -81,6 +84,7 @@ final class BatchWriter implements AutoCloseable {
             }
             if (entry instanceof TableChanges changes) {
                 warnOfUnrepresentable(changes, warnings);
+                warnOfAmbiguousKeys(changes, warnings);
             }
             kept.add(entry);
         }
@@ -97,6 +101,27 @@ final class BatchWriter implements AutoCloseable {
             if (count > 0) {
                 warnings.add(Warning.raise(
                         Warning.Kind.UNREPRESENTABLE, changes.table().toString(), column.name(), count, List.of()));
+            }
+        }
+    }
+
+    private static void warnOfAmbiguousKeys(TableChanges changes, List<Warning> warnings) {
+        Rows rows = changes.newRows();
+        List<Integer> key = changes.schema().key();
+        for (int column : key) {
+            int[] ambiguous = IntStream.range(0, rows.size())
+                    .filter(rows.vector(column)::isAmbiguous)
+                    .toArray();
+            if (ambiguous.length > 0) {
+                warnings.add(Warning.raise(
+                        Warning.Kind.AMBIGUOUS_KEY,
+                        changes.table().toString(),
+                        rows.columns().get(column).name(),
+                        ambiguous.length,
+                        IntStream.of(ambiguous)
+                                .limit(Warning.MOST_KEYS)
+                                .mapToObj(row -> RowKey.describe(rows, row, key))
+                                .toList()));
             }
         }
     }

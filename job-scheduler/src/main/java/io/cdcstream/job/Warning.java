@@ -24,6 +24,8 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         STANDING,
         /** Values of the subject column became NULL. Only a pass that meets no such value disproves this. */
         UNREPRESENTABLE,
+        /** Values of the subject key column also stand for others. Only a pass that meets none disproves this. */
+        AMBIGUOUS_KEY,
         IGNORED_TRUNCATE,
         /** Rows were dropped under a filter ratio. The subject is the first one's fault. */
         FILTERED_ROWS,
@@ -86,8 +88,14 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         return switch (kind) {
             case STANDING, FOUND_DIFFERENT, DECIDED -> subject;
             case UNREPRESENTABLE ->
-                "%d unrepresentable %s of column %s became NULL (zero dates, NaN or infinities). Correct them at the source."
+                "%d unrepresentable %s of column %s became NULL (zero dates, NaN, infinities, or text that is not Unicode). Correct them at the source."
                         .formatted(count, count == 1 ? "value" : "values", subject);
+            case AMBIGUOUS_KEY ->
+                ("%d %s of the key column %s of %s arrived as other keys would too, so two rows can become one.%s"
+                                + " For a time in an hour that the job's zone repeats, set the zone in jdbc_url to UTC or"
+                                + " a fixed offset. For text that does not convert exactly to Unicode, or an array that"
+                                + " does not start at 1, correct the key at the source.")
+                        .formatted(count, count == 1 ? "value" : "values", subject, table, listedKeys());
             case IGNORED_TRUNCATE ->
                 ("TRUNCATE of the source table was ignored %s, so the target keeps rows that the source lost."
                                 + " Give the job \"on_truncate\" = \"apply\" to follow it.")
