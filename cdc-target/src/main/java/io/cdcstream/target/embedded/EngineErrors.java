@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.DurableFiles;
 import io.cdcstream.target.embedded.dialect.Dialect;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
@@ -37,6 +38,13 @@ final class EngineErrors {
         Matcher kind = KIND.matcher(message);
         boolean found = kind.find(Math.max(0, message.indexOf(PENDING_RESULT)));
         LOG.warn("DuckDB failed: {}", message.lines().limit(2).collect(joining(" ")));
+        if (DurableFiles.tellsOfFullDisk(message)) {
+            return new CdcException(
+                    ErrorCode.TARGET_UNAVAILABLE,
+                    "The disk that holds the embedded tables is full.",
+                    "Make room on it; jobs then go on by themselves.",
+                    failure);
+        }
         return switch (found ? kind.group(1) : "") {
             case "INTERRUPT" -> cancelled();
             case "Out of Memory" ->
@@ -48,9 +56,7 @@ final class EngineErrors {
             case "IO", "FATAL", "TransactionContext" ->
                 new CdcException(
                         ErrorCode.TARGET_UNAVAILABLE,
-                        message.contains("No space left")
-                                ? "The disk that holds the embedded tables is full."
-                                : "The embedded tables cannot be read or written; the server's log has the reason.",
+                        "The embedded tables cannot be read or written; the server's log has the reason.",
                         "Check the data folder's disk, and restart the server if this goes on.",
                         failure);
             case "Conversion", "Out of Range", "Invalid Input" ->

@@ -1,0 +1,160 @@
+package io.cdcstream.regression.faults;
+
+import io.cdcstream.regression.faults.Jobs.Status;
+import io.cdcstream.testing.Engine;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** Plays rounds, each with a new table and new jobs, and deals half of a round's faults during the copy. */
+public final class FaultRun {
+    private static final int FAULTS_IN_A_ROUND = 16;
+    /** For each worker, so that a copy lasts through its faults. */
+    private static final Duration COPY_LATENCY = Duration.ofMillis(12);
+
+    private static final int SUMS_AFTER_A_FAULT = 5;
+    private static final int LOG_LINES_SHOWN = 40;
+
+    private final Options options;
+    private final Rig rig;
+    private final PrintStream out;
+    private final Random random;
+    private final Deck copyFaults;
+    private final Deck logFaults;
+    private final Score score = new Score();
+    private final List<Mishap> dealt = new ArrayList<>();
+
+    private FaultRun(Options options, Rig rig, PrintStream out) {
+        this.options = options;
+        this.rig = rig;
+        this.out = out;
+        this.random = new Random(options.seed());
+        this.copyFaults = new Deck(rig.possibleFaults(), new Random(random.nextLong()));
+        this.logFaults = new Deck(rig.possibleFaults(), new Random(random.nextLong()));
+    }
+
+    /** Takes the checkout's folder, then the options. */
+    public static void main(String[] arguments) throws IOException, SQLException {
+        Options options;
+        try {
+            options = Options.parse(List.of(arguments).subList(1, arguments.length));
+        } catch (IllegalArgumentException e) {
+            System.err.println(e.getMessage() + "\n" + Options.USAGE);
+            System.exit(2);
+            return;
+        }
+        try {
+            run(Path.of(arguments[0]), options, System.out);
+        } catch (Finding e) {
+            System.out.println("FAILED: " + e.getMessage());
+            System.exit(1);
+        }
+        System.out.println("PASSED");
+        System.exit(0);
+    }
+
+    /** Throws a {@link Finding} at the first thing that is wrong. */
+    static Score run(Path checkout, Options options, PrintStream out) throws IOException, SQLException {
+        try (Rig rig = new Rig(checkout, options)) {
+            out.printf("Fault run %s%nSource version %s; disk filled by way of %s.%n",
+                    options, rig.source.server().version(), rig.disk == null ? "nothing: it takes Linux" : rig.disk);
+            return new FaultRun(options, rig, out).play();
+        }
+    }
+
+    private Score play() throws SQLException {
+        long began = System.nanoTime();
+        try {
+            rig.start();
+            // At least two rounds, for both kinds of key.
+            int roundSize = Math.min(FAULTS_IN_A_ROUND, (options.faults() + 1) / 2);
+            for (int round = 1; score.faults() < options.faults(); round++) {
+                playRound(round, Math.min(roundSize, options.faults() - score.faults()));
+            }
+            checkNothingIsLeft();
+        } catch (RuntimeException e) {
+            List<String> log = rig.server.log().lines().toList();
+            out.printf("The round's faults so far: %s%nThe end of the server's log:%n", dealt);
+            log.stream().skip(Math.max(0, log.size() - LOG_LINES_SHOWN)).forEach(out::println);
+            throw e;
+        }
+        score.print(rig.possibleFaults(), out);
+        out.printf("It took %d s.%n", Duration.ofNanos(System.nanoTime() - began).toSeconds());
+        return score;
+    }
+
+    private void playRound(int round, int faults) throws SQLException {
+        Accounts table = new Accounts(rig.source, "accounts" + round, round % 2 == 0);
+        table.create(new Random(random.nextLong()));
+        dealt.clear();
+        try (Jobs jobs = new Jobs(rig, table, random)) {
+            Audit audit = new Audit(table, jobs);
+            rig.link.setLatency(COPY_LATENCY.multipliedBy(jobs.parallelism()));
+            jobs.create();
+            try (Workload workload = new Workload(table, random)) {
+                jobs.awaitProgress();
+                int inCopy = (faults + round % 2) / 2;
+                for (int i = 0; i < inCopy; i++) {
+                    deal(copyFaults.next(), jobs, workload);
+                }
+                rig.link.setLatency(Duration.ZERO);
+                jobs.forEach("WAIT JOB %s TIMEOUT 300");
+                for (int i = inCopy; i < faults; i++) {
+                    deal(logFaults.next(), jobs, workload);
+                    checkWholeTransactions(jobs, audit, workload.writer());
+                }
+            }
+            jobs.forEach("WAIT JOB %s TIMEOUT 300");
+            int changes = audit.checkTargets();
+            score.addChanges(changes);
+            out.printf("Round %d (%s): exact after %d faults and %d changes.%n", round, jobs, faults, changes);
+            jobs.forEach("DROP JOB %s");
+            jobs.forEach("DROP TABLE %s");
+        }
+        table.drop();
+    }
+
+    private void deal(Mishap kind, Jobs jobs, Workload workload) {
+        dealt.add(kind);
+        Striker striker = new Striker(rig, jobs, workload.writer(), random.nextLong());
+        List<Status> before = jobs.status();
+        striker.provoke();
+        long began = System.nanoTime();
+        striker.strike(kind, before);
+        boolean copying = jobs.status().stream().anyMatch(Status::copying);
+        jobs.awaitProgress();
+        score.add(new Score.Bite(kind, copying, Duration.ofNanos(System.nanoTime() - began)));
+    }
+
+    /** Looks while a transaction is on its way. */
+    private void checkWholeTransactions(Jobs jobs, Audit audit, Writer writer) {
+        if (rig.doris == null) {
+            writer.writeSmall();
+            for (int i = 0; i < SUMS_AFTER_A_FAULT; i++) {
+                audit.checkSum();
+                score.addSum();
+            }
+        }
+    }
+
+    private void checkNothingIsLeft() {
+        String log = rig.server.log();
+        Finding.unless(!log.contains(rig.source.server().password()), "The server's log shows the password.");
+        Finding.unless(!log.contains("Unexpected failure"), "The server's log reports a defect.");
+        if (options.source() == Engine.POSTGRES) {
+            List<?> left = rig.source.query(
+                    "SELECT slot_name FROM pg_replication_slots UNION ALL SELECT pubname FROM pg_publication");
+            Finding.unless(left.isEmpty(), "Left on the source: %s", left);
+        }
+        if (rig.doris != null) {
+            List<?> left = rig.doris.query("SHOW TABLES FROM " + Rig.DATABASE);
+            Finding.unless(left.isEmpty(), "Left in Doris: %s", left);
+            Finding.unless(rig.doris.unknownCalls().isEmpty(), "Unknown to the stand-in: %s", rig.doris.unknownCalls());
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.cdcstream.regression.faults;
+
+import java.sql.SQLException;
+import java.util.Random;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** Two clients that write to one table: one all the time, and one when the run asks. */
+final class Workload implements AutoCloseable {
+    private static final long REST_MILLIS = 150;
+
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+    private final Writer steady;
+    private final Writer onDemand;
+    private final Future<?> writes;
+
+    Workload(Accounts table, Random random) {
+        steady = new Writer(table, random.nextLong());
+        onDemand = new Writer(table, random.nextLong());
+        writes = thread.scheduleWithFixedDelay(steady::writeSmall, 0, REST_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    Writer writer() {
+        return onDemand;
+    }
+
+    /** Throws if the steady writer had failed. */
+    @Override
+    public void close() throws SQLException {
+        thread.shutdown();
+        try (steady;
+                onDemand) {
+            if (!thread.awaitTermination(2, TimeUnit.MINUTES)) {
+                throw new IllegalStateException("A write to the source does not end");
+            }
+            if (!writes.isCancelled()) {
+                writes.get();
+            }
+        } catch (ExecutionException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

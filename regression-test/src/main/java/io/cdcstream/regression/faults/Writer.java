@@ -1,0 +1,126 @@
+package io.cdcstream.regression.faults;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One client of the source, whose random transactions each keep the sum of the balances. */
+final class Writer implements AutoCloseable {
+    static final int LARGE_ROWS = 800;
+    /** A lost connection, a server that is stopping or starting, a duplicate key, or a deadlock. */
+    private static final Pattern EXPECTED = Pattern.compile("(08|23|40|57|70)...|HY000");
+
+    private final Accounts table;
+    private final Random random;
+    private @Nullable Connection connection;
+
+    private record Row(String key, int balance) {}
+
+    private interface Work {
+        boolean commits(Statement statement) throws SQLException;
+    }
+
+    Writer(Accounts table, long seed) {
+        this.table = table;
+        this.random = new Random(seed);
+    }
+
+    /** A few inserts, updates, deletes and key changes. One in ten is rolled back. */
+    void writeSmall() {
+        transaction(statement -> {
+            int owed = 0;
+            for (int left = 1 + random.nextInt(4); left > 0; left--) {
+                owed += change(statement, lockSomeRow(statement));
+            }
+            update(statement, lockSomeRow(statement), "balance = balance + " + owed);
+            return random.nextInt(10) > 0;
+        });
+    }
+
+    /** More than half a batch, of rows that have no balance and are gone by its end. Says whether it committed. */
+    boolean writeLarge() {
+        List<String> keys = table.spareKeys(random).limit(LARGE_ROWS).toList();
+        String rows = keys.stream()
+                .map("('%s', 1, 0, repeat('m', 1500))"::formatted)
+                .collect(joining(", "));
+        return transaction(statement -> {
+            statement.execute("INSERT INTO %s VALUES %s".formatted(table.name(), rows));
+            statement.execute("UPDATE %s SET version = 2 WHERE id IN ('%s')".formatted(table.name(), String.join("', '", keys)));
+            statement.execute("DELETE FROM %s WHERE id IN ('%s')".formatted(table.name(), String.join("', '", keys)));
+            return true;
+        });
+    }
+
+    /** Gives by how much the change has lowered the sum. */
+    private int change(Statement statement, Row row) throws SQLException {
+        int amount = random.nextInt(50);
+        switch (random.nextInt(6)) {
+            case 0 -> statement.execute("INSERT INTO %s VALUES ('%s', 1, %d, '')"
+                    .formatted(table.name(), table.randomKey(random), -amount));
+            case 1 -> {
+                statement.execute("DELETE FROM %s WHERE id = '%s'".formatted(table.name(), row.key()));
+                return row.balance();
+            }
+            case 2 -> update(statement, row, "balance = balance - %d, id = '%s'".formatted(amount, table.randomKey(random)));
+            case 3 -> update(statement, row, "balance = balance - %d, id = '%s'".formatted(amount, row.key().toUpperCase(Locale.ROOT)));
+            default -> update(statement, row, "balance = balance - " + amount);
+        }
+        return amount;
+    }
+
+    private void update(Statement statement, Row row, String assignments) throws SQLException {
+        statement.execute(
+                "UPDATE %s SET version = version + 1, %s WHERE id = '%s'".formatted(table.name(), assignments, row.key()));
+    }
+
+    private Row lockSomeRow(Statement statement) throws SQLException {
+        while (true) {
+            try (ResultSet row = statement.executeQuery("SELECT id, balance FROM %s WHERE id >= '%s' ORDER BY id LIMIT 1 FOR UPDATE"
+                    .formatted(table.name(), table.randomKey(random)))) {
+                if (row.next()) {
+                    return new Row(row.getString(1), row.getInt(2));
+                }
+            }
+        }
+    }
+
+    private boolean transaction(Work work) {
+        try {
+            if (connection == null || connection.isClosed()) {
+                connection = table.source().connect();
+                connection.setAutoCommit(false);
+                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            }
+            try (Statement statement = connection.createStatement()) {
+                if (work.commits(statement)) {
+                    connection.commit();
+                    return true;
+                }
+            } finally {
+                if (!connection.isClosed()) {
+                    connection.rollback();
+                }
+            }
+        } catch (SQLException e) {
+            if (e.getSQLState() != null && !EXPECTED.matcher(e.getSQLState()).matches()) {
+                throw new IllegalStateException("A write to the source failed with " + e.getSQLState(), e);
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void close() throws SQLException {
+        if (connection != null) {
+            connection.close();
+        }
+    }
+}
