@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>regression-test</artifactId>
-  <description>SQL suites and crash runs through the real server, and the demo.</description>
+  <description>SQL suites and fault runs through the real server, and the demo.</description>
 
   <dependencies>
     <dependency>
@@ -26,6 +26,16 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- This and the next are for bin/fault-run and its Doris stand-in. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

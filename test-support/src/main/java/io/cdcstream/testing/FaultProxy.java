@@ -1,5 +1,7 @@
 package io.cdcstream.testing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -27,12 +29,15 @@ public final class FaultProxy implements AutoCloseable {
 
     private record Ambush(Harm harm, double shareThatPasses) {}
 
+    private record Brake(String text, Duration delay) {}
+
     private final SourceServer server;
     private final ServerSocket listener;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Ambush> ambush = new AtomicReference<>();
     private final AtomicInteger harmed = new AtomicInteger();
     private volatile Duration latency = Duration.ZERO;
+    private volatile Brake brake = new Brake("", Duration.ZERO);
     private volatile boolean silencingNew;
 
     public FaultProxy(SourceServer server) throws IOException {
@@ -48,6 +53,11 @@ public final class FaultProxy implements AutoCloseable {
     /** Holds back every answer of the server for this long, on open connections too. */
     public void setLatency(Duration latency) {
         this.latency = latency;
+    }
+
+    /** Holds back each request with this text in it for this long, in place of any earlier such rule. */
+    public void delayRequests(String text, Duration delay) {
+        brake = new Brake(text, delay);
     }
 
     public void harmAll(Harm harm) {
@@ -146,6 +156,8 @@ public final class FaultProxy implements AutoCloseable {
                 for (int length = input.read(buffer); length >= 0; length = input.read(buffer)) {
                     if (answers) {
                         TimeUnit.NANOSECONDS.sleep(latency.toNanos());
+                    } else if (new String(buffer, 0, length, ISO_8859_1).contains(brake.text())) {
+                        TimeUnit.NANOSECONDS.sleep(brake.delay().toNanos());
                     }
                     if (silent) {
                         continue;

@@ -2,6 +2,7 @@ package io.cdcstream.target.embedded;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -54,13 +55,22 @@ final class Catalog {
                     "Run the release that wrote them, or a later one.");
         }
         Catalog catalog = new Catalog();
-        connection
-                .list("SELECT name FROM catalog_databases")
-                .forEach(row -> catalog.databases.add(requireNonNull(row.get(0))));
-        connection.list("SELECT definition FROM catalog_tables").stream()
-                .map(row -> CatalogJson.readTable(requireNonNull(row.get(0))))
-                .forEach(table -> catalog.tables.put(table.name(), table));
+        catalog.read(connection);
         return catalog;
+    }
+
+    /** Takes up what is stored, in place of what is known here. */
+    void read(EngineConnection connection) {
+        List<String> names = connection.list("SELECT name FROM catalog_databases").stream()
+                .map(row -> requireNonNull(row.get(0)))
+                .toList();
+        Map<TableName, TableDefinition> stored = connection.list("SELECT definition FROM catalog_tables").stream()
+                .map(row -> CatalogJson.readTable(requireNonNull(row.get(0))))
+                .collect(toMap(TableDefinition::name, table -> table));
+        databases.addAll(names);
+        databases.retainAll(names);
+        tables.putAll(stored);
+        tables.keySet().retainAll(stored.keySet());
     }
 
     List<String> databases() {

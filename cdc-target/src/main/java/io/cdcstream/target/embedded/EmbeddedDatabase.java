@@ -33,7 +33,9 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     public static EmbeddedDatabase open(Path folder, long memoryLimitBytes) {
         Engine engine = Engine.open(folder, memoryLimitBytes);
         try (EngineConnection connection = engine.connect()) {
-            return new EmbeddedDatabase(engine, Catalog.load(connection));
+            Catalog catalog = Catalog.load(connection);
+            engine.afterReopening(catalog::read);
+            return new EmbeddedDatabase(engine, catalog);
         } catch (RuntimeException e) {
             engine.close();
             throw e;

@@ -92,6 +92,7 @@ public final class EmbeddedSession implements AutoCloseable {
     }
 
     private Scope begin(Map<String, Relation> relations) {
+        connection.renew();
         connection.reset();
         connection.passRowsOnPromptly(!relations.isEmpty());
         return new Scope(catalog, connection, settings, database, relations);

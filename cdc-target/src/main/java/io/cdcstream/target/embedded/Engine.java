@@ -11,23 +11,44 @@ import java.sql.Statement;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The DuckDB instance, shut off from the file system and the network. */
+/**
+ * The DuckDB instance, shut off from the file system and the network.
+ *
+ * <p>DuckDB refuses all work after a failed checkpoint, as on a full disk. The next caller then opens the file anew.
+ */
 final class Engine implements AutoCloseable {
     static final String FILE_NAME = "tables.duckdb";
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
-    private final DuckDBConnection root;
+    private final Path folder;
+    private final long memoryLimitBytes;
     private final RelationFunction relations = new RelationFunction();
     private final Set<EngineConnection> connections = ConcurrentHashMap.newKeySet();
+    private Consumer<EngineConnection> afterReopening = connection -> {};
+    private DuckDBConnection root;
+    private volatile boolean broken;
+    private boolean closed;
 
-    private Engine(DuckDBConnection root) {
-        this.root = root;
+    private Engine(Path folder, long memoryLimitBytes) {
+        this.folder = folder;
+        this.memoryLimitBytes = memoryLimitBytes;
+        this.root = openFile(folder, memoryLimitBytes, relations);
     }
 
     static Engine open(Path folder, long memoryLimitBytes) {
-        Engine engine;
+        Engine engine = new Engine(folder, memoryLimitBytes);
+        NativeLibrary.deleteUnpackedCopy();
+        return engine;
+    }
+
+    private static DuckDBConnection openFile(Path folder, long memoryLimitBytes, RelationFunction relations) {
+        DuckDBConnection opened;
         try {
             Path real = Files.createDirectories(folder).toRealPath();
             // DuckDB takes what follows either for options, and would write its files somewhere else.
@@ -36,9 +57,9 @@ final class Engine implements AutoCloseable {
                         "The embedded tables cannot be kept in %s, whose path holds ';' or '?'.".formatted(real),
                         "Choose another data folder.");
             }
-            engine = new Engine(new DuckDBDriver()
+            opened = new DuckDBDriver()
                     .connect("jdbc:duckdb:" + real.resolve(FILE_NAME), settings(real, memoryLimitBytes))
-                    .unwrap(DuckDBConnection.class));
+                    .unwrap(DuckDBConnection.class);
         } catch (IOException | SQLException e) {
             throw new CdcException(
                     ErrorCode.TARGET_UNAVAILABLE,
@@ -47,10 +68,10 @@ final class Engine implements AutoCloseable {
                     e);
         }
         try {
-            engine.installAndLock();
-            return engine;
+            installAndLock(opened, relations);
+            return opened;
         } catch (SQLException e) {
-            engine.close();
+            close(opened);
             throw EngineErrors.translate(e);
         }
     }
@@ -71,7 +92,7 @@ final class Engine implements AutoCloseable {
         return settings;
     }
 
-    private void installAndLock() throws SQLException {
+    private static void installAndLock(DuckDBConnection root, RelationFunction relations) throws SQLException {
         relations.register(root);
         Dialect.install(root);
         try (Statement statement = root.createStatement()) {
@@ -83,23 +104,77 @@ final class Engine implements AutoCloseable {
         }
     }
 
+    /** The work is for what is kept in memory, since the commit that broke the instance may have happened. */
+    synchronized void afterReopening(Consumer<EngineConnection> work) {
+        afterReopening = work;
+    }
+
     synchronized EngineConnection connect() {
+        mend();
+        return newConnection();
+    }
+
+    private EngineConnection newConnection() {
+        EngineConnection connection = new EngineConnection(this, duplicate(), relations);
+        connections.add(connection);
+        return connection;
+    }
+
+    private DuckDBConnection duplicate() {
         try {
-            EngineConnection connection = new EngineConnection(root.duplicate(), relations, connections::remove);
-            connections.add(connection);
-            return connection;
+            return root.duplicate();
         } catch (SQLException e) {
             throw EngineErrors.translate(e);
         }
     }
 
+    /** Between two statements, moves a connection over from an instance that broke. */
+    void renew(EngineConnection connection) {
+        if (broken || connection.isLost()) {
+            synchronized (this) {
+                mend();
+                if (connection.isLost()) {
+                    connection.takeUp(duplicate());
+                }
+            }
+        }
+    }
+
+    /** Takes no lock, since the caller may be a statement that {@link #mend} is waiting for. */
+    void markBroken() {
+        broken = true;
+    }
+
+    private void mend() {
+        if (!broken || closed) {
+            return;
+        }
+        LOG.info("Opening the embedded tables again");
+        connections.forEach(EngineConnection::lose);
+        close(root);
+        root = openFile(folder, memoryLimitBytes, relations);
+        try (EngineConnection connection = newConnection()) {
+            afterReopening.accept(connection);
+        }
+        broken = false;
+    }
+
+    void forget(EngineConnection connection) {
+        connections.remove(connection);
+    }
+
     /** Ends the work in progress. DuckDB folds its log into the file when the last connection closes. */
     @Override
     public synchronized void close() {
+        closed = true;
         connections.forEach(EngineConnection::cancel);
         connections.forEach(EngineConnection::close);
+        close(root);
+    }
+
+    private static void close(DuckDBConnection connection) {
         try {
-            root.close();
+            connection.close();
         } catch (SQLException e) {
             throw EngineErrors.translate(e);
         }

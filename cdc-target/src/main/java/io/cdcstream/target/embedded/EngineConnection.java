@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,18 +23,41 @@ import org.slf4j.LoggerFactory;
 final class EngineConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(EngineConnection.class);
 
-    private final DuckDBConnection connection;
+    private final Engine engine;
     private final RelationFunction function;
-    private final Consumer<EngineConnection> onClose;
     private final List<RelationFeed> feeds = new CopyOnWriteArrayList<>();
+    private volatile DuckDBConnection connection;
+    private volatile boolean lost;
     private volatile @Nullable Statement running;
     private volatile boolean cancelled;
     private boolean prompt;
 
-    EngineConnection(DuckDBConnection connection, RelationFunction function, Consumer<EngineConnection> onClose) {
+    EngineConnection(Engine engine, DuckDBConnection connection, RelationFunction function) {
+        this.engine = engine;
         this.connection = connection;
         this.function = function;
-        this.onClose = onClose;
+    }
+
+    /** Only between statements. A connection that is never renewed fails for good once the engine has broken. */
+    void renew() {
+        engine.renew(this);
+    }
+
+    /** Lets go of an instance that broke. */
+    void lose() {
+        lost = true;
+        cancel();
+        disconnect();
+    }
+
+    boolean isLost() {
+        return lost;
+    }
+
+    void takeUp(DuckDBConnection fresh) {
+        connection = fresh;
+        prompt = false;
+        lost = false;
     }
 
     /** Lets SQL read the relation once, until {@link #reset}. Gives the table function call that reads it. */
@@ -109,8 +131,7 @@ final class EngineConnection implements AutoCloseable {
         try {
             work.run();
             requireNotCancelled();
-            // Not cancellable: a commit that reports failure must not have happened.
-            executeAnyway("COMMIT");
+            commit();
             committed = true;
         } finally {
             if (!committed) {
@@ -145,7 +166,11 @@ final class EngineConnection implements AutoCloseable {
     public void close() {
         endFeeds();
         feeds.forEach(function::remove);
-        onClose.accept(this);
+        engine.forget(this);
+        disconnect();
+    }
+
+    private void disconnect() {
         try {
             connection.close();
         } catch (SQLException e) {
@@ -153,13 +178,16 @@ final class EngineConnection implements AutoCloseable {
         }
     }
 
-    private void executeAnyway(String sql) {
-
+    /** Not cancellable: a commit that reports failure must not have happened, or must say that it may have. */
+    private void commit() {
         try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-
+            statement.execute("COMMIT");
         } catch (SQLException e) {
-            throw EngineErrors.translate(e);
+            CdcException failure = translate(e);
+            throw lost || EngineErrors.breaksEngine(e)
+                    ? new CdcException(
+                            failure.code(), failure.getMessage(), "The last write may have been stored all the same.", e)
+                    : failure;
         }
     }
 
@@ -170,15 +198,28 @@ final class EngineConnection implements AutoCloseable {
 
     private void requireNotCancelled() {
         if (cancelled) {
-            throw EngineErrors.cancelled();
+            throw lost ? EngineErrors.reopened() : EngineErrors.cancelled();
         }
     }
 
     private CdcException explain(SQLException failure) {
-        return knownFailure().orElseGet(() -> EngineErrors.translate(failure));
+        return knownFailure().orElseGet(() -> translate(failure));
+    }
+
+    private CdcException translate(SQLException failure) {
+        if (lost) {
+            return EngineErrors.reopened();
+        }
+        if (EngineErrors.breaksEngine(failure)) {
+            engine.markBroken();
+        }
+        return EngineErrors.translate(failure);
     }
 
     private Optional<CdcException> knownFailure() {
+        if (lost) {
+            return Optional.of(EngineErrors.reopened());
+        }
         return cancelled
                 ? Optional.of(EngineErrors.cancelled())
                 : feeds.stream().flatMap(feed -> feed.failure().stream()).findFirst();

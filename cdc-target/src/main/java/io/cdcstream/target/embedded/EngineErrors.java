@@ -7,6 +7,7 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.DurableFiles;
 import io.cdcstream.target.embedded.dialect.Dialect;
 import java.sql.SQLException;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -19,10 +20,30 @@ final class EngineErrors {
     /** The driver puts this before the real error when it arises while the first rows are being made. */
     private static final String PENDING_RESULT = "closed pending query result";
 
+    private static final Set<String> STORAGE_KINDS = Set.of("IO", "FATAL", "TransactionContext");
+
     private EngineErrors() {}
 
     static CdcException cancelled() {
         return new CdcException(ErrorCode.CANCELLED, "The statement was cancelled.", "");
+    }
+
+    static CdcException reopened() {
+        return new CdcException(
+                ErrorCode.TARGET_UNAVAILABLE,
+                "The embedded tables had to be opened again after a failed write; the server's log has the reason.",
+                "Run the statement again; a job does so by itself.");
+    }
+
+    /** Whether DuckDB now refuses all work, or has committed what it reports as failed. */
+    static boolean breaksEngine(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return kindOf(message).equals("FATAL") || message.contains("the autocheckpoint failed");
+    }
+
+    private static String kindOf(String message) {
+        Matcher kind = KIND.matcher(message);
+        return kind.find(Math.max(0, message.indexOf(PENDING_RESULT))) ? kind.group(1) : "";
     }
 
     static CdcException translate(SQLException failure) {
@@ -35,17 +56,16 @@ final class EngineErrors {
             return new CdcException(
                     ErrorCode.CANCELLED, "The connection to the embedded tables is closed.", "", failure);
         }
-        Matcher kind = KIND.matcher(message);
-        boolean found = kind.find(Math.max(0, message.indexOf(PENDING_RESULT)));
         LOG.warn("DuckDB failed: {}", message.lines().limit(2).collect(joining(" ")));
-        if (DurableFiles.tellsOfFullDisk(message)) {
+        String kind = kindOf(message);
+        if (STORAGE_KINDS.contains(kind) && DurableFiles.tellsOfFullDisk(message)) {
             return new CdcException(
                     ErrorCode.TARGET_UNAVAILABLE,
                     "The disk that holds the embedded tables is full.",
                     "Make room on it; jobs then go on by themselves.",
                     failure);
         }
-        return switch (found ? kind.group(1) : "") {
+        return switch (kind) {
             case "INTERRUPT" -> cancelled();
             case "Out of Memory" ->
                 new CdcException(
@@ -57,7 +77,7 @@ final class EngineErrors {
                 new CdcException(
                         ErrorCode.TARGET_UNAVAILABLE,
                         "The embedded tables cannot be read or written; the server's log has the reason.",
-                        "Check the data folder's disk, and restart the server if this goes on.",
+                        "Check the data folder's disk.",
                         failure);
             case "Conversion", "Out of Range", "Invalid Input" ->
                 new CdcException(

@@ -18,6 +18,8 @@ record Accounts(TestDatabase source, String name, boolean textKey) {
     static final int ROWS = 2_000;
     static final int FIRST_BALANCE = 100;
     static final long SUM = (long) ROWS * FIRST_BALANCE;
+    /** Of the jobs' requests, only those that read a split name it. */
+    static final String LAST_COLUMN = "memo";
     /** Few enough that deleted keys come back. */
     private static final int KEYS = 4 * ROWS;
 

@@ -4,6 +4,7 @@ import io.cdcstream.regression.faults.Jobs.Status;
 import io.cdcstream.testing.Engine;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -14,11 +15,10 @@ import java.util.Random;
 /** Plays rounds, each with a new table and new jobs, and deals half of a round's faults during the copy. */
 public final class FaultRun {
     private static final int FAULTS_IN_A_ROUND = 16;
-    /** For each worker, so that a copy lasts through its faults. */
-    private static final Duration COPY_LATENCY = Duration.ofMillis(12);
+    /** Before each split's read, so that a copy lasts through its faults. */
+    private static final Duration SPLIT_DELAY = Duration.ofMillis(400);
 
     private static final int SUMS_AFTER_A_FAULT = 5;
-    private static final int LOG_LINES_SHOWN = 40;
 
     private final Options options;
     private final Rig rig;
@@ -63,11 +63,11 @@ public final class FaultRun {
         try (Rig rig = new Rig(checkout, options)) {
             out.printf("Fault run %s%nSource version %s; disk filled by way of %s.%n",
                     options, rig.source.server().version(), rig.disk == null ? "nothing: it takes Linux" : rig.disk);
-            return new FaultRun(options, rig, out).play();
+            return new FaultRun(options, rig, out).play(checkout);
         }
     }
 
-    private Score play() throws SQLException {
+    private Score play(Path checkout) throws IOException, SQLException {
         long began = System.nanoTime();
         try {
             rig.start();
@@ -75,12 +75,13 @@ public final class FaultRun {
             int roundSize = Math.min(FAULTS_IN_A_ROUND, (options.faults() + 1) / 2);
             for (int round = 1; score.faults() < options.faults(); round++) {
                 playRound(round, Math.min(roundSize, options.faults() - score.faults()));
+                checkLog();
             }
             checkNothingIsLeft();
         } catch (RuntimeException e) {
-            List<String> log = rig.server.log().lines().toList();
-            out.printf("The round's faults so far: %s%nThe end of the server's log:%n", dealt);
-            log.stream().skip(Math.max(0, log.size() - LOG_LINES_SHOWN)).forEach(out::println);
+            Path log = Files.createTempFile(checkout.resolve("regression-test/target"), "fault-run", ".log");
+            Files.writeString(log, rig.server.log());
+            out.printf("The round's faults so far: %s%nThe server's log is in %s%n", dealt, log);
             throw e;
         }
         score.print(rig.possibleFaults(), out);
@@ -94,7 +95,7 @@ public final class FaultRun {
         dealt.clear();
         try (Jobs jobs = new Jobs(rig, table, random)) {
             Audit audit = new Audit(table, jobs);
-            rig.link.setLatency(COPY_LATENCY.multipliedBy(jobs.parallelism()));
+            rig.link.delayRequests(Accounts.LAST_COLUMN, SPLIT_DELAY);
             jobs.create();
             try (Workload workload = new Workload(table, random)) {
                 jobs.awaitProgress();
@@ -102,7 +103,7 @@ public final class FaultRun {
                 for (int i = 0; i < inCopy; i++) {
                     deal(copyFaults.next(), jobs, workload);
                 }
-                rig.link.setLatency(Duration.ZERO);
+                rig.link.delayRequests(Accounts.LAST_COLUMN, Duration.ZERO);
                 jobs.forEach("WAIT JOB %s TIMEOUT 300");
                 for (int i = inCopy; i < faults; i++) {
                     deal(logFaults.next(), jobs, workload);
@@ -142,10 +143,18 @@ public final class FaultRun {
         }
     }
 
-    private void checkNothingIsLeft() {
+    private void checkLog() {
         String log = rig.server.log();
         Finding.unless(!log.contains(rig.source.server().password()), "The server's log shows the password.");
-        Finding.unless(!log.contains("Unexpected failure"), "The server's log reports a defect.");
+        List<String> defects =
+                log.lines().filter(line -> line.contains("Unexpected failure")).toList();
+        Finding.unless(defects.isEmpty(), "The server's log reports defects: %s", defects);
+    }
+
+    private void checkNothingIsLeft() {
+        if (rig.disk != null) {
+            Finding.unless(rig.temporaryFiles().isEmpty(), "Left by the kills: %s", rig.temporaryFiles());
+        }
         if (options.source() == Engine.POSTGRES) {
             List<?> left = rig.source.query(
                     "SELECT slot_name FROM pg_replication_slots UNION ALL SELECT pubname FROM pg_publication");

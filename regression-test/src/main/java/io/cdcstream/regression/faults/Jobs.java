@@ -3,8 +3,11 @@ package io.cdcstream.regression.faults;
 import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcstream.regression.SourceParameters;
 import io.cdcstream.testing.SqlEndpoint;
+import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** A job into a keyed and one into an appending target, both over one table and named like their targets. */
 final class Jobs implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final int SPLITS_FOR_A_WORKER = 40;
     private static final int CREATE_ATTEMPTS = 5;
+    private static final ObjectMapper JSON = new ObjectMapper();
     private static final String STATUS = """
             SELECT Name, Health, ErrorMsg, SucceedTaskCount, FailedTaskCount, CanceledTaskCount, LoadStatistic, CurrentOffset
             FROM jobs('type' = 'insert') ORDER BY Name""";
@@ -42,8 +47,16 @@ final class Jobs implements AutoCloseable {
                     Long.parseLong(text.get(3)),
                     Long.parseLong(text.get(4)),
                     Long.parseLong(text.get(5)),
-                    Long.parseLong(text.get(6).replaceFirst(".*\"scannedRows\": ?(\\d+).*", "$1")),
+                    scannedRows(text.get(6)),
                     !text.get(7).contains("binlog-split"));
+        }
+
+        private static long scannedRows(String statistics) {
+            try {
+                return JSON.readTree(statistics).required("scannedRows").asLong();
+            } catch (JsonProcessingException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 
@@ -112,7 +125,7 @@ final class Jobs implements AutoCloseable {
                 "jdbc_url", rig.jdbcUrl(),
                 "table", table.name(),
                 "offset", "initial",
-                "snapshot_split_size", "10",
+                "snapshot_split_size", "" + Accounts.ROWS / (SPLITS_FOR_A_WORKER * parallelism),
                 "snapshot_parallelism", "" + parallelism,
                 "skip_snapshot_backfill", "" + !backfill,
                 option, "true");

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A private source, the proxy before it, the server on its disk, and the stand-in if that is the target. */
 final class Rig implements AutoCloseable {
     static final String DATABASE = "db1";
-    static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
+    static final Duration SILENCE_LIMIT = Duration.ofSeconds(2);
 
     final TestDatabase source;
     final FaultProxy link;
@@ -74,13 +74,10 @@ final class Rig implements AutoCloseable {
         return link.jdbcUrl(source) + "?socketTimeout=" + (mysql ? SILENCE_LIMIT.toMillis() : SILENCE_LIMIT.toSeconds());
     }
 
-    /** A killed JVM leaves its copy of DuckDB's library behind. */
-    void kill() {
-        server.kill();
-        try (Stream<Path> left = Files.list(scratch)) {
-            for (Path file : left.filter(Files::isRegularFile).toList()) {
-                Files.delete(file);
-            }
+    /** What the server has put into its temporary folder. */
+    List<Path> temporaryFiles() {
+        try (Stream<Path> entries = Files.list(scratch)) {
+            return entries.filter(Files::isRegularFile).toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -77,7 +77,7 @@ final class Striker {
 
     private void killNow() {
         Finding.unless(rig.server.isAlive(), "The server has ended by itself.");
-        rig.kill();
+        rig.server.kill();
         Finding.unless(rig.server.stop() == KILLED, "The server did not end by the kill.");
     }
 
