@@ -53,7 +53,7 @@ final class SplitPlanner implements AutoCloseable {
                 LOG.warn(
                         "Flink CDC's splitter failed on {}, so its key is walked instead: {}",
                         table.id(),
-                        e.toString());
+                        rootCause(e).toString());
             }
             if (name.isEmpty() || splitter.get() != null) {
                 name = KEY_WALK;
@@ -61,6 +61,11 @@ final class SplitPlanner implements AutoCloseable {
             closeSplitter();
         }
         return scanner.keyAfter(range, splitRows.get());
+    }
+
+    private static Throwable rootCause(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause == null ? failure : rootCause(cause);
     }
 
     private Optional<List<String>> askSplitter(TableSchema table) {

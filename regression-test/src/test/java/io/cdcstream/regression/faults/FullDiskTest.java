@@ -41,7 +41,8 @@ class FullDiskTest {
 
             try (Connection lasting = target.connect()) {
                 disk.fill(server);
-                assertThatThrownBy(() -> target.execute("INSERT INTO t VALUES (-1)")).hasMessageFindingMatch("disk .* is full");
+                assertThatThrownBy(() -> target.execute("INSERT INTO filler VALUES (2, repeat('x', 9000))"))
+                        .hasMessageFindingMatch("disk .* is full");
                 assertThatThrownBy(() -> target.execute(createJob("refused", source)))
                         .hasMessageFindingMatch("disk .* is full");
                 source.execute("INSERT INTO t SELECT generate_series(10, 9999)");
