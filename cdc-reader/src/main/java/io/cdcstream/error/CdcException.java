@@ -8,6 +8,7 @@ public final class CdcException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final ErrorCode code;
+    private final String what;
 
     public CdcException(ErrorCode code, String cause, String fix) {
         this(code, cause, fix, null);
@@ -16,6 +17,7 @@ public final class CdcException extends RuntimeException {
     public CdcException(ErrorCode code, String cause, String fix, @Nullable Throwable origin) {
         super(new Problem(cause, fix).toString(), origin);
         this.code = code;
+        this.what = cause;
     }
 
     /** Reports several problems at once, so that a user can mend them all before trying again. */
@@ -50,6 +52,11 @@ public final class CdcException extends RuntimeException {
 
     public ErrorCode code() {
         return code;
+    }
+
+    /** The message without its fix. */
+    public String what() {
+        return what;
     }
 
     @Override

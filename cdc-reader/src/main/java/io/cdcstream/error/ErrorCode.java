@@ -21,6 +21,8 @@ public enum ErrorCode {
     UNSUPPORTED_CHANGE,
     /** A value does not fit its target column. */
     BAD_ROW,
+    /** The target cannot go on until the user has decided something. */
+    DECISION_NEEDED,
     /** The target or the data folder cannot be written just now. Trying again may help. */
     TARGET_UNAVAILABLE,
     /** The caller closed or interrupted the work. */

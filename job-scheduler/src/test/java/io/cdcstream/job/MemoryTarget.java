@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import io.cdcstream.job.target.Rejects;
+import java.util.function.Supplier;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
@@ -86,8 +88,8 @@ final class MemoryTarget implements Target {
     public Sink open(long jobId, InsertPlan plan) {
         return new Sink() {
             @Override
-            public void apply(Batch batch, String state) {
-                nextFault(batch).accept(() -> commit(jobId, plan, batch, state));
+            public void apply(Batch batch, Rejects rejects, Supplier<String> state) {
+                nextFault(batch).accept(() -> commit(jobId, plan, batch, state.get()));
             }
 
             @Override

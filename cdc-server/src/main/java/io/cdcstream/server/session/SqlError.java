@@ -61,7 +61,7 @@ public enum SqlError {
             case SOURCE_UNAVAILABLE -> SOURCE_CONNECTION;
             case SOURCE_MISCONFIGURED -> SOURCE_QUERY;
             case POSITION_LOST -> LOG_UNREADABLE;
-            case UNSUPPORTED_CHANGE -> NOT_SUPPORTED;
+            case UNSUPPORTED_CHANGE, DECISION_NEEDED -> NOT_SUPPORTED;
             case BAD_ROW -> WRONG_VALUE;
             case TARGET_UNAVAILABLE -> STORAGE;
             case CANCELLED -> INTERRUPTED;

@@ -46,7 +46,11 @@ final class Courier {
     record Visible() implements Outcome {}
 
     /** It surely was not committed. */
-    record Refused(CdcException reason) implements Outcome {}
+    record Refused(CdcException reason, long rejectedRows) implements Outcome {
+        Refused(CdcException reason) {
+            this(reason, 0);
+        }
+    }
 
     /** It is not committed now, but may still be on its way. */
     record Lost(CdcException reason) implements Outcome {}
@@ -126,7 +130,8 @@ final class Courier {
         String reasons = reasons(answer.path("ErrorURL").asText(""), reply.server());
         CdcException reason = DorisErrors.refusal(
                 "the load into " + load.table(), DorisErrors.withoutTrace(reply.complaint()) + reasons);
-        return judge(load, reason, status.equals("Fail") || answer.has("status") || answer.has("code"));
+        Outcome outcome = judge(load, reason, status.equals("Fail") || answer.has("status") || answer.has("code"));
+        return outcome instanceof Refused ? new Refused(reason, answer.path("NumberFilteredRows").asLong()) : outcome;
     }
 
     private Outcome insert(Step.Insert insert) {

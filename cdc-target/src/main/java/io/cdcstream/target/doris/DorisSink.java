@@ -1,5 +1,8 @@
 package io.cdcstream.target.doris;
 
+import java.util.Optional;
+import io.cdcstream.job.target.Rejects;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Batch;
@@ -37,6 +40,9 @@ final class DorisSink implements Sink {
     private @Nullable Route route;
     private long nextTurn = System.nanoTime();
 
+    /** A batch on its way, with its images as rows of the plan's input. */
+    private record Delivery(BatchImages images, Rows rows, Sieve sieve, Supplier<String> state) {}
+
     DorisSink(InsertPlan plan, long jobId, Journal journal, Pace pace) {
         this.plan = plan;
         this.jobId = Long.toString(jobId);
@@ -47,7 +53,7 @@ final class DorisSink implements Sink {
     }
 
     @Override
-    public void apply(Batch batch, String state) {
+    public void apply(Batch batch, Rejects rejects, Supplier<String> state) {
         if (journal.isUnsettled()) {
             throw new IllegalStateException("The last batch has not been settled.");
         }
@@ -55,7 +61,7 @@ final class DorisSink implements Sink {
         BatchImages images = BatchImages.of(batch, plan);
         lookAtTarget();
         try {
-            write(images, state);
+            write(new Delivery(images, rowsOf(images), new Sieve(images, rejects), state));
         } catch (CdcException e) {
             throw StagedRoute.excuse(e);
         }
@@ -134,46 +140,83 @@ final class DorisSink implements Sink {
         }
     }
 
-    private void write(BatchImages images, String state) {
+    private Rows rowsOf(BatchImages images) {
         Rows rows = new Rows(plan.input().columns());
         images.append(0, images.size(), Long.MAX_VALUE, rows);
+        return rows;
+    }
+
+    private void write(Delivery batch) {
         Route usual = requireNonNull(route);
-        List<Step> steps = steps(usual, images, rows);
+        Optional<CdcException> refusal = send(usual, batch);
+        if (usual instanceof LoadRoute load) {
+            if (load.computes()) {
+                refusal = refusal.flatMap(refused -> stageInstead(batch, refused));
+            }
+            if (refusal.isPresent() && refusal.get().code() == ErrorCode.BAD_ROW && batch.sieve().hasRatio()) {
+                refusal = loadWithoutRejected(load, batch);
+            }
+        }
+        if (refusal.isPresent()) {
+            throw refusal.get();
+        }
+    }
+
+    /** Gives the reason if Doris refused the batch for what it holds, and none of it is in the target. */
+    private Optional<CdcException> send(Route way, Delivery batch) {
+        List<Step> steps = new ArrayList<>();
+        if (batch.images().truncates()) {
+            steps.add(new Step.Truncate(name));
+        }
+        if (batch.images().size() > 0) {
+            way.prepare(batch.images(), batch.rows(), batch.sieve(), journal).ifPresent(steps::add);
+        }
         try {
-            journal.commit(steps, appends, state);
+            journal.commit(steps, appends, batch.state().get());
+            return Optional.empty();
         } catch (CdcException e) {
             boolean refused = e.code() == ErrorCode.BAD_ROW || e.code() == ErrorCode.INVALID_STATEMENT;
-            if (!refused || journal.isUnsettled() || !(usual instanceof LoadRoute load && load.computes())) {
+            if (!refused || journal.isUnsettled()) {
                 throw e;
             }
-            stageInstead(images, rows, state, e);
+            return Optional.of(e);
         }
     }
 
     /** That names the row and the column, if one was the trouble, and can use functions that a load cannot. */
-    private void stageInstead(BatchImages images, Rows rows, String state, CdcException refusal) {
+    private Optional<CdcException> stageInstead(Delivery batch, CdcException refusal) {
         Route staged = new StagedRoute(requireNonNull(mapping), jobId, "Doris refused the columns header");
         try {
-            journal.commit(steps(staged, images, rows), appends, state);
+            Optional<CdcException> again = send(staged, batch);
+            if (again.isPresent()) {
+                return Optional.of(afterBoth(refusal, again.get()));
+            }
         } catch (CdcException e) {
-            throw e.code() != ErrorCode.INVALID_STATEMENT
-                    ? e
-                    : new CdcException(
-                            refusal.code(), refusal.getMessage(), "Staging the batch failed too. " + e.getMessage());
+            throw afterBoth(refusal, e);
         }
         LOG.info("Job {} now goes through a staging table. {}", jobId, refusal.getMessage());
         route = staged;
+        return Optional.empty();
     }
 
-    private List<Step> steps(Route way, BatchImages images, Rows rows) {
-        List<Step> steps = new ArrayList<>();
-        if (images.truncates()) {
-            steps.add(new Step.Truncate(name));
+    private static CdcException afterBoth(CdcException load, CdcException staging) {
+        return staging.code() != ErrorCode.INVALID_STATEMENT
+                ? staging
+                : new CdcException(
+                        load.code(), load.getMessage(), "Staging the batch failed too. " + staging.getMessage());
+    }
+
+    /**
+     * Some rows only Doris can find fault with, such as those that fit no partition. Their number must be in the state
+     * before the load, so a refused load counts them. It may stop counting early, hence the loop.
+     */
+    private Optional<CdcException> loadWithoutRejected(LoadRoute load, Delivery batch) {
+        Optional<CdcException> refusal = send(load, batch);
+        while (refusal.isPresent() && journal.rejectedRows() > batch.sieve().leftToDoris()) {
+            batch.sieve().leaveToDoris(journal.rejectedRows(), refusal.get());
+            refusal = send(load, batch);
         }
-        if (images.size() > 0) {
-            way.prepare(images, rows, journal).ifPresent(steps::add);
-        }
-        return steps;
+        return refusal;
     }
 
     @Override

@@ -38,6 +38,7 @@ final class Journal implements AutoCloseable {
     private final Interruption interruption = new Interruption();
     private final SqlPort sql;
     private final Courier courier;
+    private long rejectedRows;
 
     Journal(Cluster cluster, long jobId, Path folder) {
         this.cluster = cluster;
@@ -82,7 +83,7 @@ final class Journal implements AutoCloseable {
     CdcException ask(Question question, String cause, String fix) {
         ledger.question = question;
         ledger.save(folder);
-        return new CdcException(ErrorCode.UNSUPPORTED_CHANGE, cause, fix);
+        return new CdcException(ErrorCode.DECISION_NEEDED, cause, fix);
     }
 
     /** Ends the batch that an earlier run left, one way or the other. */
@@ -133,6 +134,7 @@ final class Journal implements AutoCloseable {
 
     /** Makes the steps, and then counts the state as committed. After a failure, {@link #settle} comes next. */
     void commit(List<? extends Step> steps, boolean appends, String state) {
+        rejectedRows = 0;
         List<Step> parts = new ArrayList<>();
         for (Step step : steps) {
             parts.addAll(step instanceof Step.Load load ? sized(load) : List.of(step));
@@ -144,6 +146,11 @@ final class Journal implements AutoCloseable {
         }
         ledger.intent = new Ledger.Intent(state, parts, appends, false, false);
         finish();
+    }
+
+    /** How many rows Doris found fault with in the load that it refused during the last {@link #commit}. */
+    long rejectedRows() {
+        return rejectedRows;
     }
 
     /** Whether a batch is partly in the target, or may be. */
@@ -222,6 +229,7 @@ final class Journal implements AutoCloseable {
         if (outcome instanceof Courier.Lost lost) {
             return Optional.of(lost.reason());
         } else if (outcome instanceof Courier.Refused refused) {
+            rejectedRows = refused.rejectedRows();
             refused(intent.doubted(false), write, refused.reason());
         } else if (outcome instanceof Courier.LabelSpent) {
             forgetIntent();

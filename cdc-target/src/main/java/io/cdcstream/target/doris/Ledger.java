@@ -151,10 +151,7 @@ final class Ledger {
                 intent = answer.equals("skip") ? doubted.afterFirst() : doubted.doubted(false);
             }
             case RESTORED_FOLDER -> nextLabel = null;
-            case REPLACED_TARGET -> {
-                partitions.clear();
-                lostColumn = null;
-            }
+            case REPLACED_TARGET -> forgetTarget();
             case LOWER_SEQUENCE -> {}
         }
         if (!open.warning().isEmpty()) {
@@ -168,6 +165,12 @@ final class Ledger {
         partitions.clear();
         lostColumn = null;
         nextLabel = null;
+    }
+
+    /** The next batch takes the table as it finds it. */
+    void forgetTarget() {
+        partitions.clear();
+        lostColumn = null;
     }
 
     private static CdcException damaged(Path file, @Nullable Exception cause) {

@@ -1,5 +1,6 @@
 package io.cdcstream.target.doris;
 
+import java.util.Locale;
 import io.cdcstream.sql.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,6 +23,15 @@ final class LoadHeaders {
         headers.putAll(EMPTY_LOAD);
         headers.put("timezone", zone);
         return headers;
+    }
+
+    /** The same, but Doris may reject that many of the load's rows and no more. */
+    static Map<String, String> tolerating(Map<String, String> headers, long rejected, long rows) {
+        Map<String, String> lenient = new LinkedHashMap<>(headers);
+        if (rejected > 0) {
+            lenient.put("max_filter_ratio", String.format(Locale.ROOT, "%.12f", Math.min(1, (rejected + 0.5) / rows)));
+        }
+        return lenient;
     }
 
     /** The request, for EXPLAIN. */

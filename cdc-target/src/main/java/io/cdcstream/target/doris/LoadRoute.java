@@ -122,12 +122,14 @@ final class LoadRoute implements Route {
     }
 
     @Override
-    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Journal journal) {
+    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal) {
         String label = journal.batchLabel();
         String file = label + Body.SUFFIX;
         SerializedString signKey = new SerializedString(columns.signKey());
-        IntStream written = mapping.keyed() ? lastOfEachKey(images, rows).stream() : IntStream.range(0, images.size());
-        long length = Body.write(journal.folder().resolve(file), written, (row, json) -> {
+        int[] written = sieve.pass(
+                mapping.keyed() ? lastOfEachKey(images, rows).stream() : IntStream.range(0, images.size()),
+                row -> requireFit(images, rows, row));
+        long length = Body.write(journal.folder().resolve(file), IntStream.of(written), (row, json) -> {
             boolean deletes = mapping.keyed() && images.isOld(row);
             for (Field field : fields) {
                 json.writeFieldName(field.key());
@@ -145,7 +147,7 @@ final class LoadRoute implements Route {
         });
         return length == 0
                 ? Optional.empty()
-                : Optional.of(new Step.Load(mapping.table().name(), label, headers, file, 0, length));
+                : Optional.of(new Step.Load(mapping.table().name(), label, LoadHeaders.tolerating(headers, sieve.leftToDoris(), written.length), file, 0, length));
     }
 
     /** For each target key its last new image, or if it has none an old one, which deletes it. */
@@ -182,26 +184,37 @@ final class LoadRoute implements Route {
         return true;
     }
 
+    private void requireFit(BatchImages images, Rows rows, int row) {
+        if (!mapping.keyed() || !images.isOld(row)) {
+            fields.forEach(field -> converted(field, images, rows, row));
+        }
+    }
+
     private void write(JsonGenerator json, Field field, BatchImages images, Rows rows, int row) throws IOException {
+        String converted = converted(field, images, rows, row);
+        if (converted == null) {
+            Body.writeValue(json, rows.vector(field.input()), row);
+        } else {
+            json.writeString(converted);
+        }
+    }
+
+    /** Null if the value goes as it is. Throws if it does not fit. */
+    private @Nullable String converted(Field field, BatchImages images, Rows rows, int row) {
         ColumnVector vector = rows.vector(field.input());
         DorisColumn column = field.column();
         if (field.mayBeMisread()) {
             mapping.requireReadable(rows, row, field.input(), () -> nameOf(images, row));
         }
-        if (column == null) {
-            Body.writeValue(json, vector, row);
-        } else if (!vector.hasValue(row)
-                ? column.nullable()
-                : !field.needsJudging() || isShortText(vector, row, column)) {
-            Body.writeValue(json, vector, row);
-        } else {
-            String converted = convert(vector, row, column);
-            if (converted == null) {
-                throw Fit.misfit(
-                        nameOf(images, row), vector.format(row), mapping.table().name(), column);
-            }
-            json.writeString(converted);
+        if (column == null
+                || (vector.hasValue(row) ? !field.needsJudging() || isShortText(vector, row, column) : column.nullable())) {
+            return null;
         }
+        String converted = convert(vector, row, column);
+        if (converted == null) {
+            throw Fit.misfit(nameOf(images, row), vector.format(row), mapping.table().name(), column);
+        }
+        return converted;
     }
 
     private static boolean isShortText(ColumnVector vector, int row, DorisColumn column) {

@@ -24,5 +24,5 @@ sealed interface Route permits LoadRoute, StagedRoute {
      *
      * @param rows the images as rows of the plan's input
      */
-    Optional<Step.Write> prepare(BatchImages images, Rows rows, Journal journal);
+    Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal);
 }

@@ -18,6 +18,7 @@ final class StagedRoute implements Route {
 
     private static final long MOST_BYTES = 256L << 20;
 
+    private static final int MOST_MISFITS = 20_000;
     private static final String PREFIX = "cdc_stage_";
 
     private final Mapping mapping;
@@ -47,7 +48,7 @@ final class StagedRoute implements Route {
                 new ArrayList<>(List.of("route: staged, as " + reason, StagedSql.create(mapping, staging)));
         lines.addAll(LoadHeaders.explain(staging, LoadHeaders.strictJson(mapping.zone())));
         lines.set(2, lines.get(2).replace(HttpPort.escape("<job id>"), "<job id>"));
-        sql.firstMisfit().ifPresent(lines::add);
+        sql.misfits(1).ifPresent(lines::add);
         sql.firstLoser().ifPresent(lines::add);
         lines.add(StagedSql.count(new Step.StagedRows(staging, "<batch>", 0)));
         lines.add(sql.insert(ANY_LABEL));
@@ -56,7 +57,11 @@ final class StagedRoute implements Route {
     }
 
     @Override
-    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Journal journal) {
+    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal) {
+        int[] staged = sieve.pass(IntStream.range(0, images.size()), row -> requireReadable(images, rows, row));
+        if (staged.length == 0) {
+            return Optional.empty();
+        }
         String label = journal.batchLabel();
         String batch = journal.newLabel();
         if (batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
@@ -67,30 +72,29 @@ final class StagedRoute implements Route {
             batches = 0;
             bytes = 0;
         }
-        stage(images, rows, batch, journal);
+        stage(images, rows, staged, batch, journal);
         StagedSql sql = new StagedSql(mapping, staging, batch);
-        sql.firstMisfit().ifPresent(query -> requireNoMisfit(query, images, journal));
+        if (dropMisfits(sql, images, sieve, journal)) {
+            return prepare(images, rows, sieve, journal);
+        }
         if (!journal.ledger().waived.contains(Question.LOWER_SEQUENCE)) {
             sql.firstLoser().ifPresent(query -> requireNoLoser(query, images, journal));
         }
         return Optional.of(new Step.Insert(
-                mapping.table().name(), label, sql.insert(label), new Step.StagedRows(staging, batch, images.size())));
+                mapping.table().name(), label, sql.insert(label), new Step.StagedRows(staging, batch, staged.length)));
     }
 
-    private void stage(BatchImages images, Rows rows, String batch, Journal journal) {
+    private void stage(BatchImages images, Rows rows, int[] staged, String batch, Journal journal) {
         List<SerializedString> keys = IntStream.range(0, rows.columns().size())
                 .mapToObj(input -> new SerializedString(StagedSql.field(input)))
                 .toList();
         String file = "staged" + Body.SUFFIX;
-        long length = Body.write(journal.folder().resolve(file), IntStream.range(0, images.size()), (row, json) -> {
-            int kind = kindOf(images, row);
+        long length = Body.write(journal.folder().resolve(file), IntStream.of(staged), (row, json) -> {
+            requireReadable(images, rows, row);
             json.writeStringField("batch", batch);
             json.writeNumberField("n", row);
-            json.writeNumberField("kind", kind);
+            json.writeNumberField("kind", kindOf(images, row));
             for (int input = 0; input < keys.size(); input++) {
-                if (kind == StagedSql.NEW) {
-                    mapping.requireReadable(rows, row, input, () -> nameOf(images, row));
-                }
                 json.writeFieldName(keys.get(input));
                 Body.writeValue(json, rows.vector(input), row);
             }
@@ -107,16 +111,35 @@ final class StagedRoute implements Route {
         return images.isWhole(row) ? StagedSql.OLD : StagedSql.OLD_KEY;
     }
 
-    private void requireNoMisfit(String query, BatchImages images, Journal journal) {
-        List<SqlPort.Row> found = journal.sql().scan("the job's SELECT", query, false);
-        if (!found.isEmpty()) {
-            SqlPort.Row row = found.get(0);
-            throw Fit.misfit(
-                    nameOf(images, Integer.parseInt(row.text("n"))),
-                    row.isNull("content") ? null : row.text("content"),
-                    mapping.table().name(),
-                    mapping.outputs().get(Integer.parseInt(row.text("output"))).column());
+    private void requireReadable(BatchImages images, Rows rows, int row) {
+        if (kindOf(images, row) == StagedSql.NEW) {
+            for (int input = 0; input < rows.columns().size(); input++) {
+                mapping.requireReadable(rows, row, input, () -> nameOf(images, row));
+            }
         }
+    }
+
+    /** Says whether there were any, so that the rest must be staged anew. Throws at the first that may not be dropped. */
+    private boolean dropMisfits(StagedSql sql, BatchImages images, Sieve sieve, Journal journal) {
+        List<SqlPort.Row> found = sql.misfits(Math.min(sieve.room() + 1, MOST_MISFITS))
+                .map(query -> journal.sql().scan("the job's SELECT", query, false))
+                .orElse(List.of());
+        int previous = -1;
+        for (SqlPort.Row row : found) {
+            int image = Integer.parseInt(row.text("n"));
+            // A join can make several rows of one image.
+            if (image != previous) {
+                sieve.drop(
+                        image,
+                        () -> Fit.misfit(
+                                nameOf(images, image),
+                                row.isNull("content") ? null : row.text("content"),
+                                mapping.table().name(),
+                                mapping.outputs().get(Integer.parseInt(row.text("output"))).column()));
+            }
+            previous = image;
+        }
+        return !found.isEmpty();
     }
 
     /** A deleted row keeps its sequence value, and beats a lower one, until compaction removes it. */

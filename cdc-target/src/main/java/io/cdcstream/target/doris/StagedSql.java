@@ -93,8 +93,8 @@ final class StagedSql {
         return (plan.joins() == null ? "" : alias(plan) + ".") + Quoting.name(input);
     }
 
-    /** Finds the first row with a value that does not fit: its number {@code n}, its {@code output} and {@code content}. */
-    Optional<String> firstMisfit() {
+    /** Finds the first rows with a value that does not fit: the number {@code n}, {@code output} and {@code content} of each. */
+    Optional<String> misfits(long limit) {
         StringBuilder output = new StringBuilder();
         StringBuilder content = new StringBuilder();
         for (int i = 0; i < outputs.size(); i++) {
@@ -111,8 +111,8 @@ final class StagedSql {
                 ? Optional.empty()
                 : Optional.of(
                         ("SELECT `n`, `output`, `content` FROM (SELECT `n`, CASE%s END AS `output`, CASE%s END AS `content`"
-                                        + " FROM (%s) `mapped`) `judged` WHERE `output` IS NOT NULL ORDER BY `n` LIMIT 1")
-                                .formatted(output, content, mapped()));
+                                        + " FROM (%s) `mapped`) `judged` WHERE `output` IS NOT NULL ORDER BY `n` LIMIT %s")
+                                .formatted(output, content, mapped(), limit));
     }
 
     /** Finds the first row that would lose to the target's: its number {@code n}, and the values {@code ours} and {@code theirs}. */

@@ -1,5 +1,10 @@
 package io.cdcstream.target.embedded;
 
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import io.cdcstream.job.target.Rejects;
+import java.util.function.Supplier;
 import io.cdcstream.change.Batch;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.error.CdcException;
@@ -17,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Commits each batch of one job, with the job's state, in one DuckDB transaction. */
 final class EmbeddedSink implements Sink {
+    /** Each costs many statements to find. A job that meets more reads smaller batches. */
+    private static final int MOST_FAILING_ROWS = 500;
+
     private final Catalog catalog;
     private final EngineConnection connection;
     private final long jobId;
@@ -49,11 +57,11 @@ final class EmbeddedSink implements Sink {
     }
 
     @Override
-    public void apply(Batch batch, String state) {
+    public void apply(Batch batch, Rejects rejects, Supplier<String> state) {
         BatchImages images = BatchImages.of(batch, plan);
         TableName name = plan.target().name();
         try {
-            lineage = catalog.writing(name, table -> commit(table, images, state));
+            lineage = catalog.writing(name, table -> commit(table, images, rejects, state));
         } catch (CdcException e) {
             boolean unknown = e.code() == ErrorCode.UNKNOWN_TABLE || e.code() == ErrorCode.UNKNOWN_DATABASE;
             throw unknown ? Lineage.missingTable(name) : e;
@@ -67,19 +75,19 @@ final class EmbeddedSink implements Sink {
         connection.close();
     }
 
-    private Lineage commit(TableDefinition table, BatchImages images, String state) {
+    private Lineage commit(TableDefinition table, BatchImages images, Rejects rejects, Supplier<String> state) {
         if (!table.equals(mapping.table())) {
             mapping = mappingFor(table);
         }
         Lineage next = images.truncates() ? mapping.lineage().truncated() : mapping.lineage();
         try (Stage stage = mapping.newStage(connection)) {
-            Stage.Survey survey = fill(stage, images);
+            Stage.Survey survey = fill(stage, images, rejects);
             Runnable write = () -> {
                 if (images.truncates()) {
                     connection.execute("DELETE FROM " + table.physicalName());
                 }
                 stage.merge(survey);
-                JobRecords.saveState(connection, jobId, state);
+                JobRecords.saveState(connection, jobId, state.get());
                 if (!next.equals(lineage)) {
                     JobRecords.saveLineage(connection, jobId, plan.source(), next);
                 }
@@ -110,14 +118,26 @@ final class EmbeddedSink implements Sink {
         return fresh;
     }
 
-    private Stage.Survey fill(Stage stage, BatchImages images) {
+    private Stage.Survey fill(Stage stage, BatchImages images, Rejects rejects) {
         if (images.size() == 0) {
             return new Stage.Survey(0, false, Set.of());
         }
         try {
             add(stage, images, 0, images.size());
         } catch (CdcException e) {
-            throw isAboutAValue(e) ? blame(images, e) : e;
+            List<Integer> failing = new ArrayList<>();
+            blame(images, 0, images.size(), e, rejects, failing);
+            connection.reset();
+            int from = 0;
+            for (int image : failing) {
+                add(stage, images, from, image);
+                from = image + 1;
+            }
+            add(stage, images, from, images.size());
+        }
+        if (rejects.hasRatio()) {
+            stage.dropMisfits((order, misfit) ->
+                    rejects.drop(() -> images.describeKey(order.intValue()), () -> badRow(misfit.get(), images)));
         }
         return stage.check(misfit -> badRow(misfit, images));
     }
@@ -130,31 +150,39 @@ final class EmbeddedSink implements Sink {
         return failure.code() == ErrorCode.INVALID_STATEMENT || failure.code() == ErrorCode.BAD_ROW;
     }
 
-    /** An expression that fails does not say on which row, so halve the images until one is left. */
-    private CdcException blame(BatchImages images, CdcException failure) {
-        CdcException latest = failure;
-        int from = 0;
-        int to = images.size();
-        while (to - from > 1) {
-            int middle = (from + to) >>> 1;
-            connection.reset();
-            try (Stage trial = mapping.newStage(connection)) {
-                add(trial, images, from, middle);
-                from = middle;
-            } catch (CdcException e) {
-                if (!isAboutAValue(e)) {
-                    return e;
-                }
-                latest = e;
-                to = middle;
-            }
+    /** An expression that fails does not say on which row, so halve the images until single ones are left. */
+    private void blame(
+            BatchImages images, int from, int to, CdcException failure, Rejects rejects, List<Integer> failing) {
+        if (!isAboutAValue(failure)) {
+            throw failure;
         }
-        return new CdcException(
-                ErrorCode.BAD_ROW,
-                "The job's SELECT failed on row %s of %s. %s"
-                        .formatted(images.describeKey(from), plan.source(), latest.getMessage()),
-                "Then create the job again.",
-                latest);
+        if (to - from == 1) {
+            CdcException fault = new CdcException(
+                    ErrorCode.BAD_ROW,
+                    "The job's SELECT failed on row %s of %s. %s"
+                            .formatted(images.describeKey(from), plan.source(), failure.getMessage()),
+                    "Mend the SELECT with ALTER JOB, then resume the job.",
+                    failure);
+            if (failing.size() == MOST_FAILING_ROWS) {
+                throw fault;
+            }
+            rejects.drop(() -> images.describeKey(from), () -> fault);
+            failing.add(from);
+            return;
+        }
+        int middle = (from + to) >>> 1;
+        failureOf(images, from, middle).ifPresent(e -> blame(images, from, middle, e, rejects, failing));
+        failureOf(images, middle, to).ifPresent(e -> blame(images, middle, to, e, rejects, failing));
+    }
+
+    private Optional<CdcException> failureOf(BatchImages images, int from, int to) {
+        connection.reset();
+        try (Stage trial = mapping.newStage(connection)) {
+            add(trial, images, from, to);
+            return Optional.empty();
+        } catch (CdcException e) {
+            return Optional.of(e);
+        }
     }
 
     private CdcException badRow(Misfit misfit, BatchImages images) {

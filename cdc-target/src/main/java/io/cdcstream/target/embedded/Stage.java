@@ -1,5 +1,7 @@
 package io.cdcstream.target.embedded;
 
+import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -65,6 +67,19 @@ final class Stage implements AutoCloseable {
         String query = query(input);
         connection.execute((created ? "INSERT INTO stage " : "CREATE OR REPLACE TEMPORARY TABLE stage AS ") + query);
         created = true;
+    }
+
+    /** Takes out the rows with a value that does not fit, after telling the order of each. That may throw. */
+    void dropMisfits(BiConsumer<Long, Supplier<Misfit>> told) {
+        String misfits = " FROM stage WHERE misfit IS NOT NULL AND ordinal >= 0";
+        List<List<@Nullable String>> found = connection.list("SELECT ordinal" + misfits + " ORDER BY ordinal");
+        for (List<@Nullable String> row : found) {
+            long order = Long.parseLong(requireNonNull(row.get(0)));
+            told.accept(order, () -> misfitAt(order));
+        }
+        if (!found.isEmpty()) {
+            connection.execute("DELETE" + misfits);
+        }
     }
 
     /** Throws what {@code refusal} makes of the first value that does not fit, if there is one. */

@@ -1,5 +1,6 @@
 package io.cdcstream.job.target;
 
+import java.util.function.Supplier;
 import io.cdcstream.change.Batch;
 import java.time.Duration;
 
@@ -19,9 +20,17 @@ public interface Sink extends AutoCloseable {
      * <p>A truncation in the batch empties the table: the runner has already taken out those that are to be ignored. A
      * schema change needs no action, since the runner stops at one that affects the plan.
      *
+     * <p>A row with a value that does not fit goes to {@code rejects}, which may let it be left out. The state counts
+     * such rows, so it is asked for once they are known.
+     *
      * @throws CdcException with {@link ErrorCode#BAD_ROW}, naming key and column, if a value does not fit
      */
-    void apply(Batch batch, String state);
+    void apply(Batch batch, Rejects rejects, Supplier<String> state);
+
+    /** Leaves no row out. */
+    default void apply(Batch batch, String state) {
+        apply(batch, Rejects.none(), () -> state);
+    }
 
     /** How long from now the next batch should gather changes, unless it fills up first. */
     default Duration rest() {

@@ -1,0 +1,69 @@
+package io.cdcstream.job.target;
+
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The rows of one batch that do not fit the target, and that a filter ratio lets it go without. */
+public final class Rejects {
+    public static final int MOST_KEYS = 20;
+
+    private final long allowed;
+    private final String limit;
+    private final List<String> keys = new ArrayList<>();
+    private long count;
+    private String firstFault = "";
+
+    /** @param limit a sentence that explains why no more than {@code allowed} may go; empty if there is no ratio */
+    public Rejects(long allowed, String limit) {
+        this.allowed = allowed;
+        this.limit = limit;
+    }
+
+    public static Rejects none() {
+        return new Rejects(0, "");
+    }
+
+    public boolean hasRatio() {
+        return !limit.isEmpty();
+    }
+
+    /** How many more may be dropped. */
+    public long room() {
+        return allowed - count;
+    }
+
+    /** Counts one row, or throws its fault if there is no room. The suppliers are asked only when needed. */
+    public void drop(Supplier<String> key, Supplier<CdcException> fault) {
+        drop(1, fault);
+        if (keys.size() < MOST_KEYS) {
+            keys.add(key.get());
+        }
+    }
+
+    /** The same for rows whose keys are not known. */
+    public void drop(long rows, Supplier<CdcException> fault) {
+        if (rows > room()) {
+            CdcException last = fault.get();
+            throw limit.isEmpty() ? last : new CdcException(ErrorCode.BAD_ROW, limit, last.getMessage(), last);
+        }
+        if (count == 0) {
+            firstFault = fault.get().what();
+        }
+        count += rows;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    public List<String> keys() {
+        return List.copyOf(keys);
+    }
+
+    public String firstFault() {
+        return firstFault;
+    }
+}
