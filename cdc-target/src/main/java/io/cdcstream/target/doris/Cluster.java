@@ -6,6 +6,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Tls;
 import io.cdcstream.sql.TableName;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -34,6 +35,7 @@ import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.ssl.SSLContexts;
 import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections to a cluster, and holds what they share. Safe for several threads. */
 final class Cluster implements AutoCloseable {
@@ -56,6 +58,7 @@ final class Cluster implements AutoCloseable {
     private final CloseableHttpClient http;
     private final AtomicLong loadLimit = new AtomicLong(LARGEST_LOAD);
     private final Map<TableName, Pace> paces = new ConcurrentHashMap<>();
+    private @Nullable File trustStoreFile;
 
     Cluster(DorisConfig config) {
         this.config = config;
@@ -141,26 +144,29 @@ final class Cluster implements AutoCloseable {
                 "maxAllowedPacket",
                 Integer.toString(1 << 30)));
         String url = "jdbc:mysql://" + frontend.getAuthority() + "/";
-        if (!config.sqlTls() || config.rootCertificates().isEmpty()) {
-            return new com.mysql.cj.jdbc.Driver().connect(url, options);
+        if (config.sqlTls() && !config.rootCertificates().isEmpty()) {
+            options.setProperty(
+                    "trustCertificateKeyStoreUrl", trustStoreFile().toURI().toString());
+            options.setProperty("trustCertificateKeyStoreType", "PKCS12");
+            options.setProperty("trustCertificateKeyStorePassword", TRUST_STORE_PASSWORD);
         }
-        try {
-            // The driver takes a trust store only from a file.
-            Path store = Files.createTempFile("cdc-stream-roots", ".p12");
+        return new com.mysql.cj.jdbc.Driver().connect(url, options);
+    }
+
+    /** The driver takes a trust store only from a file, and reads it again whenever it cancels a statement. */
+    private synchronized File trustStoreFile() throws SQLException {
+        if (trustStoreFile == null || !trustStoreFile.exists()) {
             try {
-                try (OutputStream out = Files.newOutputStream(store)) {
+                Path file = Files.createTempFile("cdc-stream-roots", ".p12");
+                try (OutputStream out = Files.newOutputStream(file)) {
                     roots().trustStore().store(out, TRUST_STORE_PASSWORD.toCharArray());
                 }
-                options.setProperty("trustCertificateKeyStoreUrl", store.toUri().toString());
-                options.setProperty("trustCertificateKeyStoreType", "PKCS12");
-                options.setProperty("trustCertificateKeyStorePassword", TRUST_STORE_PASSWORD);
-                return new com.mysql.cj.jdbc.Driver().connect(url, options);
-            } finally {
-                Files.deleteIfExists(store);
+                trustStoreFile = file.toFile();
+            } catch (IOException | GeneralSecurityException e) {
+                throw new SQLException(e);
             }
-        } catch (IOException | GeneralSecurityException e) {
-            throw new SQLException(e);
         }
+        return trustStoreFile;
     }
 
     private Tls roots() {
@@ -199,7 +205,10 @@ final class Cluster implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         http.close(CloseMode.IMMEDIATE);
+        if (trustStoreFile != null) {
+            trustStoreFile.delete();
+        }
     }
 }

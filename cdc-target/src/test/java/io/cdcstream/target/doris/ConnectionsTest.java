@@ -3,6 +3,7 @@ package io.cdcstream.target.doris;
 import static io.cdcstream.target.embedded.Changes.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.source.Secret;
@@ -16,8 +17,11 @@ import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +111,15 @@ class ConnectionsTest extends DorisTestBase {
                 ResultSet cipher = connection.createStatement().executeQuery("SHOW STATUS LIKE 'Ssl_cipher'")) {
             assertThat(cipher.next() ? cipher.getString(2) : "").isNotEmpty();
             assertThatThrownBy(wrong::connect).hasMessageContaining("Cannot reach");
+
+            // The driver cancels over a second connection, which has to verify the certificate too.
+            Statement sleeping = connection.createStatement();
+            FutureTask<Boolean> running = new FutureTask<>(() -> sleeping.execute("SELECT sleep(600)"));
+            new Thread(running).start();
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                sleeping.cancel();
+                return running.isDone();
+            });
         }
     }
 
