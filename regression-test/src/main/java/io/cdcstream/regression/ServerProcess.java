@@ -27,17 +27,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** {@code cdc-stream serve} on a free loopback port, in a temporary folder that goes on closing or exit. */
+/** {@code cdc-stream serve} on free loopback ports, in a temporary folder that goes on closing or exit. */
 public final class ServerProcess implements SqlEndpoint, AutoCloseable {
     public static final String PASSWORD = UUID.randomUUID().toString();
-    private static final Pattern READY = Pattern.compile("cdc-stream is ready on (\\S+):(\\d+)\\R");
+    public static final String MONITOR_PASSWORD = UUID.randomUUID().toString();
+    private static final Pattern READY =
+            Pattern.compile("cdc-stream is ready on (\\S+):(\\d+)\\RIts status page is at (\\S+)\\R");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final List<String> command;
     private final Path folder;
-    private final Map<String, String> environment = new HashMap<>(Map.of("CDC_STREAM_PASSWORD", PASSWORD));
+    private final Map<String, String> environment =
+            new HashMap<>(Map.of("CDC_STREAM_PASSWORD", PASSWORD, "CDC_STREAM_MONITOR_PASSWORD", MONITOR_PASSWORD));
     private volatile @Nullable Process process;
     private int port;
+    private String statusPage = "";
 
     /** Starts nothing yet. The launcher is a command that takes the arguments of {@code bin/cdc-stream}. */
     public ServerProcess(List<String> launcher, String... options) throws IOException {
@@ -64,6 +68,7 @@ public final class ServerProcess implements SqlEndpoint, AutoCloseable {
             throw new IllegalStateException("The server ended with status " + started.exitValue() + ":\n" + log());
         }
         port = Integer.parseInt(ready.group(2));
+        statusPage = ready.group(3);
         return this;
     }
 
@@ -108,6 +113,11 @@ public final class ServerProcess implements SqlEndpoint, AutoCloseable {
 
     public int port() {
         return port;
+    }
+
+    /** The address of the HTTP port, ending in a slash. */
+    public String statusPage() {
+        return statusPage;
     }
 
     public Path dataFolder() {

@@ -37,7 +37,7 @@ final class RunCommand implements Callable<Integer> {
         StopSignal stop = StopSignal.install();
         try (Server server = Server.start(options);
                 FileRun run = new FileRun(server.engine(), file, console)) {
-            console.note(server.readyLine());
+            console.note(server.readyText());
             return follow(run, server.engine(), new Progress(console, run::warningsOf), stop);
         }
     }

@@ -15,7 +15,7 @@ final class ServeCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         StopSignal stop = StopSignal.install();
         try (Server server = Server.start(options)) {
-            Console.system().println(server.readyLine());
+            Console.system().println(server.readyText());
             stop.await();
         }
         return ExitCode.OK;

@@ -18,6 +18,7 @@ import picocli.CommandLine.TypeConversionException;
 /** The options of the commands that start a server. */
 final class ServerOptions {
     static final int DEFAULT_PORT = 9330;
+    private static final int DEFAULT_HTTP_PORT = 8330;
 
     @Mixin
     DataDirOption dataDir = new DataDirOption();
@@ -28,6 +29,14 @@ final class ServerOptions {
             converter = Port.class,
             description = "The port for MySQL clients; 0 picks a free one (default: ${DEFAULT-VALUE}).")
     int port = DEFAULT_PORT;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            converter = Port.class,
+            description = "The port of the status page and the metrics (default: 8330, or a free one if --port is 0).")
+    @Nullable
+    Integer givenHttpPort;
 
     @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on (default: 127.0.0.1).")
     InetAddress bind = InetAddress.getLoopbackAddress();
@@ -66,6 +75,10 @@ final class ServerOptions {
 
     @Mixin
     DorisOptions doris = new DorisOptions();
+
+    int httpPort() {
+        return givenHttpPort != null ? givenHttpPort : port == 0 ? 0 : DEFAULT_HTTP_PORT;
+    }
 
     /** Null without TLS. */
     @Nullable

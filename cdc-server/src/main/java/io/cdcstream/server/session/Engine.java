@@ -1,11 +1,13 @@
 package io.cdcstream.server.session;
 
+import io.cdcstream.job.Counters;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.Scheduler;
 import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.target.doris.DorisTarget;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The embedded database, the scheduler that writes to it, and the sessions that use both. */
 public final class Engine implements AutoCloseable {
+    private final Path dataFolder;
     private final EmbeddedDatabase database;
     private final @Nullable DorisTarget doris;
     private final Scheduler scheduler;
@@ -37,11 +40,13 @@ public final class Engine implements AutoCloseable {
     public record Statistics(Duration uptime, int sessions, long statements) {}
 
     private Engine(
+            Path dataFolder,
             EmbeddedDatabase database,
             @Nullable DorisTarget doris,
             Scheduler scheduler,
             CreationLog creations,
             Limits limits) {
+        this.dataFolder = dataFolder;
         this.database = database;
         this.doris = doris;
         this.scheduler = scheduler;
@@ -63,7 +68,7 @@ public final class Engine implements AutoCloseable {
         try {
             doris = cluster == null ? null : DorisTarget.open(cluster, folder.doris());
             Scheduler scheduler = Scheduler.start(folder, doris == null ? database : doris, allowedLocations);
-            return new Engine(database, doris, scheduler, new CreationLog(folder.statements()), limits);
+            return new Engine(folder.root(), database, doris, scheduler, new CreationLog(folder.statements()), limits);
         } catch (RuntimeException e) {
             if (doris != null) {
                 doris.close();
@@ -90,6 +95,19 @@ public final class Engine implements AutoCloseable {
 
     public List<JobStatus> jobs() {
         return scheduler.jobs();
+    }
+
+    public Counters counters() {
+        return scheduler.counters();
+    }
+
+    /** Where jobs write, for a heading. */
+    public String targetName() {
+        return doris == null ? "embedded tables" : "Doris";
+    }
+
+    public Path dataFolder() {
+        return dataFolder;
     }
 
     public Limits limits() {

@@ -19,8 +19,10 @@ class ServeAndSqlTest {
     @Test
     void sqlFindsTheServerThroughItsDataFolder() throws Exception {
         try (Cli server = Cli.start(dir, "serve", "--port", "0").prints("ready")) {
-            assertThat(server.out()).matches("cdc-stream is ready on 127\\.0\\.0\\.1:\\d+\n");
-            String port = server.out().strip().split(":")[1];
+            assertThat(server.out())
+                    .matches(
+                            "cdc-stream is ready on 127\\.0\\.0\\.1:\\d+\nIts status page is at http://127\\.0\\.0\\.1:\\d+/\n");
+            String port = server.out().split("[:\n]")[1];
             Path passwordFile = dir.resolve("data/password");
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(passwordFile)))
                     .isEqualTo("rw-------");
@@ -43,6 +45,12 @@ class ServeAndSqlTest {
                             .exitsWith(1)
                             .err())
                     .contains("Cannot listen on 127.0.0.1:" + port, "--port")
+                    .hasLineCount(1);
+
+            assertThat(Cli.start(dir, "serve", "--port", "0", "--http-port", port, "--data-dir", "other")
+                            .exitsWith(1)
+                            .err())
+                    .contains("Cannot listen on 127.0.0.1:" + port, "--http-port")
                     .hasLineCount(1);
 
             server.terminate().exitsWith(0);
@@ -77,7 +85,14 @@ class ServeAndSqlTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"serve --port 70000", "serve --memory-limit 512", "run", "sql -e a b.sql"})
+    @ValueSource(
+            strings = {
+                "serve --port 70000",
+                "serve --memory-limit 512",
+                "serve --tls-key a.key",
+                "run",
+                "sql -e a b.sql"
+            })
     void wrongUsageExitsWithTwo(String arguments) throws Exception {
         assertThat(Cli.start(dir, arguments.split(" ")).exitsWith(2).err()).contains("Usage:");
         assertThat(dir.resolve("data")).doesNotExist();
