@@ -50,6 +50,29 @@ public final class TableChanges implements Entry {
         return copied;
     }
 
+    /** A copy under a schema that has more columns after these. They hold NULL. */
+    public TableChanges widened(TableSchema wider) {
+        TableChanges copy = new TableChanges(wider);
+        widen(oldRows, oldCount, copy.oldRows);
+        widen(newRows, newCount, copy.newRows);
+        copy.changes.addAll(changes);
+        copy.oldCount = oldCount;
+        copy.newCount = newCount;
+        return copy;
+    }
+
+    private static void widen(Rows from, int size, Rows into) {
+        for (int column = 0; column < into.columns().size(); column++) {
+            for (int row = 0; row < size; row++) {
+                if (column < from.columns().size()) {
+                    into.vector(column).appendFrom(from.vector(column), row);
+                } else {
+                    into.vector(column).appendNull();
+                }
+            }
+        }
+    }
+
     /**
      * Records a logged change whose images were just appended to {@link #oldRows} and {@link #newRows}.
      *

@@ -12,6 +12,7 @@ import io.cdcstream.source.Source;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,11 @@ public final class ChangeReader implements AutoCloseable {
     /** Whether the next poll takes account of unlogged changes before the point; see {@link LogReader#hasChecked}. */
     public boolean hasChecked(LogPoint point) {
         return log == null || log.hasChecked(point);
+    }
+
+    /** After a poll has thrown; see {@link LogReader#endOfFailure}. */
+    public Optional<LogPoint> endOfFailure() {
+        return log == null ? Optional.empty() : log.endOfFailure();
     }
 
     /** The tables whose snapshot was unfinished when the reader was opened. */

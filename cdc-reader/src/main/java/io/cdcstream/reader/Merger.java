@@ -66,7 +66,7 @@ final class Merger implements LogSink {
 
     @Override
     public synchronized void begin(Instant commitTime) throws InterruptedException {
-        holdLogUntil(() -> open.bytes() < batchBytes && open.transactions() < batchTransactions);
+        holdLogUntil(this::hasRoom);
         cursor.begin(commitTime);
         logThread = Thread.currentThread();
         delivered = 0;
@@ -119,8 +119,9 @@ final class Merger implements LogSink {
     @Override
     public synchronized void commit(LogPoint end) {
         Instant commitTime = cursor.transaction().commitTime();
+        boolean changed = cursor.seen() > 0;
         cursor.commit(end);
-        open.commit(commitTime, end);
+        open.commit(commitTime, end, changed);
         settle();
     }
 
@@ -293,7 +294,7 @@ final class Merger implements LogSink {
         }
         handOver();
         for (Iterator<Split.Read> reads = waiting.iterator();
-                reads.hasNext() && failure == null && open.bytes() < batchBytes; ) {
+                reads.hasNext() && failure == null && hasRoom(); ) {
             Split.Read read = reads.next();
             if (cursor.reaches(read.logEnd())) {
                 reads.remove();
@@ -301,6 +302,10 @@ final class Merger implements LogSink {
             }
         }
         handOver();
+    }
+
+    private boolean hasRoom() {
+        return open.bytes() < batchBytes && open.transactions() < batchTransactions;
     }
 
     private void handOver() {

@@ -100,10 +100,11 @@ final class OpenBatch {
         return rows.size() - sizeBefore;
     }
 
-    void commit(Instant commitTime, LogPoint end) {
+    /** {@code changed} if the transaction changed a captured table, be it in an earlier batch. */
+    void commit(Instant commitTime, LogPoint end, boolean changed) {
         // Each change keeps its transaction alive, which can outweigh a narrow row many times.
         bytes += uncommitted.isEmpty() ? 0 : BYTES_PER_TRANSACTION + end.byteSize();
-        transactions += uncommitted.isEmpty() && (first == null || firstCommitted) ? 0 : 1;
+        transactions += changed || (first != null && !firstCommitted) ? 1 : 0;
         uncommitted.forEach(table -> table.committedSize = table.changes.size());
         uncommitted.clear();
         firstCommitted = true;
@@ -137,9 +138,9 @@ final class OpenBatch {
         return bytes;
     }
 
-    /** The committed ones that added to this batch. */
+    /** The committed ones that concern a captured table. Rows of the snapshot count as one more. */
     int transactions() {
-        return transactions;
+        return transactions + (copied.isEmpty() ? 0 : 1);
     }
 
     long transactionBytes() {

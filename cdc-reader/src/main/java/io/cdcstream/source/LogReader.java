@@ -3,6 +3,7 @@ package io.cdcstream.source;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint. */
 public interface LogReader extends AutoCloseable {
@@ -33,6 +34,14 @@ public interface LogReader extends AutoCloseable {
      */
     default boolean hasChecked(LogPoint point) {
         return true;
+    }
+
+    /**
+     * After {@link #run} has failed on what a transaction holds: a point from which a reader gets all that follows that
+     * transaction. Empty if the failure was no transaction's, or its end cannot be found. May ask the source.
+     */
+    default Optional<LogPoint> endOfFailure() {
+        return Optional.empty();
     }
 
     /** Ends {@link #run} promptly, from any thread, also before it has begun. */

@@ -62,7 +62,7 @@ class OpenBatchTest {
         TableChanges changes = batch.changes(table);
         changes.newRows().vector(0).appendLong(1);
         batch.add(changes, Operation.INSERT, new Transaction(heavy, Instant.EPOCH), 1);
-        batch.commit(Instant.EPOCH, heavy);
+        batch.commit(Instant.EPOCH, heavy, true);
 
         assertThat(batch.bytes()).isGreaterThan(changes.byteSize() + heavy.byteSize());
     }
