@@ -60,6 +60,13 @@ public record Checkpoint(
         return new Checkpoint(sourceIdentity, position, tables, List.of());
     }
 
+    /** The same place, with every table's copy as given. */
+    public Checkpoint withCopies(@Nullable Copy copy) {
+        List<Table> changed =
+                tables.stream().map(table -> new Table(table.schema(), copy)).toList();
+        return new Checkpoint(sourceIdentity, position, changed, preparedTransactions, landmark);
+    }
+
     public boolean copying() {
         return tables.stream().anyMatch(table -> table.copy() != null);
     }

@@ -30,6 +30,9 @@ public sealed interface JobStatement {
     /** {@code WAIT JOB}. */
     record WaitJob(String name, @Nullable Duration timeout) implements JobStatement {}
 
+    /** {@code VERIFY JOB} or {@code RESYNC JOB}: a pass over the job's rows. */
+    record PassOverJob(String name, PassOptions options) implements JobStatement {}
+
     /** {@code CREATE FILE}. */
     record CreateFile(String name, @Nullable String database, KeyValues properties) implements JobStatement {}
 

@@ -55,6 +55,12 @@ final class JobStatementParser {
         if (cursor.accept("WAIT", "JOB")) {
             return new JobStatement.WaitJob(jobName(), timeout());
         }
+        if (cursor.accept("VERIFY", "JOB")) {
+            return new JobStatement.PassOverJob(jobName(), PassOptions.parse(cursor, PassOptions.Kind.VERIFY));
+        }
+        if (cursor.accept("RESYNC", "JOB")) {
+            return new JobStatement.PassOverJob(jobName(), PassOptions.parse(cursor, PassOptions.Kind.RESYNC));
+        }
         if (cursor.accept("CREATE", "FILE")) {
             return new JobStatement.CreateFile(cursor.nameOrString("a file name"), database(), properties());
         }
@@ -77,13 +83,6 @@ final class JobStatementParser {
     private void refuseUnsupported() {
         if (cursor.at("ALTER", "JOB")) {
             throw notYet("ALTER JOB", "Drop the job and create it again.");
-        }
-        if (cursor.at("VERIFY", "JOB")) {
-            throw notYet("VERIFY JOB", "Run WAIT JOB, then compare the two tables with queries.");
-        }
-        if (cursor.at("RESYNC", "JOB")) {
-            throw notYet(
-                    "RESYNC JOB", "Drop the job, empty its target, and create it again with \"offset\" = \"initial\".");
         }
         if (cursor.at("SHOW", "JOB") || cursor.at("SHOW", "JOBS")) {
             throw cursor.error("There is no SHOW JOBS.", "Use SELECT * FROM jobs(\"type\" = \"insert\").");

@@ -63,8 +63,8 @@ class JobStatementTest {
             quoteCharacter = '~',
             value = {
                 "ALTER JOB j PROPERTIES ('a'='b')|ALTER JOB is not supported yet",
-                "VERIFY JOB j|VERIFY JOB is not supported yet",
-                "RESYNC JOB j|RESYNC JOB is not supported yet",
+                "VERIFY JOB j KEEP EXTRA|Add REPAIR",
+                "RESYNC JOB j WHERE id = 1 OR id = 2|A key range cannot use OR",
                 "CREATE JOB j ON STREAMING FROM MYSQL () TO DATABASE d|TO DATABASE, is not supported yet",
                 "CREATE JOB j ON SCHEDULE EVERY 1 DAY DO x|ON SCHEDULE",
                 "CREATE JOB IF NOT EXISTS j|no IF NOT EXISTS",

@@ -33,6 +33,7 @@ final class Job {
     private final JobFile file;
     private final JobState state;
     private final Waiters waiters = new Waiters();
+    private final Passes passes;
 
     /** Held by a statement while it starts or stops the runner, which itself never takes it. */
     private final Object lifecycle = new Object();
@@ -46,6 +47,7 @@ final class Job {
         this.claim = claim;
         this.file = new JobFile(stored, services.store());
         this.state = new JobState(file, services);
+        this.passes = new Passes(this, stored.definition().id(), services);
     }
 
     JobDefinition definition() {
@@ -79,6 +81,10 @@ final class Job {
 
     Waiters waiters() {
         return waiters;
+    }
+
+    Passes passes() {
+        return passes;
     }
 
     // What statements do.
@@ -148,7 +154,12 @@ final class Job {
         }
     }
 
-    /** Has the job go on from the checkpoint, also after a crash. Call it within {@link #whileStopped}. */
+    /** Call it within {@link #whileStopped}. */
+    void endPause() {
+        file.save(record -> record.withControl(control -> control.withPause(null)));
+    }
+
+    /** Has the job go on from the checkpoint, also after a crash. Call it while the job reads and writes nothing. */
     void moveTo(Checkpoint from) {
         file.save(record -> record.withStart(start -> start.movedTo(from)));
         state.recovered(Progress.at(start(), state.progress().tally()));
@@ -227,7 +238,7 @@ final class Job {
         Waiters.Waiter waiter;
         // A pause or the job's end is recorded before the waiters hear of it.
         synchronized (waiters) {
-            if (state.state() == State.FINISHED) {
+            if (state.state() == State.FINISHED && !passes.isResyncing()) {
                 return;
             }
             Failure pause = control().pause();
@@ -257,7 +268,7 @@ final class Job {
         if (now == State.FINISHED) {
             throw refusal(
                     "Can't change job status: %s is FINISHED.".formatted(definition()),
-                    "To copy the table again, drop the job and create it anew.");
+                    "Run RESYNC JOB to copy the table again.");
         }
         if ((now == State.PAUSED) == (wanted == State.PAUSED)) {
             throw refusal(
@@ -266,7 +277,8 @@ final class Job {
     }
 
     private void startIfDue() {
-        if (!retired && runner == null && state.state() != State.PAUSED && state.state() != State.FINISHED) {
+        boolean hasWork = state.state() != State.FINISHED || passes.needsRunner();
+        if (!retired && runner == null && state.state() != State.PAUSED && hasWork) {
             runner = JobRunner.start(this, services);
         }
     }

@@ -2,7 +2,6 @@ package io.cdcstream.job;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.Report;
@@ -48,6 +47,7 @@ final class JobRunner {
 
     void askToStop() {
         stopping.countDown();
+        job.passes().interrupt();
     }
 
     /** Lets a commit under way end. The thread is never interrupted, which could close a file under the target. */
@@ -89,6 +89,7 @@ final class JobRunner {
             }
         } finally {
             services.budget().leave();
+            job.passes().runnerEnded();
         }
     }
 
@@ -104,12 +105,15 @@ final class JobRunner {
             long rowsBefore = job.state().progress().tally().scannedRows();
             try {
                 services.target().settle(job.definition().id());
+                if (job.passes().runIfDue(this::attempt)) {
+                    continue;
+                }
                 Progress progress = job.recover();
                 if (progress.checkpoint().finished()) {
                     job.finished();
                     return;
                 }
-                attempt(progress);
+                attempt(progress, null);
             } catch (CdcException e) {
                 if (!e.code().isTransient() || isStopping()) {
                     throw e;
@@ -131,7 +135,7 @@ final class JobRunner {
     }
 
     /** Returns when the job is stopping or finished, or should go on with batches of another size. */
-    private void attempt(Progress from) throws InterruptedException {
+    private void attempt(Progress from, @Nullable Pass pass) throws InterruptedException {
         long batchBytes = services.budget().batchBytes();
         Arguments.Snapshot snapshot = job.arguments().snapshot();
         try (Source opened = services.openSource(job.definition(), job.arguments(), new Report());
@@ -140,21 +144,27 @@ final class JobRunner {
             ReaderOptions options = new ReaderOptions(
                     snapshot.splitRows(),
                     snapshot.parallelism(),
-                    snapshot.backfill(),
+                    snapshot.backfill() || pass != null,
                     writer.appends(),
                     batchBytes,
                     services.store().workFolder(job.definition().id()),
                     job.throttle(),
                     ReaderOptions.ANY_NUMBER);
-            try (ChangeReader reader = ChangeReader.open(opened, from.checkpoint(), options)) {
+            try (Feed reader = new Feed(opened, from.checkpoint(), options, pass)) {
                 job.state().startedReading();
                 Pump pump = new Pump(job, services, opened, reader, writer, from);
-                while (!isStopping() && !pump.finished() && !services.budget().outdates(batchBytes)) {
+                while (!isStopping() && goesOn(pump, pass, services.budget().outdates(batchBytes))) {
                     pump.step();
                 }
             }
         } finally {
             source = null;
         }
+    }
+
+    private boolean goesOn(Pump pump, @Nullable Pass pass, boolean outdated) {
+        return pass == null
+                ? !pump.finished() && !outdated && !job.passes().isDue()
+                : pass.goesOn() && !(outdated && pass.isDurable());
     }
 }

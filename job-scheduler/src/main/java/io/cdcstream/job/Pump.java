@@ -4,7 +4,6 @@ import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Position;
-import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.source.Source;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +19,7 @@ final class Pump {
     private final Job job;
     private final Services services;
     private final Source source;
-    private final ChangeReader reader;
+    private final Feed reader;
     private final BatchWriter writer;
     private final LagMeter meter;
     private final long intervalNanos;
@@ -35,7 +34,7 @@ final class Pump {
     private long lastCommit = System.nanoTime();
     private long lastProbe = System.nanoTime() - PROBE_NANOS;
 
-    Pump(Job job, Services services, Source source, ChangeReader reader, BatchWriter writer, Progress from) {
+    Pump(Job job, Services services, Source source, Feed reader, BatchWriter writer, Progress from) {
         this.job = job;
         this.services = services;
         this.source = source;

@@ -51,7 +51,7 @@ public final class Scheduler implements AutoCloseable {
         List<JobRecord> records = services.store().load();
         Scheduler scheduler = new Scheduler(services);
         records.forEach(scheduler::restore);
-        scheduler.allJobs().forEach(Job::launch);
+        scheduler.allJobs().forEach(scheduler::launch);
         return scheduler;
     }
 
@@ -76,6 +76,9 @@ public final class Scheduler implements AutoCloseable {
         return JobStatement.parse(sql).map(statement -> {
             if (statement instanceof JobStatement.CreateJob create && create.explain()) {
                 return Explanation.COLUMNS;
+            }
+            if (statement instanceof JobStatement.PassOverJob pass) {
+                return PassFindings.columns(pass.options());
             }
             if (statement instanceof JobStatement.DescribeFunction) {
                 return FUNCTION_COLUMNS;
@@ -116,6 +119,8 @@ public final class Scheduler implements AutoCloseable {
             job(resume.name()).resume(decisions.onTruncate(), decisions.forTarget());
         } else if (statement instanceof JobStatement.WaitJob wait) {
             job(wait.name()).await(wait.timeout());
+        } else if (statement instanceof JobStatement.PassOverJob pass) {
+            return job(pass.name()).passes().run(pass.options());
         } else if (statement instanceof JobStatement.CreateFile file) {
             return services.files().create(existing(file.database(), database), file.name(), file.properties());
         } else if (statement instanceof JobStatement.DropFile file) {
@@ -181,6 +186,11 @@ public final class Scheduler implements AutoCloseable {
             jobs.put(job.definition().name(), job);
         }
         LOG.info("{} was created", job.definition());
+        launch(job);
+    }
+
+    private void launch(Job job) {
+        job.passes().among(this::allJobs);
         job.launch();
     }
 

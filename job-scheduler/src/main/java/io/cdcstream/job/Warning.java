@@ -31,8 +31,11 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         FILTERED_ROWS,
         /** ALTER JOB did what the subject says, and the count is of the changes known to be skipped. */
         ALTERED,
-        /** A check found what the subject says. */
+        /** A pass found rows missing or different, as the subject says. */
         FOUND_DIFFERENT,
+        /** A pass left rows that the source lacks, as the subject says. */
+        FOUND_EXTRA,
+        RESYNCING,
         /** The user answered a question of the target. The subject is the message. */
         DECIDED;
 
@@ -86,7 +89,8 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
 
     String message() {
         return switch (kind) {
-            case STANDING, FOUND_DIFFERENT, DECIDED -> subject;
+            case STANDING, FOUND_DIFFERENT, FOUND_EXTRA, DECIDED -> subject;
+            case RESYNCING -> "RESYNC JOB is copying %s again, and the target may differ until that ends.".formatted(table);
             case UNREPRESENTABLE ->
                 "%d unrepresentable %s of column %s became NULL (zero dates, NaN, infinities, or text that is not Unicode). Correct them at the source."
                         .formatted(count, count == 1 ? "value" : "values", subject);

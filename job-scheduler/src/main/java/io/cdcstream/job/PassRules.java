@@ -1,0 +1,151 @@
+package io.cdcstream.job;
+
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Column;
+import io.cdcstream.job.target.Comparison;
+import io.cdcstream.sql.Lexer;
+import io.cdcstream.sql.Report;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.statement.PassOptions;
+import io.cdcstream.statement.PassOptions.Extra;
+import io.cdcstream.statement.PassOptions.Kind;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.Repeatability;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a pass may do to a job's target, and what it can tell of it.
+ *
+ * @param sharers the names of the other jobs whose rows in the target cannot be told from this job's
+ */
+record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<String> sharers) {
+    static PassRules of(Job job, PassOptions options, TableSchema source, List<Job> allJobs) {
+        InsertPlan plan = job.bind(source);
+        List<String> sharers = allJobs.stream()
+                .filter(other -> !other.equals(job) && shares(other, plan))
+                .map(other -> other.definition().name())
+                .toList();
+        return new PassRules(options, plan, job.arguments().offset().readsLog(), sharers);
+    }
+
+    /** A Doris cluster may ignore the letter case of names. */
+    private static boolean shares(Job other, InsertPlan plan) {
+        return other.definition().target().toString().equalsIgnoreCase(plan.target().name().toString())
+                && new Report()
+                        .attempt(() -> other.bind(other.state().progress().schema()))
+                        .filter(theirs -> KeyCondition.keepsApart(plan, theirs))
+                        .isEmpty();
+    }
+
+    /** Throws if the statement cannot do what it says. */
+    void check(TableSchema source) {
+        checkTable();
+        if (source.key().isEmpty()) {
+            throw Job.refusal(
+                    "%s has no primary key, so it cannot be read again in ranges.".formatted(source.id()),
+                    "Give it one.");
+        }
+        if (keepsHistory()) {
+            if (!startsOver() || options.extra() != Extra.KEEP) {
+                throw Job.refusal(
+                        "%s gets a row for each change, and the source no longer shows those, so the two cannot be compared."
+                                .formatted(target()),
+                        "To append every source row once more and go on from there, run RESYNC JOB with KEEP EXTRA.");
+            }
+            return;
+        }
+        KeyCondition.of(plan, options.bounds());
+        if (wantsRemoval() && !sharers.isEmpty()) {
+            throw Job.refusal(
+                    "%s, so a row that this job's source lacks may be theirs.".formatted(sharing()),
+                    "Add KEEP EXTRA to remove no row. Jobs that each write a constant of their own into a key column"
+                            + " are told apart.");
+        }
+    }
+
+    private void checkTable() {
+        String named = String.join(".", options.table());
+        List<String> names = List.of(
+                target().name(), target().toString(), plan.source().name(), plan.source().toString());
+        if (!named.isEmpty() && names.stream().noneMatch(named::equalsIgnoreCase)) {
+            throw Job.refusal(
+                    "The job has no table %s.".formatted(named),
+                    "It copies %s into %s.".formatted(plan.source(), target()));
+        }
+    }
+
+    TableName target() {
+        return plan.target().name();
+    }
+
+    String sharing() {
+        return "%s is also written by %s %s"
+                .formatted(target(), sharers.size() == 1 ? "job" : "jobs", String.join(", ", sharers));
+    }
+
+    boolean isWhole() {
+        return options.bounds().isEmpty();
+    }
+
+    boolean startsOver() {
+        return options.startsOver();
+    }
+
+    boolean mends() {
+        return options.kind() != Kind.VERIFY;
+    }
+
+    /** Without the delete sign, the rows that the source has lost may be just what the target is for. */
+    boolean keepsDeletedRows() {
+        return followsLog && !plan.appliesDeletes();
+    }
+
+    boolean removes() {
+        return wantsRemoval() && sharers.isEmpty();
+    }
+
+    private boolean wantsRemoval() {
+        return mends() && (options.extra() == Extra.UNSAID ? !keepsDeletedRows() : options.extra() == Extra.REMOVE);
+    }
+
+    /** Whether the target's rows depend on the changes that led to the source's, and not on those alone. */
+    boolean keepsHistory() {
+        Stream<String> key = plan.mappings().stream().filter(this::isKey).map(InsertPlan.Mapping::expression);
+        return !plan.target().model().keyed()
+                || Stream.concat(key, Stream.ofNullable(plan.filter())).anyMatch(this::describesChange);
+    }
+
+    Comparison.Extent extent(long run) {
+        return new Comparison.Extent(run, KeyCondition.of(plan, options.bounds()), values(true));
+    }
+
+    /** The columns that the job writes and that hold more than the source row tells, such as the time of the load. */
+    List<String> uncompared() {
+        return values(false);
+    }
+
+    private List<String> values(boolean repeatable) {
+        return plan.mappings().stream()
+                .filter(mapping -> !isKey(mapping) && repeatable == isRepeatable(mapping))
+                .map(mapping -> mapping.column().name())
+                .toList();
+    }
+
+    private boolean isRepeatable(InsertPlan.Mapping mapping) {
+        return !describesChange(mapping.expression())
+                && (mapping.plain() || Repeatability.obstacle(mapping.expression()).isEmpty());
+    }
+
+    private boolean isKey(InsertPlan.Mapping mapping) {
+        return plan.target().key().contains(mapping.column().name());
+    }
+
+    private boolean describesChange(String expression) {
+        return plan.input().columns().stream()
+                .skip(plan.input().sourceColumns().size())
+                .map(Column::name)
+                .anyMatch(name -> Lexer.tokenize(expression).stream()
+                        .anyMatch(token -> token.isName() && token.value().equalsIgnoreCase(name)));
+    }
+}
