@@ -1,10 +1,5 @@
 package io.cdcstream.job;
 
-import java.util.stream.IntStream;
-import io.cdcstream.data.Rows;
-import io.cdcstream.change.RowKey;
-import io.cdcstream.data.Column;
-import io.cdcstream.data.ColumnVector;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
@@ -12,13 +7,8 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.CopyStatus;
-import io.cdcstream.sql.Report;
-import io.cdcstream.sql.TableName;
-import io.cdcstream.tvf.BoundInsert;
 import io.cdcstream.tvf.InsertPlan;
-import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.Offsets;
-import io.cdcstream.tvf.TargetTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,47 +73,11 @@ final class BatchWriter implements AutoCloseable {
                 }
             }
             if (entry instanceof TableChanges changes) {
-                warnOfUnrepresentable(changes, warnings);
-                warnOfAmbiguousKeys(changes, warnings);
+                warnings.addAll(ValueWarnings.of(changes, plan));
             }
             kept.add(entry);
         }
         return new Screened(new Batch(kept, batch.checkpoint(), batch.lastCommitTime()), notes, warnings, truncations);
-    }
-
-    private void warnOfUnrepresentable(TableChanges changes, List<Warning> warnings) {
-        for (Column column : plan.input().sourceColumns()) {
-            ColumnVector vector = changes.newRows().vector(changes.schema().indexOf(column.name()));
-            long count = 0;
-            for (int row = 0; row < vector.size(); row++) {
-                count += vector.state(row) == ColumnVector.State.UNREPRESENTABLE ? 1 : 0;
-            }
-            if (count > 0) {
-                warnings.add(Warning.raise(
-                        Warning.Kind.UNREPRESENTABLE, changes.table().toString(), column.name(), count, List.of()));
-            }
-        }
-    }
-
-    private static void warnOfAmbiguousKeys(TableChanges changes, List<Warning> warnings) {
-        Rows rows = changes.newRows();
-        List<Integer> key = changes.schema().key();
-        for (int column : key) {
-            int[] ambiguous = IntStream.range(0, rows.size())
-                    .filter(rows.vector(column)::isAmbiguous)
-                    .toArray();
-            if (ambiguous.length > 0) {
-                warnings.add(Warning.raise(
-                        Warning.Kind.AMBIGUOUS_KEY,
-                        changes.table().toString(),
-                        rows.columns().get(column).name(),
-                        ambiguous.length,
-                        IntStream.of(ambiguous)
-                                .limit(Warning.MOST_KEYS)
-                                .mapToObj(row -> RowKey.describe(rows, row, key))
-                                .toList()));
-            }
-        }
     }
 
     private boolean applies(Entry.Truncate truncate, long number) {
