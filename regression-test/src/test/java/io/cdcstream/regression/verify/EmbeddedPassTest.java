@@ -1,0 +1,38 @@
+package io.cdcstream.regression.verify;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcstream.regression.Build;
+import io.cdcstream.regression.ServerProcess;
+import io.cdcstream.testing.SqlEndpoint;
+import io.cdcstream.testing.TestDatabase;
+import io.cdcstream.testing.TestDatabases;
+import java.io.IOException;
+import java.sql.DriverManager;
+import java.util.List;
+
+class EmbeddedPassTest extends PassTestBase {
+    @Override
+    ServerProcess newServer() throws IOException {
+        return new ServerProcess(Build.launcher());
+    }
+
+    @Override
+    TestDatabase newSource() {
+        return TestDatabases.mysql().newDatabase();
+    }
+
+    /** No statement shows them, so the file is opened while the server is down. */
+    @Override
+    List<String> scratchTables() {
+        server.stop();
+        SqlEndpoint file = () ->
+                DriverManager.getConnection("jdbc:duckdb:" + server.dataFolder().resolve("tables/tables.duckdb"));
+        List<String> names = file.query("SELECT table_name FROM duckdb_tables()").stream()
+                .map(row -> row.get(0))
+                .toList();
+        server.start();
+        assertThat(names).contains("job_states");
+        return names.stream().filter(name -> name.startsWith("cdc_")).toList();
+    }
+}

@@ -1,0 +1,219 @@
+package io.cdcstream.regression.verify;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cdcstream.regression.ServerProcess;
+import io.cdcstream.regression.SourceParameters;
+import io.cdcstream.regression.TableDigest;
+import io.cdcstream.testing.SqlEndpoint;
+import io.cdcstream.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What holds of VERIFY JOB and RESYNC JOB on any source and target, while the source is written. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class PassTestBase {
+    ServerProcess server;
+    SqlEndpoint sql;
+    TestDatabase source;
+
+    abstract ServerProcess newServer() throws IOException;
+
+    abstract TestDatabase newSource();
+
+    abstract List<String> scratchTables() throws SQLException;
+
+    @BeforeAll
+    void startServer() throws IOException {
+        server = newServer().start();
+        server.execute("CREATE DATABASE db1");
+        sql = server.in("db1");
+    }
+
+    @AfterAll
+    void stopServer() {
+        server.close();
+    }
+
+    @BeforeEach
+    void createTables() {
+        source = newSource();
+        Churn.createTable(source);
+        sql.execute("CREATE TABLE t (k VARCHAR(80), n INT, v INT) UNIQUE KEY (k) DISTRIBUTED BY HASH (k) BUCKETS 1");
+    }
+
+    @AfterEach
+    void dropTables() {
+        sql.execute("DROP JOB IF EXISTS j", "DROP TABLE t");
+        source.close();
+    }
+
+    @Test
+    void findsTheDriftAndNothingElseWhileRowsAreWritten() throws SQLException {
+        createJob(600);
+        try (Churn churn = new Churn(source, 1)) {
+            long before = churn.commits();
+            assertThat(counts("VERIFY JOB j")).containsExactly("0", "0", "0");
+            assertThat(churn.commits()).isGreaterThan(before);
+
+            drift();
+            assertThat(counts("VERIFY JOB j REPAIR")).containsExactly("2", "1", "1");
+        }
+        assertEqualAndHealthy();
+    }
+
+    @Test
+    void resyncGoesOnAfterAKillAndStillRemovesWhatIsGone() throws Exception {
+        int logged = server.log().length();
+        createJob(200);
+        drift();
+        try (Churn churn = new Churn(source, 2)) {
+            sql.execute("RESYNC JOB j NOWAIT");
+            until("some rows are copied", () -> hasProgress("resync"));
+            assertThat(status("Health")).isEqualTo("may_differ");
+            server.kill();
+            server.start();
+            until("the RESYNC has gone on", () -> churn.commits() > 0 && hasProgress("resync"));
+            sql.execute("PAUSE JOB j", "RESUME JOB j", "WAIT JOB j TIMEOUT 120");
+        }
+        assertThat(server.log().substring(logged)).doesNotContain("begins again");
+        assertEqualAndHealthy();
+        assertNothingLeft();
+    }
+
+    @Test
+    void verifyEndsWithItsStatementOrItsJobAndLeavesNothing() throws Exception {
+        createJob(5);
+        try (Churn churn = new Churn(source, 3);
+                Connection connection = sql.connect();
+                Statement statement = connection.createStatement()) {
+            CompletableFuture<Void> killed = verifying(() -> execute(statement, "VERIFY JOB j"));
+            assertThatThrownBy(() -> sql.execute("VERIFY JOB j")).hasMessageContaining("under way");
+            statement.cancel();
+            assertFails(killed, "cancelled");
+            until("the job is free", () -> status("Phase").equals("log"));
+            sql.execute("WAIT JOB j TIMEOUT 120");
+
+            CompletableFuture<Void> paused = verifying(() -> sql.execute("VERIFY JOB j"));
+            sql.execute("PAUSE JOB j");
+            assertFails(paused, "did not finish");
+            sql.execute("RESUME JOB j");
+
+            CompletableFuture<Void> crashed = verifying(() -> sql.execute("VERIFY JOB j"));
+            server.kill();
+            assertFails(crashed, "");
+            server.start();
+            sql.execute("WAIT JOB j TIMEOUT 120");
+            assertThat(churn.commits()).isPositive();
+        }
+        assertNothingLeft();
+
+        CompletableFuture<Void> dropped = verifying(() -> sql.execute("VERIFY JOB j"));
+        sql.execute("DROP JOB j");
+        assertFails(dropped, "did not finish");
+        assertNothingLeft();
+    }
+
+    /** A job that is throttled hard starts on an empty target, which it would take minutes to fill. */
+    void createJob(int rowsPerSecond) {
+        sql.execute(
+                """
+                CREATE JOB j PROPERTIES ('max_rows_per_second' = '%d') ON STREAMING DO
+                INSERT INTO t (k, n, v, __DORIS_DELETE_SIGN__) SELECT k, n, v * 2, __DORIS_DELETE_SIGN__
+                FROM %s WHERE v > 0"""
+                        .formatted(
+                                rowsPerSecond,
+                                SourceParameters.call(
+                                        source,
+                                        "table", "t",
+                                        "offset", rowsPerSecond < 100 ? "latest" : "initial",
+                                        "include_delete_sign", "true",
+                                        "snapshot_split_size", "50")),
+                "WAIT JOB j TIMEOUT 120");
+    }
+
+    /** Two rows missing, one extra and one different, all of which the writer leaves alone. */
+    void drift() {
+        sql.execute(
+                "DELETE FROM t WHERE k = '%s'".formatted(Churn.key(0)),
+                "DELETE FROM t WHERE k = '%s'".formatted(Churn.key(590)),
+                "INSERT INTO t VALUES ('gone', 0, 2), ('%s', 310, 3)".formatted(Churn.key(310)));
+    }
+
+    List<String> counts(String statement) {
+        return sql.query(statement).get(0).subList(2, 5);
+    }
+
+    String status(String column) {
+        return sql.queryValue("SELECT %s FROM jobs('type' = 'insert')".formatted(column));
+    }
+
+    boolean hasProgress(String phase) {
+        return status("concat(Phase, ' ', Progress)").matches(phase + " .*[1-9].*");
+    }
+
+    void assertEqualAndHealthy() throws SQLException {
+        sql.execute("WAIT JOB j TIMEOUT 120");
+        assertThat(TableDigest.of(sql, "SELECT k, n, v FROM t"))
+                .isEqualTo(TableDigest.of(source, "SELECT k, n, v * 2 FROM t WHERE v > 0"));
+        assertThat(status("Health")).isEqualTo("ok");
+    }
+
+    void assertNothingLeft() throws IOException, SQLException {
+        try (Stream<Path> files = Files.walk(server.dataFolder())) {
+            assertThat(files.map(file -> file.getFileName().toString()).toList())
+                    .noneMatch(name -> name.matches("resync\\.json|touched-.*|comparison"));
+        }
+        assertThat(scratchTables()).isEmpty();
+    }
+
+    static void until(String state, BooleanSupplier holds) {
+        await(state)
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofMinutes(2))
+                .until(holds::getAsBoolean);
+    }
+
+    static CompletableFuture<Void> inBackground(Runnable work) {
+        return CompletableFuture.runAsync(work, task -> new Thread(task).start());
+    }
+
+    private CompletableFuture<Void> verifying(Runnable statement) {
+        CompletableFuture<Void> running = inBackground(statement);
+        until("the VERIFY is under way", () -> running.isDone() || hasProgress("verify"));
+        return running;
+    }
+
+    private static void assertFails(CompletableFuture<Void> statement, String fragment) {
+        assertThatThrownBy(() -> statement.get(2, TimeUnit.MINUTES))
+                .hasCauseInstanceOf(IllegalStateException.class)
+                .hasMessageContaining(fragment);
+    }
+
+    private static void execute(Statement statement, String text) {
+        try {
+            statement.execute(text);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
