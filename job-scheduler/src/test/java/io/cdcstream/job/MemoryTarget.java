@@ -10,6 +10,7 @@ import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.TableName;
@@ -77,6 +78,11 @@ final class MemoryTarget implements Target {
     @Override
     public synchronized Optional<String> recover(long jobId) {
         return Optional.ofNullable(states.get(jobId));
+    }
+
+    @Override
+    public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
+        throw new UnsupportedOperationException("Only a target that evaluates SQL can compare");
     }
 
     @Override

@@ -119,10 +119,12 @@ public final class DorisTarget implements Target, AutoCloseable {
                 plan, jobId, journalOf(jobId), cluster.paceOf(plan.target().name()));
     }
 
+    @Override
     public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
         return new DorisComparison(jobId, plan, extent, comparingJournalOf(jobId));
     }
 
+    @Override
     public void dropMarks(long jobId) {
         try (Journal journal = comparingJournalOf(jobId)) {
             journal.settle();
@@ -130,18 +132,16 @@ public final class DorisTarget implements Target, AutoCloseable {
         }
     }
 
+    @Override
     public void startOver(long jobId) {
         Ledger ledger = Ledger.read(folderOf(jobId));
         ledger.startOver();
         ledger.save(folderOf(jobId));
     }
 
-    public void foundComplete(long jobId) {
-        Ledger ledger = Ledger.read(folderOf(jobId));
-        if (ledger.waived.remove(Question.REPLACED_TARGET)) {
-            ledger.save(folderOf(jobId));
-            warnings.put(jobId, ledger.warnings());
-        }
+    @Override
+    public boolean isLasting(String warning) {
+        return warning.equals(Question.LOWER_SEQUENCE.warning());
     }
 
     @Override

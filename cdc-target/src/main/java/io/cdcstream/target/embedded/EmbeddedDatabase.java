@@ -102,16 +102,19 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
         }
     }
 
+    @Override
     public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
         return new EmbeddedComparison(catalog, engine.connect(), jobId, plan, extent);
     }
 
+    @Override
     public void dropMarks(long jobId) {
         try (EngineConnection connection = engine.connect()) {
             EmbeddedComparison.dropMarks(connection, jobId);
         }
     }
 
+    @Override
     public void startOver(long jobId) {
         try (EngineConnection connection = engine.connect()) {
             JobRecords.forgetLineage(connection, jobId);

@@ -47,6 +47,20 @@ public interface Target {
         return List.of();
     }
 
+    /** Whether one of the {@link #warnings} is about changes still to come, so that no comparison can end it. */
+    default boolean isLasting(String warning) {
+        return false;
+    }
+
+    /** A job has at most one comparison open at a time. */
+    Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent);
+
+    /** Removes all that the job's comparisons have left. None is open. */
+    default void dropMarks(long jobId) {}
+
+    /** Lets the job write the table that now has its target's name, whatever became of its earlier rows. No sink is open. */
+    default void startOver(long jobId) {}
+
     /** Removes a dropped job's state, and leaves its rows. */
     void forget(long jobId);
 }
