@@ -63,7 +63,7 @@ class AnyKeyTest {
     void textOfEveryMySqlCollationIsCopiedExactly() throws SQLException {
         try (Workload workload = new Workload(Engine.MYSQL, ZONE, Workload.SEED)) {
             List<TypeCase> types = workload.query("SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE CHARACTER_SET_NAME <> 'binary' ORDER BY 1").stream()
-                    .map(row -> new TypeCase("varchar(6) collate " + row.get(0), "@v", random -> MySqlTypes.literal(random.nextBoolean() ? Randoms.word(random) : Randoms.text(random, 4)), List.of("''", "'a'", "'a '", "'ch'")))
+                    .map(row -> new TypeCase("varchar(6) collate " + row.get(0), MySqlTypes.TEXT, random -> MySqlTypes.literal(random.nextBoolean() ? Randoms.word(random) : Randoms.text(random, 4)), List.of("''", "'a'", "'a '", "'ch'")))
                     .toList();
             assertThat(types).hasSizeGreaterThan(200);
             run(workload, types, type -> true, Workload.RANDOM_ROWS);

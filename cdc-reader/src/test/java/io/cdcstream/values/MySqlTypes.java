@@ -27,13 +27,15 @@ import java.util.stream.Stream;
 
 /** The column types of MySQL and MariaDB, for a session in UTC with a lenient {@code sql_mode}. */
 final class MySqlTypes {
+    static final String TEXT = "CONVERT(@v USING utf8mb4)";
+
     private static final String PRINTED = "CAST(@v AS CHAR)";
     private static final String NUMBER = "CAST(@v + 0 AS CHAR)";
     private static final String BASE64 = "REPLACE(TO_BASE64(@v), CHAR(10 USING ascii), '')";
     private static final String CALENDAR =
             "IF(MONTH(@v) > 0 AND DAY(@v) BETWEEN 1 AND DAY(LAST_DAY(CONCAT(LEFT(CAST(@v AS CHAR), 8), '01'))),"
                     + " CAST(@v AS CHAR), '" + UNREPRESENTABLE + "')";
-    private static final List<String> SHAPES = List.of(
+    static final List<String> SHAPES = List.of(
             "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection");
 
     private final List<TypeCase> cases = new ArrayList<>();
@@ -75,7 +77,7 @@ final class MySqlTypes {
         add("tinyint(1)", NUMBER, r -> "" + (byte) r.nextInt(), "0", "1", "5");
         add("bigint(20) unsigned zerofill", NUMBER, r -> "" + Randoms.integer(r, 64, false), "0", "7");
         add("year", NUMBER, r -> "" + r.nextInt(1901, 2156), "0", "1901", "2000", "2155");
-        String widened = "CAST(@v * 1e0 AS CHAR)";
+        String widened = "@v * 1e0";
         add("float", widened, r -> exponent(Randoms.anyFloat(r)), "0.1", "-0e0", "1.4e-45", "3.4028234e38", "-3.4028234e38", "16777217");
         add("float(7,3)", widened, r -> Randoms.decimal(r, 7, 3, true), "0.001", "0.002", "9999.999");
         add("double", widened, r -> exponent(Randoms.anyDouble(r)), "0.1", "-0e0", "4.9e-324", "1.7976931348623157e308", "2e23", "9007199254740993");
@@ -128,6 +130,8 @@ final class MySqlTypes {
         text("varchar(12) collate utf8mb4_unicode_ci", 12);
         text("varchar(12) collate latin1_german2_ci", 12);
         text("varchar(12) charset gbk", 12);
+        text("text collate utf8mb4_general_ci", 12);
+        text("text collate latin1_swedish_ci", 12);
         text("varchar(63)", 63);
         text("varchar(64)", 64);
         for (String size : List.of("tiny", "", "medium", "long")) {
@@ -143,7 +147,7 @@ final class MySqlTypes {
     private void text(String type, int length) {
         cases.add(new TypeCase(
                 type,
-                "@v",
+                TEXT,
                 r -> literal(Randoms.text(r, r.nextBoolean() ? length : Math.min(length, 4))),
                 Stream.of("", " ", "a", "a ", "A", "a\t", "a\0", "\\N", "\\x41", "ß", "ss", "\uFEFF", "😀".repeat(length))
                         .map(MySqlTypes::literal)

@@ -21,6 +21,7 @@ record ColumnDefinition(
         boolean autoIncrement,
         @Nullable String after) {
     private static final int FLOAT_BITS = 24;
+    private static final int DEFAULT_VECTOR_LENGTH = 2048;
     private static final Map<String, String> SYNONYMS = Map.ofEntries(
             Map.entry("bool", "tinyint(1)"),
             Map.entry("boolean", "tinyint(1)"),
@@ -126,6 +127,7 @@ record ColumnDefinition(
                 "decimal(" + (length > 0 ? length : 10) + "," + (arguments.size() == 2 ? arguments.get(1) : "0") + ")";
             case "char", "binary", "bit" -> name + "(" + (length < 0 ? 1 : length) + ")";
             case "varchar", "varbinary" -> name + "(" + length + ")";
+            case "vector" -> name + "(" + (length < 0 ? DEFAULT_VECTOR_LENGTH : length) + ")";
             case "tinyint", "datetime", "timestamp", "time" -> length > 0 ? name + "(" + length + ")" : name;
             default -> name;
         };

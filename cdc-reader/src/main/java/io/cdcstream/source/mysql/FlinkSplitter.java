@@ -56,7 +56,7 @@ final class FlinkSplitter implements Splitter {
         return table.key().size() == 1
                 && ((kind.isInteger() && !key.sourceType().startsWith("tinyint(1)"))
                         || (kind.isText() && KeyBounds.survivesTheDriver(key)))
-                && !MySqlCatalog.keyIndexesPrefix(table)
+                && !KeyPrefixes.any(table)
                 && Stream.of(table.id().namespace(), table.id().name(), key.name())
                         .allMatch(PLAIN_NAME.asMatchPredicate())
                 && estimatedRows > rowsPerSplit

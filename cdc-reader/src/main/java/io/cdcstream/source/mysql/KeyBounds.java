@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** SQL for ranges of a table's primary key. A bound's text is the stored value, which may differ from the Doris one. */
 final class KeyBounds {
@@ -29,9 +32,9 @@ final class KeyBounds {
 
     KeyBounds(TableSchema table) {
         this.table = MySqlServer.quote(table.id());
-        indexesPrefix = MySqlCatalog.keyIndexesPrefix(table);
-        parts = table.keyColumns().stream()
-                .map(column -> new Part(column, MySqlServer.quote(column.name()), ColumnType.of(column)))
+        indexesPrefix = KeyPrefixes.any(table);
+        parts = IntStream.range(0, table.key().size())
+                .mapToObj(i -> Part.of(table.keyColumns().get(i), KeyPrefixes.misordered(table, i)))
                 .toList();
     }
 
@@ -42,7 +45,7 @@ final class KeyBounds {
 
     static List<String> ofText(String key) {
         if (key.startsWith(STORED) || key.indexOf('\uFFFD') >= 0) {
-            throw new IllegalArgumentException("a key may not have been read as it is stored");
+            throw new CdcException(ErrorCode.INTERNAL, "A key may not have been read as it is stored.", "");
         }
         return List.of(key);
     }
@@ -107,6 +110,15 @@ final class KeyBounds {
 
     /** One column of the key. */
     private record Part(SourceColumn column, String name, ColumnType type) {
+        /** Comparing a misordered prefix itself costs a scan of the index for each split, but finds every row. */
+        static Part of(SourceColumn column, int misorderedPrefix) {
+            String name = MySqlServer.quote(column.name());
+            return new Part(
+                    column,
+                    misorderedPrefix == 0 ? name : "LEFT(" + name + ", " + misorderedPrefix + ")",
+                    ColumnType.of(column));
+        }
+
         String selected() {
             return switch (type.kind()) {
                 // These sort by their number, but would compare with text by their label.

@@ -21,7 +21,6 @@ final class MySqlCatalog {
     static final String CHARSET = "charset";
 
     private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
-    private static final String PREFIX_KEY = "prefixKey";
     private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
     private final Connections connections;
@@ -47,11 +46,6 @@ final class MySqlCatalog {
                 ? table.id().name().equalsIgnoreCase(name.name())
                         && table.id().namespace().equalsIgnoreCase(name.namespace())
                 : table.id().equals(name);
-    }
-
-    /** Whether the primary key's index holds only the start of a column, as with {@code PRIMARY KEY (name(10))}. */
-    static boolean keyIndexesPrefix(TableSchema table) {
-        return table.attributes().containsKey(PREFIX_KEY);
     }
 
     TableInfo info(TableId table) {
@@ -102,7 +96,7 @@ final class MySqlCatalog {
                 table.namespace(),
                 table.name());
         if (parts.stream().anyMatch(KeyPart::prefix)) {
-            attributes.put(PREFIX_KEY, "true");
+            attributes.putAll(KeyPrefixes.describe(connections, table));
         }
         List<Integer> key = parts.stream().map(KeyPart::column).toList();
         return new TableSchema(
@@ -116,6 +110,10 @@ final class MySqlCatalog {
 
     /** A column that DDL in the log has added or changed. */
     SourceColumn column(TableId table, String name, String type, @Nullable String charset, boolean nullable) {
+        if (type.equals("json")
+                && connections.query("SELECT VERSION()", row -> row.getString(1)).get(0).contains("MariaDB")) {
+            return column(table, name, "longtext", "utf8mb4", nullable);
+        }
         ColumnInfo column =
                 new ColumnInfo(name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable);
         problem(table, column).ifPresent(problem -> {

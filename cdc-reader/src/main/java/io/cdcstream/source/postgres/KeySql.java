@@ -16,18 +16,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Conditions on a table's primary key. Key values travel as the text that PostgreSQL prints for them. */
 final class KeySql {
-    /** The type under any domains, and the schema of the operators that the key's index uses. */
+    /** The type under any domains, and the schema and names of the operators that the key's index uses. */
     private static final String KEY_COLUMN = """
             WITH RECURSIVE chain (oid, depth) AS (
                 SELECT ?::int8::oid, 0
                 UNION ALL
                 SELECT typbasetype, depth + 1 FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd')
-            SELECT format_type(oid, -1), depth > 0,
-                coalesce((SELECT opcnamespace::regnamespace::text FROM pg_index JOIN pg_opclass o ON o.oid = indclass[?]
-                          WHERE indrelid = ?::int8::oid AND indisprimary), 'pg_catalog')
-            FROM chain ORDER BY depth DESC LIMIT 1""";
+            SELECT format_type(chain.oid, -1), depth > 0, coalesce(opcnamespace::regnamespace::text, 'pg_catalog'),
+                (SELECT string_agg(oprname, ' ' ORDER BY amopstrategy) FROM pg_amop JOIN pg_operator p ON p.oid = amopopr
+                 WHERE amopfamily = opcfamily AND amoplefttype = opcintype AND amoprighttype = opcintype)
+            FROM chain LEFT JOIN pg_opclass o
+                ON o.oid = (SELECT indclass[?] FROM pg_index WHERE indrelid = ?::int8::oid AND indisprimary)
+                AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree')
+            ORDER BY depth DESC LIMIT 1""";
 
-    private record Part(String column, String type, String operatorSchema) {}
+    /** In the order of a B-tree's strategies. */
+    private static final List<String> USUAL_OPERATORS = List.of("<", "<=", "=", ">=", ">");
+
+    private static final int LESS = 0;
+    private static final int EQUAL = 2;
+    private static final int AT_LEAST = 3;
+    private static final int GREATER = 4;
+
+    private record Part(String column, String type, String operatorSchema, List<String> operators) {
+        String literal(String value) {
+            return Sql.literal(value) + "::" + type;
+        }
+
+        String compare(int operator, String value) {
+            return column + " " + operators.get(operator) + " " + literal(value);
+        }
+    }
 
     private final List<Part> parts = new ArrayList<>();
 
@@ -41,7 +60,8 @@ final class KeySql {
                     row -> new Part(
                             row.getBoolean(2) ? name + "::" + row.getString(1) : name,
                             row.getString(1),
-                            row.getString(3)),
+                            row.getString(3),
+                            row.getString(4) == null ? USUAL_OPERATORS : List.of(row.getString(4).split(" "))),
                     ColumnTypes.typeId(column),
                     parts.size(),
                     Catalog.oid(table)));
@@ -71,21 +91,32 @@ final class KeySql {
     }
 
     String within(KeyRange range) {
-        return (range.from().isEmpty() ? "true" : compare(">=", range.from()))
-                + (range.to().isEmpty() ? "" : " AND " + compare("<", range.to()));
+        return (range.from().isEmpty() ? "true" : compare(AT_LEAST, GREATER, range.from()))
+                + (range.to().isEmpty() ? "" : " AND " + compare(LESS, LESS, range.to()));
     }
 
     String equalTo(List<String> key) {
-        return compare("=", key);
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> parts.get(i).compare(EQUAL, key.get(i)))
+                .collect(joining(" AND "));
     }
 
     /** A key with fewer values than columns is compared with the leading ones. */
-    private String compare(String operator, List<String> key) {
-        return parts.stream().limit(key.size()).map(Part::column).collect(joining(", ", "(", ") "))
-                + operator
-                + IntStream.range(0, key.size())
-                        .mapToObj(i ->
-                                Sql.literal(key.get(i)) + "::" + parts.get(i).type())
-                        .collect(joining(", ", " (", ")"));
+    private String compare(int operator, int strict, List<String> key) {
+        List<Part> used = parts.subList(0, key.size());
+        if (used.stream().allMatch(part -> part.operators().equals(USUAL_OPERATORS))) {
+            return used.stream().map(Part::column).collect(joining(", ", "(", ") "))
+                    + USUAL_OPERATORS.get(operator)
+                    + IntStream.range(0, key.size())
+                            .mapToObj(i -> used.get(i).literal(key.get(i)))
+                            .collect(joining(", ", " (", ")"));
+        }
+        // A comparison of rows has one operator for all columns, and hstore calls its own #<#.
+        String sql = used.get(key.size() - 1).compare(operator, key.get(key.size() - 1));
+        for (int i = key.size() - 2; i >= 0; i--) {
+            Part part = used.get(i);
+            sql = "(%s OR %s AND %s)".formatted(part.compare(strict, key.get(i)), part.compare(EQUAL, key.get(i)), sql);
+        }
+        return sql;
     }
 }
