@@ -21,6 +21,9 @@ public record TableSchema(
         List<Integer> key,
         boolean logsWholeOldRow,
         Map<String, String> attributes) {
+    /** With a column's name, the attribute that says why the source cannot give that column, and what to do instead. */
+    public static final String LEFT_OUT_PREFIX = "leftOut:";
+
     private static final String WARNING_PREFIX = "warning:";
 
     public TableSchema {
@@ -49,6 +52,17 @@ public record TableSchema(
 
     public TableSchema withVersion(int newVersion) {
         return new TableSchema(id, newVersion, columns, key, logsWholeOldRow, attributes);
+    }
+
+    /** By name, why columns of the table are not among {@link #columns}. */
+    public Map<String, String> leftOut() {
+        Map<String, String> reasons = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        attributes.forEach((name, reason) -> {
+            if (name.startsWith(LEFT_OUT_PREFIX)) {
+                reasons.put(name.substring(LEFT_OUT_PREFIX.length()), reason);
+            }
+        });
+        return reasons;
     }
 
     /** The ways, met in the log up to this point, in which a copy of the table may have come to differ. */

@@ -43,6 +43,17 @@ public interface Source extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** Whom {@link #start} or {@link #awaitVisible} is waiting for just now, as a sentence. Makes no connection. */
+    default Optional<String> obstacle() {
+        return Optional.empty();
+    }
+
+    /**
+     * Gives up what {@link #start} created if DDL has made it fail the application's writes; the log reader then stops and
+     * says why. To be called every few seconds, also while the job is paused.
+     */
+    default void spareWriters() {}
+
     /** Returns once a new query sees every commit before {@code point}. A commit is logged before it is visible. */
     void awaitVisible(LogPoint point) throws InterruptedException;
 

@@ -68,7 +68,10 @@ final class InsertBinder {
                                     written.size(),
                                     target.name(),
                                     String.join(", ", written)),
-                    "Name the columns in both lists, in the same order.");
+                    Stream.concat(
+                                    Stream.of("Name the columns in both lists, in the same order."),
+                                    source.leftOut().values().stream())
+                            .collect(joining(" ")));
         } else if (insert.columns().isEmpty()) {
             warnOfCrossedNames(selected, written);
         }
@@ -111,6 +114,7 @@ final class InsertBinder {
             if (item instanceof Expression expression) {
                 selected.add(expression);
             } else if (item instanceof InsertStatement.Star star) {
+                source.leftOut().values().forEach(report::warn);
                 List<String> kept = new ArrayList<>(all);
                 star.except().forEach(name -> match(name, all).ifPresentOrElse(kept::remove, () -> unknown(name, all)));
                 kept.forEach(name -> selected.add(Expression.column(name)));
@@ -160,7 +164,7 @@ final class InsertBinder {
                 ? "Add \"include_delete_sign\" = \"true\"."
                 : upper.startsWith("__CDC_") && !arguments.metadata()
                         ? "Add \"include_metadata\" = \"true\"."
-                        : Spelling.suggest(name, names);
+                        : source.leftOut().getOrDefault(name, Spelling.suggest(name, names));
         report.refuse(
                 ErrorCode.UNKNOWN_COLUMN, new Problem("Unknown column '%s' in %s.".formatted(name, source.id()), fix));
     }

@@ -13,6 +13,7 @@ final class Probe {
         boolean answered = false;
         try {
             LogPoint end = source.logEnd();
+            source.spareWriters();
             long behind = at.reaches(end) ? 0 : source.bytesAfter(at);
             meter.saw(at, end, behind, source.retention().orElse(null), asked);
             answered = true;

@@ -13,8 +13,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -71,6 +73,39 @@ final class CapturedTable {
         }
         announce(earlier.shape());
         return catchUp(null);
+    }
+
+    /**
+     * Puts the watch's warnings and rewritten columns into the schema, and says whether that changed it. Other columns
+     * that have been sighted go first, since they tell better what happened.
+     */
+    boolean adoptFindings(WatchState found) {
+        if (sighting != null) {
+            return false;
+        }
+        List<SourceColumn> columns = schema.columns().stream()
+                .map(column -> withRewrite(column, found.rewrites().get(column.name())))
+                .toList();
+        TableSchema next = new TableSchema(
+                schema.id(), schema.version(), columns, schema.key(), schema.logsWholeOldRow(), schema.attributes());
+        for (Map.Entry<String, String> warning : found.warnings().entrySet()) {
+            next = next.withWarning(warning.getKey(), warning.getValue());
+        }
+        if (next.equals(schema)) {
+            return false;
+        }
+        adopt(next.withVersion(schema.version() + 1));
+        return true;
+    }
+
+    private static SourceColumn withRewrite(SourceColumn column, WatchState.@Nullable Rewrite rewrite) {
+        if (rewrite == null) {
+            return column;
+        }
+        Map<String, String> attributes = new HashMap<>(column.attributes());
+        attributes.put(SourceColumn.REWRITES, Integer.toString(rewrite.count()));
+        attributes.put(SourceColumn.REWRITE_CAUSE, rewrite.cause());
+        return new SourceColumn(column.name(), column.type(), column.nullable(), column.sourceType(), attributes);
     }
 
     /**

@@ -13,6 +13,7 @@ import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,8 +23,14 @@ import java.util.TreeMap;
 
 /** What the server says about its tables and slots. No query here needs a privilege or takes a lock on a table. */
 final class Catalog {
+    /** The first version whose publications can name a schema. */
+    static final int PUBLISHES_SCHEMAS = 15;
+
     /** The first version whose log can carry stored generated columns. */
     static final int PUBLISHES_GENERATED = 18;
+
+    /** The first version that can keep a copy of a slot on its standbys. */
+    static final int FAILS_OVER = 17;
 
     /** A common table expression: the table whose OID is the parameter, and its partitions at every depth. */
     static final String TREE = """
@@ -45,18 +52,34 @@ final class Catalog {
                 (SELECT place FROM pg_constraint, unnest(conkey) WITH ORDINALITY k (number, place)
                  WHERE conrelid = attrelid AND contype = 'p' AND number = attnum)
             FROM pg_attribute WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
+    private static final String EXPRESSION = """
+            SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+            WHERE adrelid = ?::int8::oid AND attname::text = ?""";
     private static final String WHOLE_OLD_ROWS = "WITH RECURSIVE " + TREE + """
             SELECT bool_and(relreplident = 'f') FROM tree JOIN pg_class c USING (oid)
             WHERE relkind <> 'p' OR oid = ?::int8::oid""";
     private static final String SLOT = """
             SELECT coalesce(plugin, ''), coalesce(database, ''), active_pid, (confirmed_flush_lsn - '0/0')::int8,
-                wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL
+                wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL, two_phase
             FROM pg_replication_slots s WHERE slot_name::text = ?""";
 
     private static final String RETENTION = """
             SELECT (pg_current_wal_lsn() - restart_lsn)::int8, greatest(safe_wal_size, 0),
                 current_setting('max_slot_wal_keep_size') <> '-1'
             FROM pg_replication_slots WHERE slot_name::text = ? AND restart_lsn IS NOT NULL AND wal_status <> 'lost'""";
+
+    /** A slot keeps the catalog rows that its log may need, so what is older than all those is older than its log. */
+    private static final String PUBLISHED_SINCE = """
+            SELECT FROM pg_replication_slots s, pg_publication p WHERE slot_name::text = ? AND pubname::text = ?
+                AND EXISTS (SELECT FROM (
+                    SELECT p.xmin
+                    UNION ALL SELECT xmin FROM pg_publication_rel WHERE prpubid = p.oid
+                        AND (prrelid = ?::int8::oid OR prrelid IN (SELECT pg_partition_ancestors(?::int8::oid))) %s
+                    ) written (writer) WHERE age(writer) BETWEEN 0 AND age(catalog_xmin))""";
+
+    private static final String SCHEMA_PUBLISHED_SINCE = """
+            UNION ALL SELECT n.xmin FROM pg_publication_namespace n JOIN pg_class c ON relnamespace = pnnspid
+                WHERE pnpubid = p.oid AND c.oid =\s""";
 
     /** @param kind as in {@code pg_class.relkind} */
     record Table(long oid, String kind) {}
@@ -79,7 +102,7 @@ final class Catalog {
     }
 
     /** @param holder the process that is using it, or 0 */
-    record Slot(String plugin, String database, int holder, Lsn confirmed, boolean invalidated) {}
+    record Slot(String plugin, String database, int holder, Lsn confirmed, boolean invalidated, boolean twoPhase) {}
 
     private Catalog() {}
 
@@ -122,9 +145,24 @@ final class Catalog {
         List<SourceColumn> columns = new ArrayList<>();
         SortedMap<Integer, Integer> key = new TreeMap<>();
         boolean wholeKey = true;
+        Map<String, String> attributes = new HashMap<>();
+        attributes.put(TABLE_ID, Long.toString(table.oid()));
+        attributes.put(PARTITIONED, Boolean.toString(table.kind().equals("p")));
         for (Attribute attribute : attributes(connection, table.oid())) {
             if (!attribute.isLogged(version(connection))) {
                 wholeKey &= attribute.keyPlace() == 0;
+                attributes.put(
+                        TableSchema.LEFT_OUT_PREFIX + attribute.name(),
+                        "%s, so it is left out. Compute it in the SELECT: %s."
+                                .formatted(
+                                        notLogged(version(connection), attribute, id),
+                                        Connections.query(
+                                                        connection,
+                                                        EXPRESSION,
+                                                        row -> row.getString(1),
+                                                        table.oid(),
+                                                        attribute.name())
+                                                .get(0)));
                 continue;
             }
             if (attribute.keyPlace() > 0) {
@@ -139,9 +177,11 @@ final class Catalog {
                 wholeKey ? List.copyOf(key.values()) : List.of(),
                 Connections.query(connection, WHOLE_OLD_ROWS, row -> row.getBoolean(1), table.oid(), table.oid())
                         .get(0),
-                Map.of(
-                        TABLE_ID, Long.toString(table.oid()),
-                        PARTITIONED, Boolean.toString(table.kind().equals("p"))));
+                attributes);
+    }
+
+    static String notLogged(int version, Attribute column, TableId table) {
+        return "PostgreSQL %d does not log the generated column %s of %s".formatted(version, column.name(), table);
     }
 
     static Problem missing(Connection connection, TableId id) throws SQLException {
@@ -179,7 +219,8 @@ final class Catalog {
                                 row.getString(2),
                                 row.getInt(3),
                                 new Lsn(row.getLong(4)),
-                                row.getBoolean(5)),
+                                row.getBoolean(5),
+                                row.getBoolean(6)),
                         name)
                 .stream()
                 .findFirst();
@@ -196,6 +237,16 @@ final class Catalog {
                         slot)
                 .stream()
                 .findFirst();
+    }
+
+    /** Whether the publication may have been altered, or got the table, within the log that the slot still holds. */
+    static boolean isPublishedRecently(Connection connection, TableSchema table, String slot, String publication)
+            throws SQLException {
+        long oid = oid(table);
+        String sql =
+                PUBLISHED_SINCE.formatted(version(connection) >= PUBLISHES_SCHEMAS ? SCHEMA_PUBLISHED_SINCE + oid : "");
+        return !Connections.query(connection, sql, row -> oid, slot, publication, oid, oid)
+                .isEmpty();
     }
 
     /** Names the cluster and the database. A physical replica has its primary's. */

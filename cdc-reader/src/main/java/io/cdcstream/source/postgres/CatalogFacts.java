@@ -1,74 +1,86 @@
 package io.cdcstream.source.postgres;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.source.jdbc.Connections;
-import java.util.Map;
+import java.io.UncheckedIOException;
 import java.util.Optional;
-import java.util.TreeMap;
 
-/** What the catalog says about a table's storage and publication, as names such as {@code partition:16412} with values. */
+/** Reads {@link TableFacts}, in one statement so that all are of one moment. Needs no privilege and locks no table. */
 final class CatalogFacts {
-    static final String TABLE = "table";
-    static final String LOGGED = "logged";
-    static final String KEY = "key";
-    static final String SHAPE = "shape";
-    static final String FILE = "file";
-    static final String COLUMN = "column";
-    static final String LABEL = "label";
-    static final String PARTITION = "partition";
+    private static final ObjectMapper JSON = new ObjectMapper();
 
-    private static final int PUBLISHES_SCHEMAS = 15;
-
-    private static final String FACTS = "WITH RECURSIVE " + Catalog.TREE + """
-            , t AS (SELECT * FROM pg_class WHERE oid = ?::int8::oid),
-            p AS (SELECT * FROM pg_publication WHERE pubname::text = ?),
+    /** Types below OID 16384 are built in, and hold no user's type. Retyping a column also replaces its default. */
+    private static final String FACTS = """
+            WITH RECURSIVE t AS (SELECT * FROM pg_class WHERE oid = ?::int8::oid),
+            p AS (SELECT *, xmin::text AS version FROM pg_publication WHERE pubname::text = ?),
+            tree (oid, links) AS (
+                SELECT oid, '' FROM t
+                UNION ALL
+                SELECT c.oid, ltrim(links || ' ' || i.xmin) FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+                JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition),
+            leaves AS (SELECT c.*, links FROM tree JOIN pg_class c USING (oid) WHERE relkind <> 'p'),
             above (oid) AS (SELECT relid::oid FROM t, pg_partition_ancestors(t.oid) UNION SELECT oid FROM t),
-            columns AS (SELECT attname, attnum, atttypid, atttypmod FROM pg_attribute, t
-                        WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped),
-            types (oid) AS (
-                SELECT atttypid FROM columns
+            routes (through, listing, route) AS (
+                SELECT prrelid, true, r.oid::text FROM pg_publication_rel r, p
+                WHERE prpubid = p.oid AND prrelid IN (SELECT oid FROM above) %s),
+            listed (yes) AS (SELECT EXISTS (SELECT FROM routes, t WHERE listing AND through = t.oid)),
+            columns AS (
+                SELECT attname, attnum, atttypid, atttypmod, coalesce('default ' || d.oid, a.xmin::text) AS version
+                FROM t JOIN pg_attribute a ON attrelid = t.oid LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (t.oid, attnum)
+                WHERE attnum > 0 AND NOT attisdropped),
+            types (number, oid) AS (
+                SELECT attnum, atttypid FROM columns WHERE atttypid >= 16384
                 UNION
-                SELECT greatest(typbasetype, typelem) FROM types JOIN pg_type USING (oid))
-            SELECT 'table', oid::regclass::text FROM t
-            UNION ALL SELECT 'file', relfilenode::text FROM t
-            UNION ALL SELECT 'logged', bool_and(relpersistence = 'p')::text FROM tree JOIN pg_class USING (oid)
-            UNION ALL SELECT 'key', conkey::text FROM pg_constraint, t
-                WHERE conrelid = t.oid AND contype = 'p' AND NOT condeferrable
-            UNION ALL SELECT 'shape', string_agg(concat_ws(' ', attnum, atttypid, atttypmod), ',' ORDER BY attnum)
-                FROM columns
-            UNION ALL SELECT 'column:' || attname, attnum::text FROM columns
-            UNION ALL SELECT 'label:' || e.oid, enumlabel::text FROM pg_enum e JOIN types ON enumtypid = types.oid
-            UNION ALL SELECT 'partition:' || c.oid, c.relfilenode::text FROM tree JOIN pg_class c USING (oid), t
-                WHERE c.oid <> t.oid AND c.relkind <> 'p'
-            UNION ALL SELECT 'publication', concat_ws(' ', p.oid, pubinsert, pubupdate, pubdelete, pubtruncate,
-                    pubviaroot AND (t.relkind = 'p' OR t.relispartition),
-                    pubviaroot AND EXISTS (SELECT FROM pg_publication_rel JOIN above ON prrelid = above.oid
-                                           WHERE prpubid = p.oid AND prrelid <> t.oid))
-                FROM p, t
-            UNION ALL SELECT 'member:' || r.oid, '' FROM pg_publication_rel r, p
-                WHERE prpubid = p.oid AND prrelid IN (SELECT oid FROM above)
-            """;
-    private static final String SCHEMA_MEMBERS = """
-            UNION ALL SELECT 'member:' || n.oid, '' FROM pg_publication_namespace n, p
-                WHERE pnpubid = p.oid AND pnnspid IN (SELECT relnamespace FROM above JOIN pg_class USING (oid))""";
+                SELECT number, part FROM types JOIN pg_type y USING (oid), LATERAL (
+                    VALUES (y.typbasetype), (y.typelem)
+                    UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = y.typrelid
+                    UNION ALL SELECT rngsubtype FROM pg_range WHERE y.oid IN (rngtypid, rngmultitypid)) parts (part)
+                WHERE part >= 16384),
+            spelling (number, item, form) AS (
+                SELECT number, 'label ' || e.oid, e.xmin || ' ' || enumlabel FROM types JOIN pg_enum e ON enumtypid = types.oid
+                UNION ALL
+                SELECT number, 'fields ' || types.oid, string_agg(attnum::text, ' ' ORDER BY attnum)
+                FROM types JOIN pg_type USING (oid) JOIN pg_attribute ON attrelid = typrelid
+                WHERE attnum > 0 AND NOT attisdropped GROUP BY 1, 2)
+            SELECT json_build_object(
+                'name', t.oid::regclass::text,
+                'horizon', pg_snapshot_xmin(pg_current_snapshot())::text::int8,
+                'key', k.conkey::text,
+                'keyConstraint', coalesce(k.oid::int8, 0),
+                'unlogged', EXISTS (SELECT FROM leaves WHERE relpersistence <> 'p'),
+                'heir', (SELECT min(inhrelid::regclass::text) FROM pg_inherits WHERE inhparent = t.oid AND t.relkind = 'r'),
+                'publishing', (SELECT json_build_object(
+                    'oid', p.oid::int8,
+                    'whole', pubinsert AND pubupdate AND pubdelete AND pubtruncate AND CASE
+                        WHEN NOT pubviaroot THEN t.relkind <> 'p'
+                        WHEN puballtables THEN NOT t.relispartition
+                        ELSE NOT EXISTS (SELECT FROM routes WHERE through <> t.oid) END,
+                    'options', (to_jsonb(p) - 'version')::text,
+                    'version', version,
+                    'listed', yes,
+                    'routes', ARRAY(SELECT route FROM routes WHERE listing OR NOT yes
+                        UNION SELECT 'link ' || i.xmin FROM above JOIN pg_inherits i ON inhrelid = above.oid
+                        WHERE t.relispartition AND NOT yes AND NOT puballtables),
+                    'withdrawn', CASE WHEN NOT pubinsert THEN obj_description(p.oid, 'pg_publication') END) FROM p, listed),
+                'columns', (SELECT coalesce(json_object_agg(attname, json_build_object(
+                    'number', attnum, 'type', atttypid || ' ' || atttypmod, 'version', version,
+                    'spelling', (SELECT coalesce(json_object_agg(item, form), '{}') FROM spelling WHERE number = attnum))), '{}')
+                    FROM columns),
+                'leaves', (SELECT coalesce(json_object_agg(l.oid, json_build_array(
+                    links, l.relfilenode::int8,
+                    coalesce((SELECT x.relfilenode::int8 FROM pg_index JOIN pg_class x ON x.oid = indexrelid
+                              WHERE indrelid = l.oid AND indisprimary), 0),
+                    l.reltoastrelid::int8)), '{}') FROM leaves l))::text
+            FROM t LEFT JOIN pg_constraint k ON conrelid = t.oid AND contype = 'p' AND NOT condeferrable""";
 
-    private static final String PARTITION_HISTORY = """
-            SELECT c.oid::regclass::text, coalesce(pg_get_partition_constraintdef(c.oid), 'true'),
-                i.xmin::text, i.cmin::text, c.xmin::text, c.cmin::text
-            FROM pg_class c JOIN pg_inherits i ON i.inhrelid = c.oid WHERE c.oid = ?::int8::oid""";
-
-    /** Reads through the parent, which alone is granted, and only the first rows, among which the oldest lie. */
-    private static final String OLDER_ROWS = """
-            SELECT 1 FROM (SELECT xmin AS writer, cmin AS command FROM %s WHERE %s AND tableoid = %s LIMIT 100000) sample
-            WHERE age(writer) > age('%4$s'::xid) OR writer = '%4$s'::xid AND command::text::int8 < %5$s LIMIT 1""";
-
-    private static final String ROWS_AS_NEW_AS_FILE =
-            "SELECT 1 FROM pg_class WHERE oid = %s AND xmin = (SELECT xmin FROM %s LIMIT 1)";
-
-    /** The command that wrote a catalog row. */
-    record Moment(String transaction, String command) {}
-
-    record Partition(String oid, String name, String bounds, Moment attached, Moment lastAltered) {}
+    /** Moving a table to another schema writes the row that says where it belongs. */
+    private static final String THROUGH_SCHEMAS = """
+            UNION ALL
+            SELECT d.objid, false, n.oid || ' ' || d.xmin FROM p JOIN pg_publication_namespace n ON pnpubid = p.oid
+            JOIN pg_depend d ON (d.refclassid, d.refobjid) = ('pg_namespace'::regclass, pnnspid)
+            WHERE d.classid = 'pg_class'::regclass AND d.objid IN (SELECT oid FROM above)""";
 
     private final Connections pool;
     private final String publication;
@@ -78,58 +90,29 @@ final class CatalogFacts {
         this.publication = publication;
     }
 
-    static String kind(String fact) {
-        return fact.split(":", 2)[0];
-    }
-
-    static String subject(String fact) {
-        return fact.substring(fact.indexOf(':') + 1);
-    }
-
     String publication() {
         return publication;
     }
 
-    Map<String, String> read(TableSchema table) {
-        long oid = Catalog.oid(table);
-        Map<String, String> facts = new TreeMap<>();
-        pool.call(connection -> Connections.query(
-                        connection,
-                        FACTS + (Catalog.version(connection) >= PUBLISHES_SCHEMAS ? SCHEMA_MEMBERS : ""),
-                        row -> Map.entry(row.getString(1), String.valueOf(row.getString(2))),
-                        oid,
-                        oid,
-                        publication))
-                .forEach(fact -> facts.put(fact.getKey(), fact.getValue()));
-        return facts;
-    }
-
-    Optional<Partition> partition(String oid) {
+    /** Empty if the table was dropped. */
+    Optional<TableFacts> read(TableSchema table) {
         return pool
-                .query(
-                        PARTITION_HISTORY,
-                        row -> new Partition(
-                                oid,
-                                row.getString(1),
-                                row.getString(2),
-                                new Moment(row.getString(3), row.getString(4)),
-                                new Moment(row.getString(5), row.getString(6))),
-                        Long.parseLong(oid))
+                .call(connection -> Connections.query(
+                        connection,
+                        FACTS.formatted(
+                                Catalog.version(connection) >= Catalog.PUBLISHES_SCHEMAS ? THROUGH_SCHEMAS : ""),
+                        row -> parse(row.getString(1)),
+                        Catalog.oid(table),
+                        publication))
                 .stream()
                 .findFirst();
     }
 
-    boolean hasRowsOlderThan(Moment moment, TableSchema table, Partition partition) {
-        return finds(OLDER_ROWS.formatted(
-                Catalog.rowsOf(table), partition.bounds(), partition.oid(), moment.transaction(), moment.command()));
-    }
-
-    /** ALTER TABLE writes every row anew, whereas VACUUM FULL and CLUSTER keep each row's transaction. */
-    boolean wasRewritten(TableSchema table) {
-        return finds(ROWS_AS_NEW_AS_FILE.formatted(Long.toString(Catalog.oid(table)), Catalog.rowsOf(table)));
-    }
-
-    private boolean finds(String sql) {
-        return !pool.call(connection -> Sql.firstRow(connection, sql)).isEmpty();
+    private static TableFacts parse(String json) {
+        try {
+            return JSON.readValue(json, TableFacts.class);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

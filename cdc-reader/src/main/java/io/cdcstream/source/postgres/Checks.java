@@ -19,15 +19,13 @@ import java.util.List;
 final class Checks {
     private static final int OLDEST_VERSION = 14;
     private static final String TOO_MANY_CONNECTIONS = "53300";
-    private static final String NO_PRIVILEGE = "42501";
 
     private static final String SERVER = """
-            SELECT current_setting('wal_level'), pg_is_in_recovery(), current_setting('synchronous_standby_names'),
+            SELECT current_setting('wal_level'), pg_is_in_recovery(),
                 current_setting('max_replication_slots')::int - (SELECT count(*) FROM pg_replication_slots),
                 current_setting('max_slot_wal_keep_size')""";
 
-    private record Server(
-            String walLevel, boolean standby, String synchronousStandbys, int freeSlots, String walLimit) {}
+    private record Server(String walLevel, boolean standby, int freeSlots, String walLimit) {}
 
     private final SourceConfig.Postgres config;
     private final Connector connector;
@@ -57,8 +55,7 @@ final class Checks {
         Server server = Connections.query(
                         connection,
                         SERVER,
-                        row -> new Server(
-                                row.getString(1), row.getBoolean(2), row.getString(3), row.getInt(4), row.getString(5)))
+                        row -> new Server(row.getString(1), row.getBoolean(2), row.getInt(3), row.getString(4)))
                 .get(0);
         if (request.offset().readsLog()) {
             checkServer(server);
@@ -69,6 +66,12 @@ final class Checks {
             new TableChecks(config, request.offset(), connection, findings, table)
                     .run()
                     .ifPresent(tables::add);
+        }
+        if (request.adHoc()) {
+            // A job's INSERT is refused if it needs such a column.
+            tables.forEach(table -> table.leftOut()
+                    .values()
+                    .forEach(reason -> findings.warnings().add(new Problem(reason, ""))));
         }
         if (request.offset().readsLog()) {
             new LogObjectChecks(config, request, connection, findings).run(tables, server.standby());
@@ -99,12 +102,6 @@ final class Checks {
                     "The server has no free replication slot.",
                     "Drop one that pg_replication_slots shows as unused. Or: " + Advice.raise("max_replication_slots"));
         }
-        if (server.synchronousStandbys().contains("*") && !request.adHoc()) {
-            problem(
-                    "synchronous_standby_names is '%s', so the server may take the job for a synchronous standby and make commits wait for it."
-                            .formatted(server.synchronousStandbys()),
-                    "List the real standbys by name instead of *.");
-        }
     }
 
     /** Trying is the one test that also holds on managed services, where a role membership stands for the attribute. */
@@ -123,7 +120,7 @@ final class Checks {
                 if (!request.again()) {
                     problem("The server has no free WAL sender: " + cause, Advice.raise("max_wal_senders"));
                 }
-            } else if (Connector.hasState(e.getCause(), NO_PRIVILEGE)) {
+            } else if (Connector.hasState(e.getCause(), Connector.NO_PRIVILEGE)) {
                 problem(
                         "The role %s lacks REPLICATION.".formatted(role),
                         "Run ALTER ROLE %1$s REPLICATION, also on Cloud SQL; on RDS and Aurora, GRANT rds_replication TO %1$s."

@@ -32,6 +32,7 @@ import org.slf4j.LoggerFactory;
 final class Connector {
     static final String UNDEFINED_TABLE = "42P01";
     static final String UNDEFINED_COLUMN = "42703";
+    static final String NO_PRIVILEGE = "42501";
     static final String UNDEFINED_OBJECT = "42704";
 
     private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
@@ -41,7 +42,10 @@ final class Connector {
             Set.of("ssl", "sslfactory", "sslfactoryarg", "sslrootcert", "replication", "readonly", "autosave");
     private static final Pattern TRANSIENT_STATE = Pattern.compile("(08|40|53|57|58)...|55006|55P03");
 
-    /** The join leaves out settings that the server's version lacks. */
+    /**
+     * The condition leaves out settings that the server's version lacks. A wait for a lock ends before we would give the
+     * connection up, or else each retry would leave another process waiting.
+     */
     private static final String SETTINGS = """
             SELECT pg_catalog.set_config(name, value, false)
             FROM (VALUES ('search_path', 'pg_catalog'), ('TimeZone', 'UTC'), ('DateStyle', 'ISO, MDY'),
@@ -49,7 +53,7 @@ final class Connector {
                 ('standard_conforming_strings', 'on'), ('quote_all_identifiers', 'off'), ('array_nulls', 'on'),
                 ('row_security', 'off'), ('client_min_messages', 'warning'), ('jit', 'off'),
                 ('default_transaction_isolation', 'read committed'), ('default_transaction_read_only', 'off'),
-                ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
+                ('statement_timeout', '0'), ('lock_timeout', '%2$dms'), ('transaction_timeout', '0'),
                 ('idle_session_timeout', '0'), ('idle_in_transaction_session_timeout', '%1$ds'),
                 ('wal_sender_timeout', '%1$ds')) wanted (name, value)
             WHERE pg_catalog.current_setting(name, true) IS NOT NULL""";
@@ -91,12 +95,13 @@ final class Connector {
 
     CdcException explain(SQLException failure) {
         boolean passing = isTransient(failure);
+        String fix = hasState(failure, NO_PRIVILEGE)
+                ? "Give the role what EXPLAIN CREATE JOB lists, and BYPASSRLS for a table with row-level security. Then try again."
+                : "Mend that on the source, then try again.";
         return new CdcException(
                 passing ? ErrorCode.SOURCE_UNAVAILABLE : ErrorCode.SOURCE_MISCONFIGURED,
                 "PostgreSQL at %s failed: %s".formatted(endpoint.address(), words(failure)),
-                passing
-                        ? "Check the server and the network; a job tries again by itself."
-                        : "Mend that on the source, then try again.",
+                passing ? "Check the server and the network; a job tries again by itself." : fix,
                 failure);
     }
 
@@ -135,7 +140,10 @@ final class Connector {
                         "Set driver_class to org.postgresql.Driver, and check jdbc_url.");
             }
             try {
-                return Sql.execute(connection, SETTINGS.formatted(silenceLimit().toSeconds()));
+                return Sql.execute(
+                        connection,
+                        SETTINGS.formatted(
+                                silenceLimit().toSeconds(), silenceLimit().toMillis() * 3 / 4));
             } catch (SQLException e) {
                 Connections.abort(connection);
                 throw e;

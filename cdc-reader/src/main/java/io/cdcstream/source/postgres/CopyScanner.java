@@ -9,7 +9,6 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Rows;
 import io.cdcstream.source.TableScanner;
 import io.cdcstream.source.jdbc.Connections;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads key ranges with binary COPY. */
 final class CopyScanner implements TableScanner {
-    /** The signature, the flags and the length of an empty extension. */
-    private static final int COPY_HEADER_BYTES = 19;
-
     private final Connections pool;
     private final TableSchema table;
     private final ValueDecoder[] decoders;
@@ -79,10 +75,10 @@ final class CopyScanner implements TableScanner {
             KeySql key = key(connection);
             Outcome outcome = Outcome.SCHEMA_CHANGED;
             if (lockUnchanged(connection, key)) {
-                Wire wire = new Wire(connection);
+                Wire wire = Wire.of(connection);
                 wire.query("COPY (SELECT %s FROM %s WHERE %s) TO STDOUT (FORMAT binary)"
                         .formatted(selectList, Catalog.rowsOf(table), key.within(range)));
-                outcome = receive(wire, into, byteLimit);
+                outcome = new CopyRows(decoders).receive(wire, into, byteLimit);
             }
             if (outcome == Outcome.TOO_LARGE) {
                 Connections.abort(connection);
@@ -131,43 +127,5 @@ final class CopyScanner implements TableScanner {
                 })
                 .count();
         return unchanged == decoders.length;
-    }
-
-    /** The server sends one row in each message, the first after the header, and then a message that ends them. */
-    private Outcome receive(Wire wire, Rows into, long byteLimit) throws SQLException {
-        int skip = COPY_HEADER_BYTES;
-        for (int type = wire.nextInTime(); type != Wire.READY; type = wire.nextInTime()) {
-            if (type != Wire.COPY_DATA) {
-                continue;
-            }
-            ByteBuffer row = wire.body();
-            boolean first = skip > 0;
-            row.position(row.position() + skip);
-            skip = 0;
-            if (row.getShort() < 0) {
-                continue;
-            }
-            if (!first && into.byteSize() > byteLimit) {
-                return Outcome.TOO_LARGE;
-            }
-            decode(row, into);
-        }
-        return Outcome.COMPLETE;
-    }
-
-    private void decode(ByteBuffer row, Rows into) {
-        int arrayOffset = row.arrayOffset();
-        byte[] bytes = row.array();
-        int at = row.position();
-        for (int column = 0; column < decoders.length; column++) {
-            int length = row.getInt(at);
-            at += Integer.BYTES;
-            if (length < 0) {
-                into.vector(column).appendNull();
-            } else {
-                decoders[column].decode(bytes, arrayOffset + at, length, into.vector(column));
-                at += length;
-            }
-        }
     }
 }

@@ -48,24 +48,30 @@ final class Inspector {
 
     Inspector(Connections pool, String publication, List<CapturedTable> tables, Path workFolder) {
         this.pool = pool;
-        CatalogFacts catalog = new CatalogFacts(pool, publication);
-        tables.forEach(table ->
-                TableWatch.open(catalog, table.schema(), workFolder).ifPresent(watch -> watches.put(table, watch)));
+        tables.forEach(table -> TableWatch.open(pool, publication, table.schema(), workFolder)
+                .ifPresent(watch -> watches.put(table, watch)));
     }
 
-    /** DDL moves the log too, so an idle source is inspected less often. */
-    void inspectIfDue(PgOutputDecoder decoder, Request request) throws InterruptedException {
+    /** DDL moves the log too, so an idle source is inspected less often. Says whether it was. */
+    boolean inspectIfDue(PgOutputDecoder decoder, Request request) throws InterruptedException {
         Lsn position = decoder.position();
         Lsn wanted = request.wanted;
         boolean asked = wanted != null && position.reaches(wanted) && position.reaches(verdictAt);
         if (!asked && System.nanoTime() - inspectedAt < (position.equals(inspected) ? IDLE_NANOS : BUSY_NANOS)) {
-            return;
+            return false;
         }
         inspected = position;
         for (Map.Entry<CapturedTable, TableWatch> entry : watches.entrySet()) {
             CapturedTable table = entry.getKey();
-            entry.getValue().inspect(table.schema(), position, this::logEnd);
-            if (decoder.isPastResumption() && table.catchUpWithCatalog(position, this::logEnd)) {
+            TableWatch watch = entry.getValue();
+            watch.inspect(table.schema(), position, this::logEnd);
+            if (!decoder.isPastResumption()) {
+                continue;
+            }
+            if (table.catchUpWithCatalog(position, this::logEnd)) {
+                decoder.reportUnloggedChange(table.schema());
+            }
+            if (table.adoptFindings(watch.state())) {
                 decoder.reportUnloggedChange(table.schema());
             }
         }
@@ -73,14 +79,30 @@ final class Inspector {
         if (asked && inspected != null) {
             request.meet();
         }
+        return true;
     }
 
     /** Call once the TRUNCATE is visible. */
-    void truncated(CapturedTable table) {
+    void truncated(CapturedTable table, int transaction) {
         TableWatch watch = watches.get(table);
         if (watch != null) {
-            watch.truncated(table.schema());
+            watch.truncated(table.schema(), transaction);
         }
+    }
+
+    /** Notes that the target is about to get rows of the partition. */
+    void filling(CapturedTable table, long partition, CommitVisibility visibility, int transaction)
+            throws InterruptedException {
+        TableWatch watch = watches.get(table);
+        if (watch != null && !watch.isFilled(partition)) {
+            // The next look must find the partition, which this very transaction may have created.
+            visibility.await(transaction);
+            watch.fill(partition);
+        }
+    }
+
+    boolean isFilledPartition(long oid) {
+        return watches.values().stream().anyMatch(watch -> watch.isFilled(oid));
     }
 
     /** A verdict waits for this point, so the next inspection must come soon even if the log is there already. */

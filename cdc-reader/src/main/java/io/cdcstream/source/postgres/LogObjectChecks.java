@@ -79,6 +79,9 @@ final class LogObjectChecks {
             problem("Invalid value for key 'offset': earliest, which is for MySQL.", "Use initial, latest or an LSN.");
         } else if (request.offset() instanceof StartOffset.At at && !standby) {
             checkOffset(at.position(), slot);
+            for (TableSchema table : tables) {
+                checkPublishedAtOffset(table);
+            }
         }
     }
 
@@ -104,6 +107,12 @@ final class LogObjectChecks {
                             : "Replication slot %s decodes database %s with %s, not %s with pgoutput."
                                     .formatted(slotName, slot.database(), slot.plugin(), config.database()),
                     "Name a pgoutput slot of this database, or leave slot_name out.");
+        } else if (slot.twoPhase()) {
+            problem(
+                    "Replication slot %s has two_phase on, so it sends transactions that may yet be rolled back."
+                            .formatted(slotName),
+                    "Run SELECT pg_copy_logical_replication_slot('%1$s', '%1$s_copy') and name the copy, which has it off."
+                            .formatted(slotName));
         } else if (slot.invalidated()) {
             problem(
                     "Replication slot invalidated: the server no longer keeps the log for %s.".formatted(slotName),
@@ -209,6 +218,18 @@ final class LogObjectChecks {
             problem(
                     "LSN %s lies beyond the end of the log, %s.".formatted(offset, end),
                     "Use an offset only with the server that it came from.");
+        }
+    }
+
+    /** The server leaves a change out if its table was not published at the time, and nothing marks the gap. */
+    private void checkPublishedAtOffset(TableSchema table) throws SQLException {
+        if (Catalog.isPublishedRecently(connection, table, slotName, publicationName)) {
+            findings.warnings()
+                    .add(new Problem(
+                            ("Publication %s was altered, or got %s, so recently that it may have been after the offset."
+                                            + " Changes between the two would be missing.")
+                                    .formatted(publicationName, table.id()),
+                            "VERIFY JOB tells whether they are."));
         }
     }
 

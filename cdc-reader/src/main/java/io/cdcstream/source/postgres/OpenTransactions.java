@@ -8,7 +8,9 @@ import io.cdcstream.source.jdbc.Connections;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits for other clients' transactions. They are found by their locks, which any account may see and which are released
@@ -27,10 +29,10 @@ final class OpenTransactions {
     private static final String WRITERS_HERE = WRITERS + " AND (l.pid IS NULL OR a.datname = current_database())";
 
     /** One that is idle has not begun to commit. Its state shows only to its own role and to monitoring roles. */
-    private static final String PUBLISHED_WRITERS = HOLDERS.formatted("l.virtualtransaction", """
+    private static final String COMMITTERS = HOLDERS.formatted("l.virtualtransaction", """
             l.locktype = 'relation' AND l.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
-            AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
             AND coalesce(a.state, '') NOT LIKE 'idle in transaction%'
+            AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
             AND EXISTS (SELECT FROM pg_publication_tables p
                 JOIN pg_namespace n ON n.nspname = p.schemaname
                 JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = p.tablename
@@ -38,9 +40,20 @@ final class OpenTransactions {
                     AND (c.oid = l.relation OR c.oid IN (SELECT pg_partition_ancestors(l.relation))))""");
 
     private final Connections pool;
+    private volatile @Nullable String obstacle;
 
     OpenTransactions(Connections pool) {
         this.pool = pool;
+    }
+
+    /** The wait that is under way, as a sentence. */
+    Optional<String> obstacle() {
+        return Optional.ofNullable(obstacle);
+    }
+
+    /** Outwaits those that are writing anywhere on the server. */
+    void outwaitAllWriters(Duration limit, String purpose) throws InterruptedException {
+        outwait(limit, purpose, WRITERS);
     }
 
     /** Outwaits those that are writing anywhere in the database. */
@@ -50,7 +63,7 @@ final class OpenTransactions {
 
     /** Outwaits those that may be committing a change to one of the publication's tables. */
     void outwaitCommits(Duration limit, String purpose, String publication) throws InterruptedException {
-        outwait(limit, purpose, PUBLISHED_WRITERS, publication);
+        outwait(limit, purpose, COMMITTERS, publication);
     }
 
     /** Explains a statement that timed out behind the cluster's writers. */
@@ -60,13 +73,18 @@ final class OpenTransactions {
 
     private void outwait(Duration limit, String purpose, String sql, Object... parameters) throws InterruptedException {
         Map<String, String> open = holders(sql, parameters);
-        boolean ended = open.isEmpty()
-                || Polling.until(limit, () -> {
-                    open.keySet().retainAll(holders(sql, parameters).keySet());
-                    return open.isEmpty();
-                });
-        if (!ended) {
-            throw blocked(limit, purpose, open.values());
+        try {
+            boolean ended = open.isEmpty()
+                    || Polling.until(limit, () -> {
+                        obstacle = "%s waits for %s.".formatted(purpose, describe(open.values()));
+                        open.keySet().retainAll(holders(sql, parameters).keySet());
+                        return open.isEmpty();
+                    });
+            if (!ended) {
+                throw blocked(limit, purpose, open.values());
+            }
+        } finally {
+            obstacle = null;
         }
     }
 
@@ -81,16 +99,13 @@ final class OpenTransactions {
     private static CdcException blocked(Duration limit, String purpose, Collection<String> holders) {
         return new CdcException(
                 ErrorCode.SOURCE_UNAVAILABLE,
-                "%s waited %d seconds for %s."
-                        .formatted(
-                                purpose,
-                                limit.toSeconds(),
-                                holders.isEmpty()
-                                        ? "a lock or a transaction of another client"
-                                        : holders.stream()
-                                                .distinct()
-                                                .limit(5)
-                                                .collect(joining(", ", "the open transaction of ", ""))),
+                "%s waited %d seconds for %s.".formatted(purpose, limit.toSeconds(), describe(holders)),
                 "Let it finish, or end it with pg_terminate_backend(<process>) or ROLLBACK PREPARED, and try again.");
+    }
+
+    private static String describe(Collection<String> holders) {
+        return holders.isEmpty()
+                ? "a lock or a transaction of another client"
+                : holders.stream().distinct().limit(5).collect(joining(", ", "the open transaction of ", ""));
     }
 }

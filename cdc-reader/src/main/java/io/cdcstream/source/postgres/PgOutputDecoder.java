@@ -11,15 +11,19 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.LogSink;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the messages of pgoutput's first protocol version, which has only committed transactions, into sink calls. */
 final class PgOutputDecoder {
     private final LogSink sink;
     private final Map<Long, CapturedTable> tables = new LinkedHashMap<>();
+    private final Set<Long> announced = new HashSet<>();
+    private final Rejoin rejoin;
     private final Inspector inspector;
     private final CommitVisibility visibility;
     private final boolean exactImages;
@@ -28,19 +32,26 @@ final class PgOutputDecoder {
 
     private Lsn position;
     private boolean pastResumption;
-    private boolean inTransaction;
+    private Phase phase = Phase.BETWEEN;
     private int transactionId;
-    private long commitTime;
-
-    /** The sink hears only of transactions that concern it. */
-    private boolean sinkBegun;
+    private Rejoin.Landmark transaction;
+    private Rejoin.Landmark landmark;
 
     /** A partition is announced after its table, just before the change in it. */
     private @Nullable Relation justAnnounced;
 
+    /** The sink hears only of transactions that concern it, and not of one from before its position. */
+    private enum Phase {
+        BETWEEN,
+        BEGUN,
+        DELIVERING,
+        PASSING
+    }
+
     PgOutputDecoder(
             LogSink sink,
             Position start,
+            Rejoin rejoin,
             List<CapturedTable> captured,
             Inspector inspector,
             CommitVisibility visibility,
@@ -48,17 +59,17 @@ final class PgOutputDecoder {
         this.sink = sink;
         this.position = Lsn.of(start);
         this.pastResumption = start.consumed() == 0;
+        this.rejoin = rejoin;
+        this.landmark = rejoin.landmark();
+        this.transaction = landmark;
         this.inspector = inspector;
         this.visibility = visibility;
         this.exactImages = exactImages;
         captured.forEach(table -> tables.put(Catalog.oid(table.schema()), table));
     }
 
-    static CdcException notUnderstood(String what) {
-        return new CdcException(
-                ErrorCode.UNSUPPORTED_CHANGE,
-                "The log holds " + what + ", which this release does not understand.",
-                "Please report it with the PostgreSQL version.");
+    Rejoin.Landmark landmark() {
+        return landmark;
     }
 
     Lsn position() {
@@ -66,7 +77,7 @@ final class PgOutputDecoder {
     }
 
     boolean inTransaction() {
-        return inTransaction;
+        return phase != Phase.BETWEEN;
     }
 
     /** False while the sink has yet to skip the part of a transaction that an earlier reader delivered. */
@@ -83,7 +94,11 @@ final class PgOutputDecoder {
 
     /** The server has sent all that was committed before the point. That says nothing inside a transaction. */
     void keepalive(Lsn point) throws InterruptedException {
-        if (!inTransaction && !position.reaches(point)) {
+        if (inTransaction()) {
+            return;
+        }
+        rejoin.passed(point);
+        if (!position.reaches(point)) {
             position = point;
             sink.advance(point);
         }
@@ -91,41 +106,55 @@ final class PgOutputDecoder {
 
     void decode(ByteBuffer message) throws InterruptedException {
         byte type = message.get();
+        Damage.unless(inTransaction() != (type == 'B'), "it is out of order");
         switch (type) {
-            case 'B' -> {
-                commitTime = message.getLong(message.position() + Long.BYTES);
-                transactionId = message.getInt(message.position() + 2 * Long.BYTES);
-                inTransaction = true;
-            }
-            // Flags and the commit's own LSN come before its end.
-            case 'C' -> commit(new Lsn(message.getLong(message.position() + 1 + Long.BYTES)));
+            case 'B' -> begin(message);
+            case 'C' -> commit(message);
             case 'R' -> announce(Relation.read(message));
             case 'I' -> change(Operation.INSERT, message);
             case 'U' -> change(Operation.UPDATE, message);
             case 'D' -> change(Operation.DELETE, message);
             case 'T' -> truncate(message);
-            case 'Y', 'O' -> {
-                // A type's name and a transaction's origin change no row.
-            }
-            default -> throw notUnderstood("a message of type '" + (char) type + "'");
+            // A type's name and a transaction's origin change no row.
+            case 'Y' -> Relation.names(message.position(message.position() + Integer.BYTES), 2);
+            case 'O' -> Relation.names(message.position(message.position() + Long.BYTES), 1);
+            default -> throw new IllegalArgumentException("its type '" + (char) type + "' is unknown");
         }
+        Damage.unless(!message.hasRemaining(), "it is longer than its content");
     }
 
-    private void commit(Lsn end) throws InterruptedException {
-        inTransaction = false;
-        if (sinkBegun) {
-            sinkBegun = false;
+    private void begin(ByteBuffer message) {
+        transaction = new Rejoin.Landmark(new Lsn(message.getLong()), message.getLong());
+        transactionId = message.getInt();
+        rejoin.passed(transaction.commit());
+        phase = Phase.BEGUN;
+    }
+
+    private void commit(ByteBuffer message) throws InterruptedException {
+        byte flags = message.get();
+        Lsn commit = new Lsn(message.getLong());
+        Lsn end = new Lsn(message.getLong());
+        Damage.unless(
+                flags == 0
+                        && transaction.equals(new Rejoin.Landmark(commit, message.getLong()))
+                        && !commit.reaches(end),
+                "it commits another transaction than was begun");
+        boolean delivered = phase == Phase.DELIVERING;
+        phase = Phase.BETWEEN;
+        justAnnounced = null;
+        if (delivered) {
             pastResumption = true;
             position = end;
+            landmark = transaction;
             sink.commit(end);
-        } else {
-            keepalive(end);
         }
+        keepalive(end);
     }
 
     private void announce(Relation relation) {
         CapturedTable table = tables.get(relation.oid());
-        justAnnounced = table == null ? relation : null;
+        announced.add(relation.oid());
+        justAnnounced = relation;
         if (table != null) {
             table.announce(relation);
         } else if (tables.values().stream()
@@ -138,24 +167,53 @@ final class PgOutputDecoder {
         }
     }
 
+    /** Null for a table that is not captured. */
+    private @Nullable CapturedTable table(ByteBuffer message) {
+        long oid = Integer.toUnsignedLong(message.getInt());
+        Damage.unless(announced.contains(oid), "it is about a table that was not announced");
+        return tables.get(oid);
+    }
+
+    private void requireForeign(@Nullable Relation changed) {
+        if (changed != null && (tables.containsKey(changed.oid()) || inspector.isFilledPartition(changed.oid()))) {
+            throw new CdcException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    ("The log holds changes to %s under another name than the job reads: it was attached to a partitioned"
+                                    + " table or detached from one, or publish_via_partition_root was changed.")
+                            .formatted(changed.id()),
+                    Advice.COPY_AGAIN);
+        }
+    }
+
     private void change(Operation operation, ByteBuffer message) throws InterruptedException {
-        CapturedTable table = tables.get(Integer.toUnsignedLong(message.getInt()));
-        Relation partition = justAnnounced;
+        CapturedTable table = table(message);
+        Relation changed = justAnnounced;
         justAnnounced = null;
         if (table == null) {
+            requireForeign(changed);
+        }
+        if (table == null || !delivers()) {
+            message.position(message.limit());
             return;
         }
-        beginSink();
+        Relation partition = changed == null || tables.containsKey(changed.oid()) ? null : changed;
+        if (partition != null) {
+            inspector.filling(table, partition.oid(), visibility, transactionId);
+        }
         if (table.catchUp(partition)) {
             sink.schemaChange(table.schema(), "");
         }
         int columns = table.schema().columns().size();
-        boolean oldLogged = message.get() != 'N';
+        byte image = message.get();
+        boolean oldLogged = operation.hasOldImage() && (image == 'K' || image == 'O');
         if (oldLogged) {
             oldRow.read(message, columns);
         }
+        Damage.unless(
+                operation.hasNewImage() ? (oldLogged ? message.get() : image) == 'N' : oldLogged,
+                "it lacks an image of its row");
         if (operation.hasNewImage()) {
-            newRow.read(oldLogged ? message.position(message.position() + 1) : message, columns);
+            newRow.read(message, columns);
             if (oldLogged && !newRow.isWhole()) {
                 newRow.fillFrom(oldRow);
             }
@@ -197,22 +255,24 @@ final class PgOutputDecoder {
         // CASCADE and RESTART IDENTITY do not matter: every table that was emptied is listed.
         message.get();
         for (int i = 0; i < count; i++) {
-            long oid = Integer.toUnsignedLong(message.getInt());
-            CapturedTable table = tables.get(oid);
-            if (table == null) {
-                continue;
+            CapturedTable table = table(message);
+            if (table != null && delivers()) {
+                visibility.await(transactionId);
+                inspector.truncated(table, transactionId);
+                sink.truncate(table.schema().id());
             }
-            visibility.await(transactionId);
-            inspector.truncated(table);
-            beginSink();
-            sink.truncate(table.schema().id());
         }
     }
 
-    private void beginSink() throws InterruptedException {
-        if (!sinkBegun) {
-            sink.begin(Timestamps.instant(commitTime));
-            sinkBegun = true;
+    /** The transaction concerns a captured table. Says whether the sink is to hear of it. */
+    private boolean delivers() throws InterruptedException {
+        if (phase == Phase.BEGUN) {
+            phase = rejoin.isNew(transaction) ? Phase.DELIVERING : Phase.PASSING;
+            if (phase == Phase.DELIVERING) {
+                sink.begin(Timestamps.instant(transaction.commitTime()));
+                sink.landmark(transaction.text());
+            }
         }
+        return phase == Phase.DELIVERING;
     }
 }

@@ -13,7 +13,6 @@ import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,7 +21,6 @@ import org.slf4j.LoggerFactory;
 /** Follows a replication slot, once it is sure that the slot still holds everything after the checkpoint. */
 final class PostgresLogReader implements LogReader {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresLogReader.class);
-    private static final Duration PREDECESSOR_LIMIT = Duration.ofSeconds(3);
 
     private final SourceConfig.Postgres config;
     private final Connector connector;
@@ -30,14 +28,19 @@ final class PostgresLogReader implements LogReader {
     private final Provisioner.@Nullable TemporarySlot temporary;
     private final Checkpoint from;
     private final Options options;
-    private final String slot;
-    private final Lsn start;
+    private final SlotAccess slot;
     private final Inspector.Request request = new Inspector.Request();
 
     private volatile boolean closed;
     private volatile @Nullable Connection connection;
     private volatile @Nullable ReplicationStream stream;
     private volatile @Nullable Lsn confirmed;
+
+    /** Whether the stream may pass confirmations on. */
+    private volatile boolean confirming;
+
+    /** Where a connection begins. */
+    private record Place(Position position, Rejoin.Landmark landmark) {}
 
     PostgresLogReader(
             SourceConfig.Postgres config,
@@ -52,27 +55,46 @@ final class PostgresLogReader implements LogReader {
         this.temporary = temporary;
         this.from = from;
         this.options = options;
-        this.slot = temporary == null ? config.slot().name() : temporary.name();
-        this.start = Lsn.of(requireNonNull(from.position()));
+        this.slot = new SlotAccess(pool, temporary == null ? config.slot().name() : temporary.name());
     }
 
     @Override
     public void run(LogSink sink) throws InterruptedException {
-        if (closed) {
-            return;
-        }
-        Connection replication = temporary == null ? connector.openReplication() : temporary.replication();
-        connection = replication;
-        try {
-            if (!closed) {
-                follow(open(replication), sink);
+        Position first = requireNonNull(from.position());
+        String known = from.landmark();
+        Place place =
+                new Place(first, known == null ? new Rejoin.Landmark(Lsn.of(first), 0) : Rejoin.Landmark.parse(known));
+        sink.landmark(place.landmark().text());
+        List<CapturedTable> tables = from.tables().stream()
+                .map(table -> new CapturedTable(
+                        table.schema(), pool, config.endpoint().zone()))
+                .toList();
+        Inspector inspector = new Inspector(pool, config.publication().name(), tables, options.workFolder());
+        while (!closed) {
+            Connection replication = temporary == null ? connector.openReplication() : temporary.replication();
+            connection = replication;
+            try {
+                Rejoin rejoin = rejoin(replication, place);
+                PgOutputDecoder decoder = new PgOutputDecoder(
+                        sink,
+                        place.position(),
+                        rejoin,
+                        tables,
+                        inspector,
+                        new CommitVisibility(pool, connector.silenceLimit(), this::keepAlive),
+                        options.exactImages());
+                follow(open(replication, place, rejoin), decoder, inspector, rejoin);
+                place = new Place(decoder.position().toPosition(), decoder.landmark());
+            } catch (SQLException e) {
+                if (!closed) {
+                    throw explain(e, Lsn.of(place.position()));
+                }
+            } finally {
+                confirming = false;
+                stream = null;
+                Connections.abort(replication);
             }
-        } catch (SQLException e) {
-            if (!closed) {
-                throw explain(e);
-            }
-        } finally {
-            Connections.abort(replication);
+            advanceFreeSlot(Lsn.of(place.position()));
         }
     }
 
@@ -122,52 +144,77 @@ final class PostgresLogReader implements LogReader {
         }
     }
 
-    private ReplicationStream open(Connection replication) throws SQLException, InterruptedException {
+    private Rejoin rejoin(Connection replication, Place place) throws SQLException, InterruptedException {
+        Lsn position = Lsn.of(place.position());
         String identity = Catalog.identity(replication);
         if (!identity.equals(from.sourceIdentity())) {
             throw lost("%s now leads to another server or database (%s) than the one that the position is from (%s)."
                     .formatted(config.endpoint().address(), identity, from.sourceIdentity()));
         }
-        if (!pool.call(Wal::insertPosition).reaches(start)) {
-            throw lost("The server's log ends before our position, %s, as after a restore.".formatted(start));
+        Lsn end = pool.call(Wal::insertPosition);
+        if (!end.reaches(position) || !end.reaches(place.landmark().commit())) {
+            throw lost(
+                    "The server's log ends before our position, %s, as after a restore, or on a standby that was behind the job when it was promoted."
+                            .formatted(position));
         }
-        if (temporary == null
-                && !Polling.until(
-                        PREDECESSOR_LIMIT, () -> closed || checkedSlot().holder() == 0)) {
-            throw new CdcException(
-                    ErrorCode.SOURCE_UNAVAILABLE,
-                    "Replication slot %s is in use by process %d."
-                            .formatted(slot, checkedSlot().holder()),
-                    "If that is an earlier connection of this job, the server ends it within a minute. Otherwise stop it.");
+        if (temporary == null) {
+            slot.awaitFree(position, () -> closed);
         }
+        return new Rejoin(position, place.landmark(), slot.covering(position).confirmed());
+    }
+
+    private ReplicationStream open(Connection replication, Place place, Rejoin rejoin) throws SQLException {
         ReplicationStream opened = new ReplicationStream(
-                replication,
+                Wire.of(replication),
                 connector.silenceLimit(),
-                slot,
+                slot.name(),
                 config.publication().name(),
-                start);
+                rejoin.start());
         // The server silently starts at the slot's position if that is later. Now nobody else can move it.
-        checkedSlot();
+        slot.covering(Lsn.of(place.position()));
         stream = opened;
-        sendConfirmation();
         return opened;
     }
 
-    private void follow(ReplicationStream open, LogSink sink) throws SQLException, InterruptedException {
-        List<CapturedTable> tables = from.tables().stream()
-                .map(table -> new CapturedTable(
-                        table.schema(), pool, config.endpoint().zone()))
-                .toList();
-        Inspector inspector = new Inspector(pool, config.publication().name(), tables, options.workFolder());
-        CommitVisibility visibility = new CommitVisibility(pool, connector.silenceLimit(), this::keepAlive);
-        PgOutputDecoder decoder = new PgOutputDecoder(
-                sink, requireNonNull(from.position()), tables, inspector, visibility, options.exactImages());
+    /**
+     * Reads until the reader is closed or needs a new connection. Where a confirmation would make us a synchronous
+     * standby, for which the application's commits would wait, the stream carries none: it ends now and then instead, so
+     * that the slot can be moved.
+     */
+    private void follow(ReplicationStream open, PgOutputDecoder decoder, Inspector inspector, Rejoin rejoin)
+            throws SQLException, InterruptedException {
+        boolean mute = temporary == null && slot.wouldBeSynchronous();
+        Lsn first = decoder.position();
+        long movingSince = System.nanoTime();
         while (!closed) {
-            if (!decoder.inTransaction()) {
-                inspector.inspectIfDue(decoder, request);
+            if (!mute && !confirming && rejoin.isProven()) {
+                confirming = true;
+                sendConfirmation();
+            }
+            if (decoder.position().equals(first)) {
+                movingSince = System.nanoTime();
+            }
+            if (!decoder.inTransaction()
+                    && inspector.inspectIfDue(decoder, request)
+                    && temporary == null
+                    && rejoin.isProven()
+                    && decoder.isPastResumption()
+                    && (mute
+                            ? System.nanoTime() - movingSince
+                                    >= connector.silenceLimit().toNanos()
+                            : slot.wouldBeSynchronous())) {
+                return;
             }
             open.keepAlive();
             open.pump(decoder);
+        }
+    }
+
+    private void advanceFreeSlot(Lsn position) throws InterruptedException {
+        Lsn point = confirmed;
+        if (!closed && point != null) {
+            slot.awaitFree(position, () -> closed);
+            slot.advance(point);
         }
     }
 
@@ -175,7 +222,7 @@ final class PostgresLogReader implements LogReader {
         ReplicationStream open = stream;
         Lsn point = confirmed;
         try {
-            if (open != null && point != null) {
+            if (open != null && point != null && confirming) {
                 open.confirm(point);
             }
         } catch (SQLException e) {
@@ -183,38 +230,18 @@ final class PostgresLogReader implements LogReader {
         }
     }
 
-    private Catalog.Slot checkedSlot() {
-        Catalog.Slot found = pool.call(jdbc -> Catalog.slot(jdbc, slot)).orElse(null);
-        if (found == null) {
-            throw invalidated("no longer exists: it was dropped, or the server is a promoted standby");
-        }
-        if (found.invalidated()) {
-            throw invalidated("fell too far behind, and the server removed its log (see max_slot_wal_keep_size)");
-        }
-        if (!start.reaches(found.confirmed())) {
-            throw invalidated(
-                    "is at %s, past our position %s: it was advanced or created again, and the changes between are gone"
-                            .formatted(found.confirmed(), start));
-        }
-        return found;
-    }
-
-    private CdcException explain(SQLException failure) {
+    private CdcException explain(SQLException failure, Lsn position) {
         CdcException plain = connector.explain(failure);
         if (plain.code().isTransient()) {
             return plain;
         }
-        if (temporary == null && stream == null) {
-            checkedSlot();
+        if (temporary == null) {
+            slot.covering(position);
         }
         return Connector.hasState(failure, Connector.UNDEFINED_OBJECT)
                 ? lost("Publication %s was dropped, or did not exist yet when a change after our position was made."
                         .formatted(config.publication().name()))
                 : plain;
-    }
-
-    private CdcException invalidated(String what) {
-        return lost("Replication slot invalidated: %s %s.".formatted(slot, what));
     }
 
     private static CdcException lost(String cause) {

@@ -34,6 +34,7 @@ public final class PostgresSource implements Source {
     private final Connector connector;
     private final Connections pool;
     private final Connections copyPool;
+    private final OpenTransactions others;
     private final Provisioner provisioner;
     private volatile @Nullable LogReader latestReader;
 
@@ -42,7 +43,8 @@ public final class PostgresSource implements Source {
         this.connector = new Connector(config);
         this.pool = connector.newPool();
         this.copyPool = connector.newBundledPool();
-        this.provisioner = new Provisioner(config, connector, pool);
+        this.others = new OpenTransactions(pool);
+        this.provisioner = new Provisioner(config, connector, pool, others);
     }
 
     @Override
@@ -90,12 +92,24 @@ public final class PostgresSource implements Source {
     }
 
     @Override
+    public Optional<String> obstacle() {
+        return others.obstacle();
+    }
+
+    @Override
+    public void spareWriters() {
+        if (config.publication().ours()) {
+            pool.call(connection ->
+                    WriteGuard.check(connection, config.publication().name()));
+        }
+    }
+
+    @Override
     public void awaitVisible(LogPoint point) throws InterruptedException {
-        new OpenTransactions(pool)
-                .outwaitCommits(
-                        connector.silenceLimit().multipliedBy(VISIBILITY_PATIENCE),
-                        "The snapshot",
-                        config.publication().name());
+        others.outwaitCommits(
+                connector.silenceLimit().multipliedBy(VISIBILITY_PATIENCE),
+                "The snapshot",
+                config.publication().name());
     }
 
     /** The planner scales its statistics to the table's present size, but assumes ten pages where it has none. */

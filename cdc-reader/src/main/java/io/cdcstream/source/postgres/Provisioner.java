@@ -20,6 +20,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +48,7 @@ final class Provisioner implements AutoCloseable {
     private final SourceObject publication;
     private final Connector connector;
     private final Connections pool;
+    private final OpenTransactions others;
     private final Duration patience;
 
     /** Removes what must not outlast this source: an ad-hoc read's objects, or those of a start that has not ended. */
@@ -54,11 +56,12 @@ final class Provisioner implements AutoCloseable {
 
     private volatile @Nullable TemporarySlot temporary;
 
-    Provisioner(SourceConfig.Postgres config, Connector connector, Connections pool) {
+    Provisioner(SourceConfig.Postgres config, Connector connector, Connections pool, OpenTransactions others) {
         this.slot = config.slot();
         this.publication = config.publication();
         this.connector = connector;
         this.pool = pool;
+        this.others = others;
         this.patience = connector.silenceLimit().dividedBy(2);
     }
 
@@ -75,13 +78,16 @@ final class Provisioner implements AutoCloseable {
             if (publication.ours()) {
                 create("publication " + publication.name(), publicationSql(tables, reserved), this::dropPublication);
             }
-            Lsn start = reserved == null ? startOfJob() : startOfStatement(reserved);
-            if (publication.ours() && !slot.ours()) {
-                // A transaction that wrote before the publication existed could not be decoded.
-                new OpenTransactions(pool)
-                        .outwaitWriters(patience, "Starting to use publication " + publication.name());
-                start = pool.call(Wal::reachableEnd);
+            if (slot.ours()) {
+                // The server would wait for them too, but without saying for whom.
+                others.outwaitAllWriters(patience, "Creating a replication slot");
+            } else if (!(request.offset() instanceof StartOffset.At) && isNewlyPublished(tables)) {
+                // What a transaction wrote before its table was published is not in the log.
+                others.outwaitWriters(patience, "Starting to use publication " + publication.name());
             }
+            List<TableFacts> facts =
+                    reserved == null ? tables.stream().map(this::factsOf).toList() : List.of();
+            Lsn start = reserved == null ? startOfJob() : startOfStatement(reserved);
             Checkpoint first = Checkpoint.first(
                     identity,
                     request.offset() instanceof StartOffset.At at
@@ -91,9 +97,8 @@ final class Provisioner implements AutoCloseable {
                             : start.toPosition(),
                     reserved != null
                             ? tables
-                            : tables.stream()
-                                    .map(table ->
-                                            TableWatch.withBaseline(new CatalogFacts(pool, publication.name()), table))
+                            : IntStream.range(0, tables.size())
+                                    .mapToObj(i -> TableWatch.withBaseline(pool, tables.get(i), facts.get(i)))
                                     .toList(),
                     request.offset().copiesTables());
             if (!request.adHoc()) {
@@ -130,6 +135,20 @@ final class Provisioner implements AutoCloseable {
         }
     }
 
+    private boolean isNewlyPublished(List<TableSchema> tables) {
+        return publication.ours()
+                || tables.stream()
+                        .anyMatch(table -> pool.call(connection ->
+                                Catalog.isPublishedRecently(connection, table, slot.name(), publication.name())));
+    }
+
+    private TableFacts factsOf(TableSchema table) {
+        return new CatalogFacts(pool, publication.name())
+                .read(table)
+                .orElseThrow(() -> new CdcException(
+                        ErrorCode.UNKNOWN_TABLE, "%s has just been dropped.".formatted(table.id()), "Try again."));
+    }
+
     private String identity() {
         try (Connection replication = connector.openReplication()) {
             return Catalog.identity(replication);
@@ -153,9 +172,11 @@ final class Provisioner implements AutoCloseable {
         if (!slot.ours()) {
             return pool.call(Wal::reachableEnd);
         }
+        String failover = pool.call(Catalog::version) >= Catalog.FAILS_OVER ? ", failover => true" : "";
         create(
                 "replication slot " + slot.name(),
-                "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')".formatted(Sql.literal(slot.name())),
+                "SELECT pg_create_logical_replication_slot(%s, 'pgoutput'%s)"
+                        .formatted(Sql.literal(slot.name()), failover),
                 cleaner -> dropSlot(cleaner, slot.name()));
         return confirmed(slot.name());
     }
@@ -231,7 +252,7 @@ final class Provisioner implements AutoCloseable {
 
     private CdcException explainCreating(String what, CdcException failure) {
         return Connector.hasState(failure.getCause(), QUERY_CANCELED)
-                ? new OpenTransactions(pool).blocking(patience, "Creating " + what)
+                ? others.blocking(patience, "Creating " + what)
                 : failure;
     }
 

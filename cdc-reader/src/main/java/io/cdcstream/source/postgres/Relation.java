@@ -31,6 +31,13 @@ record Relation(long oid, TableId id, boolean fullIdentity, List<Relation.Field>
         return new Relation(oid, id, fullIdentity, fields);
     }
 
+    /** Passes over names, as other messages hold them too. */
+    static void names(ByteBuffer message, int count) {
+        for (int i = 0; i < count; i++) {
+            string(message);
+        }
+    }
+
     private static String string(ByteBuffer message) {
         int from = message.position();
         int length = 0;

@@ -1,7 +1,6 @@
 package io.cdcstream.source.postgres;
 
 import java.nio.ByteBuffer;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,9 +22,9 @@ final class ReplicationStream {
     private volatile long lastStatus = System.nanoTime();
     private long confirmed;
 
-    ReplicationStream(Connection replication, Duration silenceLimit, String slot, String publication, Lsn start)
+    ReplicationStream(Wire wire, Duration silenceLimit, String slot, String publication, Lsn start)
             throws SQLException {
-        this.wire = new Wire(replication);
+        this.wire = wire;
         this.silenceLimit = silenceLimit;
         wire.query("START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names %s)"
                 .formatted(Sql.name(slot), start.serverForm(), Sql.literal(Sql.name(publication))));
@@ -39,7 +38,15 @@ final class ReplicationStream {
 
     /** Passes the next message on, or returns after a second without one. */
     void pump(PgOutputDecoder decoder) throws SQLException, InterruptedException {
-        switch (wire.next()) {
+        try {
+            dispatch(wire.next(), decoder);
+        } catch (RuntimeException e) {
+            throw Damage.of("a log message", e);
+        }
+    }
+
+    private void dispatch(int type, PgOutputDecoder decoder) throws SQLException, InterruptedException {
+        switch (type) {
             case Wire.COPY_DATA -> receive(wire.body(), decoder);
             case Wire.TIMED_OUT -> {
                 if (wire.silence().compareTo(silenceLimit) >= 0) {
@@ -56,9 +63,7 @@ final class ReplicationStream {
                     throw new SQLException(notice.getMessage(), Connector.UNDEFINED_OBJECT, notice);
                 }
             }
-            default -> {
-                // The server may report a changed setting at any time.
-            }
+            default -> Damage.unless(Wire.isIncidental(type), "its type is unknown");
         }
     }
 
@@ -88,6 +93,7 @@ final class ReplicationStream {
             decoder.decode(message.position(message.position() + DATA_HEADER_BYTES));
         } else if (type == 'k') {
             Lsn sent = new Lsn(message.getLong());
+            Damage.unless(message.remaining() == Long.BYTES + 1, "it is not as long as a keepalive");
             boolean replyWanted = message.get(message.position() + Long.BYTES) != 0;
             decoder.keepalive(sent);
             received = Math.max(received, sent.value());
@@ -95,7 +101,7 @@ final class ReplicationStream {
                 sendStatus(false);
             }
         } else {
-            throw PgOutputDecoder.notUnderstood("a replication message of type '" + (char) type + "'");
+            throw new IllegalArgumentException("its kind '" + (char) type + "' is unknown");
         }
     }
 

@@ -31,10 +31,6 @@ final class TableChecks {
                     WHERE i.indrelid = c.oid AND i.indisreplident AND k.conkey <@ (i.indkey::int2[])[0:i.indnkeyatts - 1])
             FROM tree JOIN pg_class c USING (oid) WHERE relkind <> 'p' ORDER BY 1""";
 
-    private static final String EXPRESSION = """
-            SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
-            WHERE adrelid = ?::int8::oid AND attname::text = ?""";
-
     private record Access(
             boolean usage,
             boolean select,
@@ -104,7 +100,7 @@ final class TableChecks {
         List<Catalog.Attribute> attributes = Catalog.attributes(connection, table.oid());
         checkAccess(access);
         checkKey(schema, attributes, access);
-        checkGenerated(table, attributes, parts.stream().anyMatch(Part::fullIdentity));
+        checkGenerated(attributes, parts.stream().anyMatch(Part::fullIdentity));
         if (readsLog) {
             parts.forEach(this::checkLogging);
         }
@@ -173,15 +169,13 @@ final class TableChecks {
         }
     }
 
-    private void checkGenerated(Catalog.Table table, List<Catalog.Attribute> attributes, boolean fullIdentity)
-            throws SQLException {
+    private void checkGenerated(List<Catalog.Attribute> attributes, boolean fullIdentity) throws SQLException {
         int version = Catalog.version(connection);
         for (Catalog.Attribute column : attributes) {
             if (column.isLogged(version)) {
                 continue;
             }
-            String cause =
-                    "PostgreSQL %d does not log the generated column %s of %s".formatted(version, column.name(), id);
+            String cause = Catalog.notLogged(version, column, id);
             if (column.keyPlace() > 0) {
                 problem(cause + ", which is part of its primary key.", "Give the table a key of ordinary columns.");
             } else if (readsLog && fullIdentity && version >= Catalog.PUBLISHES_GENERATED) {
@@ -189,17 +183,6 @@ final class TableChecks {
                         cause
                                 + ", and with REPLICA IDENTITY FULL it would refuse all updates once the table is published.",
                         "Make the column STORED, or run ALTER TABLE %s REPLICA IDENTITY DEFAULT.".formatted(name));
-            } else {
-                warn(
-                        cause + ", so it is left out.",
-                        "Compute it in the job's SELECT: %s."
-                                .formatted(Connections.query(
-                                                connection,
-                                                EXPRESSION,
-                                                row -> row.getString(1),
-                                                table.oid(),
-                                                column.name())
-                                        .get(0)));
             }
         }
     }

@@ -16,9 +16,7 @@ final class Tuple {
     private boolean whole;
 
     void read(ByteBuffer message, int columns) {
-        if (message.getShort() != columns) {
-            throw PgOutputDecoder.notUnderstood("a row with other columns than its table has");
-        }
+        Damage.unless(message.getShort() == columns, "its row has other columns than its table");
         if (offsets.length != columns) {
             offsets = new int[columns];
             lengths = new int[columns];
@@ -31,6 +29,8 @@ final class Tuple {
             switch (kind) {
                 case 't' -> {
                     lengths[i] = message.getInt();
+                    Damage.unless(
+                            lengths[i] >= 0 && lengths[i] <= message.remaining(), "a value is longer than its row");
                     offsets[i] = arrayOffset + message.position();
                     message.position(message.position() + lengths[i]);
                 }
@@ -39,7 +39,7 @@ final class Tuple {
                     lengths[i] = UNCHANGED;
                     whole = false;
                 }
-                default -> throw PgOutputDecoder.notUnderstood("a value of kind '" + (char) kind + "'");
+                default -> throw new IllegalArgumentException("a value is of the unknown kind '" + (char) kind + "'");
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -9,12 +11,14 @@ final class Wal {
     private static final int PAGE_HEADER_BYTES = 24;
     private static final int SEGMENT_HEADER_BYTES = 40;
 
+    /** Gives no row on a standby. */
     private static final String END = """
             SELECT (pg_current_wal_insert_lsn() - '0/0')::int8, (pg_current_wal_flush_lsn() - '0/0')::int8,
                 current_setting('wal_block_size')::int8, pg_size_bytes(current_setting('wal_segment_size')),
                 has_function_privilege(
                     (SELECT min(oid) FROM pg_proc WHERE proname = 'pg_logical_emit_message'
-                        AND proargtypes[2] = 'text'::regtype), 'EXECUTE')""";
+                        AND proargtypes[2] = 'text'::regtype), 'EXECUTE')
+            WHERE NOT pg_is_in_recovery()""";
 
     /**
      * A commit waits for the flush only if its transaction logged something. The message is rolled back, so no reader
@@ -71,6 +75,11 @@ final class Wal {
                                 lastRecordEnd(row.getLong(1), row.getLong(3), row.getLong(4)),
                                 row.getLong(2),
                                 row.getBoolean(5)))
-                .get(0);
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new CdcException(
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        "The server is a standby.",
+                        "The job goes on once it is promoted, or the address leads to the primary again."));
     }
 }

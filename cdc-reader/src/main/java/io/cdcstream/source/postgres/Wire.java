@@ -30,6 +30,7 @@ import org.postgresql.util.ServerErrorMessage;
 final class Wire {
     static final int TIMED_OUT = -1;
     static final int COPY_DATA = 'd';
+    static final int COPY_OUT = 'H';
     static final int COPY_BOTH = 'W';
     static final int COPY_DONE = 'c';
     static final int COMMAND_COMPLETE = 'C';
@@ -37,6 +38,7 @@ final class Wire {
     static final int READY = 'Z';
 
     private static final int ERROR = 'E';
+    private static final int SETTING = 'S';
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
     private static final int BUFFER_BYTES = 128 << 10;
     private static final int SMALL_READ_BYTES = 16 << 10;
@@ -58,16 +60,25 @@ final class Wire {
     /** The time spent in reads that timed out since the last byte came. */
     private Duration silence = Duration.ZERO;
 
-    Wire(Connection connection) throws SQLException {
+    Wire(Socket socket) {
+        this.socket = socket;
+    }
+
+    static Wire of(Connection connection) throws SQLException {
         try {
             Field stream = QueryExecutorBase.class.getDeclaredField("pgStream");
             stream.setAccessible(true);
-            socket = ((PGStream)
+            return new Wire(((PGStream)
                             stream.get(connection.unwrap(BaseConnection.class).getQueryExecutor()))
-                    .getSocket();
+                    .getSocket());
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("The bundled pgjdbc keeps its socket elsewhere", e);
         }
+    }
+
+    /** Whether the server may send such a message at any time. */
+    static boolean isIncidental(int type) {
+        return type == NOTICE || type == SETTING;
     }
 
     void setTimeout(Duration timeout) throws SQLException {
@@ -109,7 +120,8 @@ final class Wire {
             return TIMED_OUT;
         }
         int size = 1 + buffer.clear().getInt(start + 1);
-        if (size < HEADER_BYTES || size > MAX_MESSAGE_BYTES) {
+        Damage.unless(size >= HEADER_BYTES, "its length is impossible");
+        if (size > MAX_MESSAGE_BYTES) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "PostgreSQL sent a row of %d bytes, and the limit is %d.".formatted(size, MAX_MESSAGE_BYTES),
@@ -118,7 +130,7 @@ final class Wire {
         if (!fill(size)) {
             return TIMED_OUT;
         }
-        int type = buffer.get(start);
+        int type = Byte.toUnsignedInt(buffer.get(start));
         buffer.limit(start + size).position(start + HEADER_BYTES);
         start += size;
         if (type == ERROR) {
@@ -159,28 +171,25 @@ final class Wire {
         if (end - start >= needed) {
             return true;
         }
-        int capacity = Math.max(needed, BUFFER_BYTES);
-        byte[] from = bytes;
-        if (capacity != bytes.length) {
-            bytes = new byte[capacity];
-            buffer = ByteBuffer.wrap(bytes);
-        }
-        System.arraycopy(from, start, bytes, 0, end - start);
-        end -= start;
-        start = 0;
+        compact(needed <= BUFFER_BYTES ? BUFFER_BYTES : bytes.length);
         long began = 0;
         try {
             while (end < needed) {
                 if (gathering && lastReadSmall) {
                     LockSupport.parkNanos(GATHER_NANOS);
                 }
+                if (end == bytes.length) {
+                    // In steps, so that only bytes that really come can take memory.
+                    compact((int) Math.min(needed, 4L * bytes.length));
+                }
                 began = System.nanoTime();
-                int count = socket.getInputStream().read(bytes, end, capacity - end);
+                int count = socket.getInputStream()
+                        .read(bytes, end, Math.min(bytes.length, Math.max(needed, BUFFER_BYTES)) - end);
                 if (count < 0) {
                     throw new EOFException("the server closed it");
                 }
                 end += count;
-                lastReadSmall = count < SMALL_READ_BYTES && end < capacity;
+                lastReadSmall = count < SMALL_READ_BYTES && end < bytes.length;
                 silence = Duration.ZERO;
             }
             return true;
@@ -190,6 +199,18 @@ final class Wire {
         } catch (IOException e) {
             throw lost(e);
         }
+    }
+
+    /** Moves what has arrived to the front of a buffer of this size. */
+    private void compact(int capacity) {
+        byte[] from = bytes;
+        if (capacity != bytes.length) {
+            bytes = new byte[capacity];
+            buffer = ByteBuffer.wrap(bytes);
+        }
+        System.arraycopy(from, start, bytes, 0, end - start);
+        end -= start;
+        start = 0;
     }
 
     private static SQLException lost(IOException origin) {

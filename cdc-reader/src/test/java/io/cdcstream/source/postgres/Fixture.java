@@ -1,10 +1,12 @@
 package io.cdcstream.source.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
+import io.cdcstream.error.CdcException;
 import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.source.Endpoint;
 import io.cdcstream.source.Findings;
@@ -108,6 +110,13 @@ final class Fixture implements AutoCloseable {
 
     Reading resume(Checkpoint from) {
         return read(source(), from);
+    }
+
+    /** What a job that is resumed fails with before a WAIT JOB would return, or null. */
+    CdcException failureFrom(Checkpoint from) {
+        try (Reading reading = resume(from)) {
+            return catchThrowableOfType(CdcException.class, reading::catchUpChecked);
+        }
     }
 
     /** The checkpoint of a job that was started and is now paused. */

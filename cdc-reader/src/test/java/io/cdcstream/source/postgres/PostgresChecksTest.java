@@ -133,21 +133,12 @@ class PostgresChecksTest extends PostgresTestBase {
     @Test
     void anUnpreparedServerIsRefusedButCanGiveASnapshot(@TempDir Path folder) throws Exception {
         try (SourceServer server = TestDatabases.start(
-                        Engine.POSTGRES,
-                        "wal_level=replica",
-                        "max_replication_slots=0",
-                        "max_wal_senders=0",
-                        "synchronous_standby_names=*",
-                        "synchronous_commit=local");
+                        Engine.POSTGRES, "wal_level=replica", "max_replication_slots=0", "max_wal_senders=0");
                 Fixture unprepared = new Fixture(server, folder)) {
             unprepared.db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
             assertThat(unprepared.check(INITIAL).problems().toString())
                     .contains(
-                            "wal_level=replica",
-                            "rds.logical_replication",
-                            "max_replication_slots",
-                            "max_wal_senders",
-                            "synchronous_standby_names");
+                            "wal_level=replica", "rds.logical_replication", "max_replication_slots", "max_wal_senders");
             assertThat(unprepared.start(SNAPSHOT).catchUp()).containsExactly("r 1|a");
         }
     }

@@ -1,49 +1,152 @@
 package io.cdcstream.source.postgres;
 
-import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.error.CdcException;
+import io.cdcstream.testing.Feature;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What changes a table, or loses its log, without any row event. */
 class PostgresGapsTest extends PostgresTestBase {
-    private static final String PARTITIONED = """
-            CREATE TABLE t (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
-            CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10);
-            CREATE TABLE mid (v text, id int NOT NULL);
-            ALTER TABLE t ATTACH PARTITION mid FOR VALUES FROM (10) TO (20);
-            INSERT INTO t VALUES (1, 'a'), (11, 'b')""";
+    private static final String MOODS = """
+            CREATE TYPE mood AS ENUM ('ok', 'bad'); CREATE TYPE pair AS (a int, b mood);
+            CREATE TABLE t (id int PRIMARY KEY, v mood, p pair[], s varchar(9), n int DEFAULT 5)""";
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             SELECT pg_drop_replication_slot('$slot')                           | Replication slot invalidated
             SELECT pg_replication_slot_advance('$slot', pg_current_wal_lsn())  | past our position
             SELECT pg_drop_replication_slot('$slot'); SELECT pg_create_logical_replication_slot('$slot', 'pgoutput') | past our position
-            DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, v mood)          | public.t was dropped
+            DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, v text)          | public.t was dropped
             ALTER TABLE t RENAME TO u                                          | renamed to public.u
             ALTER PUBLICATION doris_pub_1 DROP TABLE t; ALTER PUBLICATION doris_pub_1 ADD TABLE t | taken out
             ALTER PUBLICATION doris_pub_1 SET (publish = 'insert')             | dropped or altered
+            ALTER PUBLICATION doris_pub_1 SET (publish = 'insert'); DELETE FROM t; ALTER PUBLICATION doris_pub_1 SET (publish = 'insert, update, delete, truncate') | is now as it was before
             ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, v)      | primary key of public.t was changed
-            ALTER TABLE t DROP v, ADD v mood                                   | column v of public.t was replaced
-            ALTER TABLE t ALTER id TYPE int USING id + 1                       | rewrote the rows
-            ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'                        | renamed to 'fine'
+            ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id) DEFERRABLE | primary key of public.t was changed
             """)
     void aResumedJobStopsAfter(String statements, String phrase) {
-        db.execute("CREATE TYPE mood AS ENUM ('ok')", "CREATE TABLE t (id int PRIMARY KEY, v mood)");
-        Checkpoint checkpoint = job.paused();
-        db.execute("INSERT INTO t VALUES (1, 'ok')");
-        db.execute(statements.replace("$slot", job.slot.name()).split("; "));
+        db.execute(TABLE);
+        assertStopsAfter(statements.replace("$slot", job.slot.name()), phrase);
+    }
 
-        CdcException failure = job.resume(checkpoint).failure();
-        assertThat(failure).hasMessageContainingAll(phrase, "RESYNC JOB");
-        assertThat(failure.code().isTransient()).isFalse();
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            text | ALTER TABLE t SET UNLOGGED | was made UNLOGGED
+            text | ALTER TABLE t SET UNLOGGED; DELETE FROM t; ALTER TABLE t SET LOGGED; VACUUM FULL t | may have made it UNLOGGED
+            int  | TRUNCATE t; ALTER TABLE t SET UNLOGGED; INSERT INTO t VALUES (2); ALTER TABLE t SET LOGGED | may have made it UNLOGGED
+            int  | CREATE TABLE whole (LIKE t) PARTITION BY LIST (id); ALTER TABLE whole ATTACH PARTITION t DEFAULT; DELETE FROM t; ALTER TABLE whole DETACH PARTITION t | under another name
+            """)
+    void underAPublicationOfAllTablesAJobStopsAfter(String type, String statements, String phrase) {
+        db.execute("CREATE TABLE t (id int PRIMARY KEY, v %s)".formatted(type));
+        job.useOwnPublication("FOR ALL TABLES WITH (publish_via_partition_root = true)");
+        assertStopsAfter(statements, phrase);
+    }
+
+    @Test
+    void aTableThatLeftItsPublishedSchemaForAWhileStopsTheJob() {
+        db.server().assume(Feature.POSTGRES_15);
+        db.execute(TABLE, "CREATE SCHEMA away");
+        job.useOwnPublication("FOR TABLES IN SCHEMA public");
+        assertStopsAfter(
+                "ALTER TABLE t SET SCHEMA away; DELETE FROM away.t; ALTER TABLE away.t SET SCHEMA public", "taken out");
+    }
+
+    @Test
+    void aStopHoldsWhenItsCauseIsUndoneButARenameCanBe() {
+        db.execute(TABLE);
+        job.useOwnPublication("FOR ALL TABLES");
+        Checkpoint checkpoint = job.paused();
+        db.execute("ALTER TABLE t RENAME TO u", "INSERT INTO u VALUES (1, 'a')");
+        assertThat(job.failureFrom(checkpoint)).hasMessageContaining("Rename it back");
+        db.execute("ALTER TABLE u RENAME TO t");
+        try (Reading reading = job.resume(checkpoint)) {
+            assertThat(reading.catchUpChecked()).containsExactly("c 1|a");
+        }
+
+        db.execute("ALTER TABLE t DROP CONSTRAINT t_pkey");
+        assertThat(job.failureFrom(checkpoint)).hasMessageContaining("changed or dropped");
+        db.execute("ALTER TABLE t ADD PRIMARY KEY (id)");
+        assertThat(job.failureFrom(checkpoint)).hasMessageContaining("changed or dropped");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ALTER TABLE t DROP v, ADD v mood                                   | v    | was replaced by another
+            ALTER TABLE t ALTER id TYPE int USING id + 1                       | id   | rewrote the values
+            ALTER TABLE t ALTER s TYPE varchar(20) USING upper(s), ADD c int   | s    | rewrote the values
+            ALTER TABLE t ALTER n TYPE int USING 7; GRANT SELECT ON t TO PUBLIC; VACUUM FULL t | n | rewrote the values
+            ALTER TABLE t ALTER n TYPE numeric(2, 0) USING n / 2; ALTER TABLE t ALTER n TYPE int | n | rewrote the values
+            TRUNCATE t; INSERT INTO t VALUES (2); ALTER TABLE t ALTER s TYPE varchar(9) USING 'x' | s | rewrote the values
+            ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'; ALTER TYPE mood RENAME VALUE 'fine' TO 'ok' | v p | label 'ok'
+            ALTER TYPE pair ADD ATTRIBUTE c int                                | p    | got other fields
+            """)
+    void valuesThatChangeWithoutARowChangeMarkTheirColumn(String statements, String columns, String phrase) {
+        db.execute(MOODS, "INSERT INTO t VALUES (1, 'ok', NULL, 'a')");
+        Checkpoint checkpoint = job.paused();
+        db.execute(statements.split("; "));
+
+        // A job that stopped at the mark meets it again.
+        for (int attempt = 0; attempt < 2; attempt++) {
+            try (Reading reading = job.resume(checkpoint)) {
+                reading.catchUpChecked();
+                assertThat(reading.schema().columns())
+                        .filteredOn(column -> column.rewrites() > 0)
+                        .allSatisfy(column -> assertThat(column.attributes().get(SourceColumn.REWRITE_CAUSE))
+                                .contains(phrase, "column " + column.name()))
+                        .extracting(SourceColumn::name)
+                        .containsExactly(columns.split(" "));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            FOR TABLE t    | text
+            FOR TABLE t    | int
+            FOR ALL TABLES | text
+            FOR ALL TABLES | int
+            """)
+    void maintenanceIsHarmless(String publication, String type) {
+        db.execute("CREATE TABLE t (id int PRIMARY KEY, v %s)".formatted(type), "INSERT INTO t VALUES (1, '1')");
+        job.useOwnPublication(publication);
+        Checkpoint checkpoint = job.paused();
+        db.execute(
+                "ALTER TABLE t ALTER v SET NOT NULL, ALTER v SET STATISTICS 5",
+                "CLUSTER t USING t_pkey",
+                "REINDEX TABLE CONCURRENTLY t",
+                "VACUUM (FULL, FREEZE) t, pg_publication, pg_publication_rel, pg_attribute",
+                "ALTER PUBLICATION mine SET (publish_via_partition_root = true)");
+        Reading first = job.resume(checkpoint);
+        assertThat(first.catchUpChecked()).isEmpty();
+        first.close();
+
+        db.execute(
+                "BEGIN; SAVEPOINT s; TRUNCATE t; ALTER TABLE t ALTER v DROP NOT NULL; INSERT INTO t VALUES (2, '2'); COMMIT");
+        assertThat(job.resume(first.checkpoint).catchUpChecked()).containsExactly("truncate", "c 2|2");
+    }
+
+    @Test
+    void aKeyThatWasMadeAnewAndALateHeirAreWarnedOf() {
+        db.execute(TABLE, "ALTER TABLE t REPLICA IDENTITY FULL");
+        Checkpoint checkpoint = job.paused();
+        db.execute(
+                "ALTER TABLE t DROP CONSTRAINT t_pkey",
+                "INSERT INTO t VALUES (1, 'a'), (1, 'b')",
+                "DELETE FROM t WHERE v = 'b'",
+                "ALTER TABLE t ADD PRIMARY KEY (id)",
+                "CREATE TABLE keyless () INHERITS (t)",
+                "INSERT INTO keyless VALUES (2, 'c')",
+                "UPDATE t SET v = 'd'");
+        Reading reading = job.resume(checkpoint);
+        reading.catchUpChecked();
+        assertThat(reading.schema().warnings().toString()).contains("was made anew", "public.keyless now inherits");
     }
 
     @Test
@@ -60,24 +163,6 @@ class PostgresGapsTest extends PostgresTestBase {
     }
 
     @Test
-    void aNewFileThatTheLogExplainsOrThatKeepsTheRowsIsHarmless() {
-        db.execute(TABLE);
-        Checkpoint checkpoint = job.paused();
-        db.execute("BEGIN; TRUNCATE t; INSERT INTO t VALUES (1, 'a'); COMMIT");
-        Reading first = job.resume(checkpoint);
-        assertThat(first.catchUp()).containsExactly("truncate", "c 1|a");
-        first.close();
-
-        // The added column shows that two more inspections have passed.
-        db.execute("VACUUM FULL t");
-        Reading second = job.resume(first.checkpoint);
-        db.execute("INSERT INTO t VALUES (2, 'b')");
-        assertThat(second.catchUp()).containsExactly("c 2|b");
-        db.execute("ALTER TABLE t ADD c int");
-        assertThat(second.nextEntries()).containsExactly("v2 id INT, v STRING, c INT");
-    }
-
-    @Test
     void aRunningJobStopsWhenItsTableIsDropped() {
         db.execute(TABLE);
         Reading reading = job.start(LATEST);
@@ -87,52 +172,13 @@ class PostgresGapsTest extends PostgresTestBase {
         assertThat(reading.failure()).hasMessageContaining("public.t was dropped");
     }
 
-    @Test
-    void partitionsAreReadAsOneTableThroughHarmlessMaintenance() {
-        db.execute(PARTITIONED);
-        Reading first = job.start(INITIAL);
-        assertThat(first.catchUp()).containsExactlyInAnyOrder("r 1|a", "r 11|b");
-        first.close();
-        db.execute(
-                "CREATE TABLE high PARTITION OF t FOR VALUES FROM (20) TO (30); INSERT INTO t VALUES (21, 'c')",
-                "UPDATE t SET id = 22 WHERE id = 11",
-                "VACUUM FULL low");
-        Reading second = job.resume(first.checkpoint);
-        assertThat(second.catchUp()).containsExactly("c 21|c", "d 11|?", "c 22|b");
-        second.close();
-        db.execute("TRUNCATE t");
-        Reading third = job.resume(second.checkpoint);
-        assertThat(third.catchUp()).containsExactly("truncate");
-        third.close();
-
-        // Only the work folder knows of this partition.
-        db.execute("DROP TABLE high");
-        assertThat(job.resume(third.checkpoint).failure()).hasMessageContaining("detached or dropped");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ALTER TABLE t DETACH PARTITION low | detached or dropped
-            TRUNCATE low                       | partition public.low of public.t was truncated
-            CREATE TABLE high (LIKE t); INSERT INTO high VALUES (21); ALTER TABLE t ATTACH PARTITION high DEFAULT | with rows in it
-            """)
-    void aPartitionedTableStopsAfter(String statements, String phrase) {
-        db.execute(PARTITIONED);
+    private void assertStopsAfter(String statements, String phrase) {
         Checkpoint checkpoint = job.paused();
-        db.execute("BEGIN; " + statements + "; COMMIT");
-        assertThat(job.resume(checkpoint).failure()).hasMessageContaining(phrase);
-    }
+        db.execute("INSERT INTO t VALUES (1, '1')");
+        db.execute(statements.split("; "));
 
-    @Test
-    void aNewPartitionWithoutFullIdentityDoesNotPassMissingValuesOffAsNull() {
-        db.execute(PARTITIONED);
-        Stream.of("t", "low", "mid").forEach(table -> db.execute("ALTER TABLE " + table + " REPLICA IDENTITY FULL"));
-        Reading reading = job.start(LATEST);
-        db.execute(
-                "DELETE FROM t WHERE id = 11",
-                "CREATE TABLE high PARTITION OF t DEFAULT",
-                "INSERT INTO t VALUES (21, 'c')",
-                "DELETE FROM t WHERE id = 21");
-        assertThat(reading.catchUp()).containsExactly("d 11|b", "v2 id INT, v STRING", "c 21|c", "d 21|?");
+        CdcException failure = job.failureFrom(checkpoint);
+        assertThat(failure).hasMessageContainingAll(phrase, "RESYNC JOB");
+        assertThat(failure.code().isTransient()).isFalse();
     }
 }

@@ -3,20 +3,18 @@ package io.cdcstream.source.postgres;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.error.Problem;
 import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class PostgresLogTest extends PostgresTestBase {
@@ -87,7 +85,7 @@ class PostgresLogTest extends PostgresTestBase {
                         "c 3|c|2.0",
                         "v3 id BIGINT, c DECIMAL(4,1)",
                         "c 4|3.0");
-        assertThat(job.resume(checkpoint).catchUp()).isEmpty();
+        assertThat(job.resume(checkpoint).catchUp()).noneMatch(line -> line.startsWith("c "));
     }
 
     @Test
@@ -99,6 +97,7 @@ class PostgresLogTest extends PostgresTestBase {
         Reading reading = job.resume(checkpoint);
         assertThat(reading.nextEntries()).containsExactly("c 1|7");
         assertThat(reading.nextEntries()).containsExactly("v2 id INT, v INT, c INT");
+        reading.catchUpChecked();
         db.execute("INSERT INTO t VALUES (2, 8)");
         assertThat(reading.catchUp()).containsExactly("c 2|8|11");
     }
@@ -149,12 +148,12 @@ class PostgresLogTest extends PostgresTestBase {
     }
 
     @Test
-    void aGeneratedColumnIsCarriedOrLeftOutWithAWarningAndUpdatesKeepWorking() {
+    void aGeneratedColumnIsCarriedOrLeftOutWithItsExpressionAndUpdatesKeepWorking() {
         db.execute(
                 "CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (n * 2) STORED, n int)",
                 "ALTER TABLE t REPLICA IDENTITY FULL",
                 "INSERT INTO t (id, n) VALUES (1, 2)");
-        List<Problem> warnings = job.check(INITIAL).warnings();
+        Map<String, String> leftOut = job.source().describe(Fixture.T).leftOut();
         Reading reading = job.start(INITIAL);
         List<String> lines = new ArrayList<>(reading.catchUp());
         db.execute("UPDATE t SET n = 3");
@@ -162,10 +161,10 @@ class PostgresLogTest extends PostgresTestBase {
 
         if (db.server().supports(Feature.POSTGRES_18)) {
             assertThat(lines).containsExactly("r 1|4|2", "u 1|4|2 > 1|6|3");
-            assertThat(warnings).isEmpty();
+            assertThat(leftOut).isEmpty();
         } else {
             assertThat(lines).containsExactly("r 1|2", "u 1|2 > 1|3");
-            assertThat(warnings).singleElement().asString().contains("twice", "(n * 2)");
+            assertThat(leftOut.get("twice")).contains("(n * 2)");
         }
     }
 
@@ -197,12 +196,5 @@ class PostgresLogTest extends PostgresTestBase {
             proxy.setLatency(Fixture.DEADLINE);
             assertThat(reading.failure().code()).isEqualTo(ErrorCode.SOURCE_UNAVAILABLE);
         }
-    }
-
-    @Test
-    void anUnknownMessageStopsTheReader() {
-        PgOutputDecoder decoder = new PgOutputDecoder(null, new Lsn(1).toPosition(), List.of(), null, null, false);
-        assertThatThrownBy(() -> decoder.decode(ByteBuffer.wrap(new byte[] {'S'})))
-                .hasMessageContaining("type 'S'");
     }
 }

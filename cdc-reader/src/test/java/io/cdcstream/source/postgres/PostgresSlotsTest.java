@@ -78,7 +78,8 @@ class PostgresSlotsTest extends PostgresTestBase {
             Source source = job.source();
             CompletableFuture<Checkpoint> start =
                     CompletableFuture.supplyAsync(() -> source.start(Fixture.request(LATEST, false)));
-            eventually(() -> assertThat(job.slotsAndPublications()).hasSize(2));
+            String process = Sql.firstRow(blocker, "SELECT pg_backend_pid()").get(0);
+            eventually(() -> assertThat(source.obstacle().orElse("")).contains("waits for", "process " + process));
             source.close();
             assertThatThrownBy(start::join).hasCauseInstanceOf(CdcException.class);
             blocker.commit();

@@ -9,6 +9,7 @@ import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
@@ -42,6 +43,20 @@ final class Reading implements AutoCloseable {
         LogPoint end = checkpoint.position() == null ? null : source.logEnd();
         return until(() -> !checkpoint.copying()
                 && (end == null || source.locate(checkpoint.position()).reaches(end)));
+    }
+
+    /** Like WAIT JOB, this also waits for what the catalog has to add. */
+    List<String> catchUpChecked() {
+        int before = entries.size();
+        LogPoint end = source.logEnd();
+        until(() -> reader.hasChecked(end));
+        poll(Duration.ZERO);
+        catchUp();
+        return entries.stream().skip(before).flatMap(Reading::lines).toList();
+    }
+
+    TableSchema schema() {
+        return checkpoint.tables().get(0).schema();
     }
 
     List<String> nextEntries() {
@@ -81,17 +96,21 @@ final class Reading implements AutoCloseable {
         Instant deadline = Instant.now().plus(Fixture.DEADLINE);
         while (!done.getAsBoolean()) {
             assertThat(Instant.now()).as("time to read").isBefore(deadline);
-            try {
-                Batch batch = reader.poll(Duration.ofSeconds(1));
-                if (batch != null) {
-                    entries.addAll(batch.entries());
-                    checkpoint = batch.checkpoint();
-                }
-            } catch (InterruptedException e) {
-                throw new AssertionError(e);
-            }
+            poll(Duration.ofMillis(20));
         }
         return entries.stream().skip(before).flatMap(Reading::lines).toList();
+    }
+
+    private void poll(Duration timeout) {
+        try {
+            Batch batch = reader.poll(timeout);
+            if (batch != null) {
+                entries.addAll(batch.entries());
+                checkpoint = batch.checkpoint();
+            }
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private static Stream<String> lines(Entry entry) {

@@ -1,0 +1,179 @@
+package io.cdcstream.source.postgres;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.source.jdbc.Connections;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * What may have happened to a table's rows between two looks at the catalog. The log up to the second look has the last
+ * word, because it may hold a TRUNCATE that explains a new file, or the first row of a partition.
+ */
+final class Suspicions {
+    private final TableSchema table;
+    private final TableFacts before;
+    private final TableFacts now;
+    private final List<UnaryOperator<WatchState>> verdicts = new ArrayList<>();
+
+    Suspicions(Connections pool, TableSchema table, TableFacts before, TableFacts now) {
+        this.table = table;
+        this.before = before;
+        this.now = now;
+        before.columns().forEach(this::compareColumn);
+        compareKeyAndHeirs();
+        now.leaves().forEach((oid, leaf) -> {
+            if (!leaf.equals(before.leaves().get(oid))) {
+                LeafRows.of(pool, table, oid).ifPresent(rows -> compareLeaf(oid, leaf, rows));
+            }
+        });
+    }
+
+    boolean isEmpty() {
+        return verdicts.isEmpty();
+    }
+
+    /** The state as of the second look. Unless there are no suspicions, call it once the log has passed that look. */
+    WatchState judge(WatchState known) {
+        WatchState state = known.withFacts(now.remembering(before.columns().entrySet().stream()
+                .filter(column -> table.indexOf(column.getKey()) >= 0)
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue))));
+        for (UnaryOperator<WatchState> verdict : verdicts) {
+            state = verdict.apply(state);
+        }
+        return state;
+    }
+
+    private void compareColumn(String name, TableFacts.Column was) {
+        TableFacts.Column is = now.columns().get(name);
+        if (is == null) {
+            return;
+        }
+        if (is.number() != was.number()) {
+            rewriteIf(state -> true, name, "column %s was replaced by another of that name".formatted(name));
+            return;
+        }
+        was.spelling().entrySet().stream()
+                .filter(item -> !item.getValue().equals(is.spelling().getOrDefault(item.getKey(), item.getValue())))
+                .findFirst()
+                .ifPresent(item -> rewriteIf(
+                        state -> true,
+                        name,
+                        item.getKey().startsWith("label")
+                                ? "the enum label '%s' of column %s was renamed, which the log does not report"
+                                        .formatted(item.getValue().split(" ", 2)[1], name)
+                                : "a composite type in column %s got other fields, which the log does not report"
+                                        .formatted(name)));
+    }
+
+    private void compareKeyAndHeirs() {
+        boolean keyRetyped = table.keyColumns().stream().anyMatch(column -> {
+            TableFacts.Column was = before.columns().get(column.name());
+            TableFacts.Column is = now.columns().get(column.name());
+            return was != null && is != null && !was.type().equals(is.type());
+        });
+        if (now.keyConstraint() != before.keyConstraint() && !keyRetyped) {
+            warn(
+                    "key",
+                    ("The primary key of %s was made anew. If rows shared a key meanwhile, or its order changed during the"
+                                    + " copy, the target may differ. VERIFY JOB tells whether it does.")
+                            .formatted(table.id()));
+        }
+        if (before.heir() == null && now.heir() != null) {
+            warn(
+                    "heir",
+                    "%s now inherits from %s, and its rows are not read with it. Give it a job of its own."
+                            .formatted(now.heir(), table.id()));
+        }
+    }
+
+    private void compareLeaf(long oid, TableFacts.Leaf is, LeafRows rows) {
+        TableFacts.Leaf was = before.leaves().get(oid);
+        if (was == null) {
+            suspectNewPartition(oid, is, rows);
+        } else if (!was.links().equals(is.links())) {
+            boolean occupied = rows.hasRows();
+            stopIf(
+                    state -> occupied || state.filled().contains(oid),
+                    "The partition %s of %s was detached, at least for a while".formatted(rows.name(), table.id()));
+        } else if (was.file() != is.file() && was.keyFile() != is.keyFile()) {
+            boolean sameOverflow = was.overflow() == is.overflow();
+            if (Catalog.isPartitioned(table)) {
+                suspectPartitionFile(oid, rows, sameOverflow);
+            } else if (!sameOverflow || is.overflow() == 0) {
+                suspectRewrite(rows, sameOverflow);
+            }
+        }
+    }
+
+    private void suspectNewPartition(long oid, TableFacts.Leaf is, LeafRows rows) {
+        List<LeafRows.Moment> attachments = rows.attachments(before.horizon());
+        if (!attachments.isEmpty() && rows.hasRows()) {
+            boolean older = attachments.stream().anyMatch(rows::hasRowsFromBefore);
+            stopIf(
+                    state -> older || !state.filled().contains(oid),
+                    "%s was attached to %s with rows in it".formatted(rows.name(), table.id()));
+        }
+        // A table's first file has its OID. Attaching it writes the same catalog rows as a new file does.
+        if (is.file() != oid && attachments.stream().noneMatch(moment -> moment.transaction() == rows.fileWriter())) {
+            suspectPartitionFile(oid, rows, true);
+        }
+    }
+
+    private void suspectPartitionFile(long oid, LeafRows rows, boolean sameOverflow) {
+        if (rows.keptRows(before.horizon())) {
+            return;
+        }
+        boolean occupied = rows.hasRows();
+        stopIf(
+                notTruncated(rows, sameOverflow)
+                        .and(state -> occupied || state.filled().contains(oid)),
+                "The partition %s of %s was truncated or rewritten".formatted(rows.name(), table.id()));
+    }
+
+    private void suspectRewrite(LeafRows rows, boolean sameOverflow) {
+        TableFacts.Publishing publishing = now.publishing();
+        if (publishing != null && !publishing.listed() && !rows.keptRows(before.horizon())) {
+            stopIf(
+                    notTruncated(rows, sameOverflow),
+                    "ALTER TABLE rewrote the rows of %s, and may have made it UNLOGGED for a while"
+                            .formatted(table.id()));
+            return;
+        }
+        List<String> altered = before.columns().keySet().stream()
+                .filter(name -> !Objects.equals(
+                        before.columns().get(name),
+                        now.columns().getOrDefault(name, before.columns().get(name))))
+                .toList();
+        if (!altered.isEmpty() && !rows.hasRowsOlderThan(before.horizon()) && rows.hasRows()) {
+            Predicate<WatchState> rewritten = notTruncated(rows, sameOverflow);
+            altered.forEach(name -> rewriteIf(
+                    rewritten,
+                    name,
+                    "ALTER TABLE rewrote the values of column %s, which the log does not report".formatted(name)));
+        }
+    }
+
+    private static Predicate<WatchState> notTruncated(LeafRows rows, boolean sameOverflow) {
+        boolean possible = sameOverflow && !rows.wasFilledWithItsFile();
+        return state -> !possible || state.truncator() != rows.fileWriter();
+    }
+
+    private void stopIf(Predicate<WatchState> proven, String what) {
+        verdicts.add(state -> proven.test(state) ? state.withStop(what + ", which the log does not report.") : state);
+    }
+
+    /** Only a job that uses the column minds. */
+    private void rewriteIf(Predicate<WatchState> proven, String column, String cause) {
+        verdicts.add(state -> proven.test(state) ? state.withRewrite(column, cause) : state);
+    }
+
+    private void warn(String subject, String warning) {
+        verdicts.add(state -> state.withWarning(subject, warning));
+    }
+}
