@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.change.LogPoint;
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Operation;
@@ -78,6 +80,13 @@ final class PgOutputDecoder {
 
     boolean inTransaction() {
         return phase != Phase.BETWEEN;
+    }
+
+    /** The first point from which a reader would not get the transaction under way. */
+    Optional<LogPoint> afterOpenTransaction() {
+        return inTransaction() && rejoin.isProven()
+                ? Optional.of(new Lsn(transaction.commit().value() + 1))
+                : Optional.empty();
     }
 
     /** False while the sink has yet to skip the part of a transaction that an earlier reader delivered. */

@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
@@ -34,6 +35,7 @@ final class PostgresLogReader implements LogReader {
     private volatile boolean closed;
     private volatile @Nullable Connection connection;
     private volatile @Nullable ReplicationStream stream;
+    private volatile @Nullable PgOutputDecoder latestDecoder;
     private volatile @Nullable Lsn confirmed;
 
     /** Whether the stream may pass confirmations on. */
@@ -83,6 +85,7 @@ final class PostgresLogReader implements LogReader {
                         inspector,
                         new CommitVisibility(pool, connector.silenceLimit(), this::keepAlive),
                         options.exactImages());
+                latestDecoder = decoder;
                 follow(open(replication, place, rejoin), decoder, inspector, rejoin);
                 place = new Place(decoder.position().toPosition(), decoder.landmark());
             } catch (SQLException e) {
@@ -133,6 +136,12 @@ final class PostgresLogReader implements LogReader {
             LOG.debug("Could not wake the log connection; its next read will say why", e);
         }
         return false;
+    }
+
+    @Override
+    public Optional<LogPoint> endOfFailure() {
+        PgOutputDecoder last = latestDecoder;
+        return last == null ? Optional.empty() : last.afterOpenTransaction();
     }
 
     @Override
