@@ -31,7 +31,7 @@ public final class FaultProxy implements AutoCloseable {
 
     private record Brake(String text, Duration delay) {}
 
-    private final SourceServer server;
+    private volatile SourceServer server;
     private final ServerSocket listener;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Ambush> ambush = new AtomicReference<>();
@@ -48,6 +48,11 @@ public final class FaultProxy implements AutoCloseable {
 
     public String jdbcUrl(TestDatabase database) {
         return server.engine().jdbcUrl(Ports.LOOPBACK, listener.getLocalPort(), database.name());
+    }
+
+    /** Leads new connections to another server, as a failover does. */
+    public void leadTo(SourceServer other) {
+        server = other;
     }
 
     /** Holds back every answer of the server for this long, on open connections too. */

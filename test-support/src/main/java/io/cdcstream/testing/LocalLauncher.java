@@ -17,18 +17,56 @@ record LocalLauncher(Installation installation) implements Launcher {
 
     @Override
     public SourceServer start(List<String> settings) throws IOException {
+        Path template = DataTemplate.of(installation, Credentials.get());
+        return start(settings, data -> Folders.copy(template, data));
+    }
+
+    private interface DataMaker {
+        void make(Path absentFolder) throws IOException;
+    }
+
+    /** A server of ours, with the folder that holds its data. */
+    private record Running(LocalLauncher launcher, Supervised process, Path data) implements ServerControl {
+        @Override
+        public void stop() {
+            process.stop();
+        }
+
+        @Override
+        public void restart(String signal) {
+            process.restart(signal);
+        }
+
+        @Override
+        public SourceServer copy(boolean standby, List<String> settings) throws IOException {
+            return launcher.start(settings, copy -> {
+                Folders.copy(data, copy);
+                Files.delete(copy.resolve("postmaster.pid"));
+                if (standby) {
+                    Folders.delete(copy.resolve("pg_replslot"));
+                    Folders.createPrivate(copy.resolve("pg_replslot"));
+                    Files.createFile(copy.resolve("standby.signal"));
+                }
+            });
+        }
+    }
+
+    private SourceServer start(List<String> settings, DataMaker maker) throws IOException {
         Credentials credentials = Credentials.get();
-        Path template = DataTemplate.of(installation, credentials);
         for (int attempt = 1; ; attempt++) {
             Path folder = Files.createTempDirectory(
                     "cdc-stream-" + installation.engine().type());
-            Folders.copy(template, folder.resolve("data"));
+            maker.make(folder.resolve("data"));
             Folders.copy(credentials.folder(), folder.resolve("credentials"));
             ServerAccount.give(folder);
             int port = Ports.free();
             Supervised process = launch(folder, port, settings);
-            SourceServer server =
-                    new SourceServer(installation.engine(), Ports.LOOPBACK, port, credentials, process);
+            SourceServer server = new SourceServer(
+                    installation.engine(),
+                    Ports.LOOPBACK,
+                    port,
+                    credentials,
+                    new Running(this, process, folder.resolve("data")));
             if (comesUp(server, process)) {
                 return server;
             }

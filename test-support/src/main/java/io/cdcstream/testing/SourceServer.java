@@ -2,12 +2,15 @@ package io.cdcstream.testing;
 
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.opentest4j.TestAbortedException;
 
@@ -148,6 +151,33 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
     private void restart(String signal) {
         control.restart(signal);
         await("logins").pollInSameThread().atMost(Duration.ofMinutes(3)).until(this::acceptsLogins);
+    }
+
+    /** Starts what a snapshot of this idle PostgreSQL server's disk would restore to, slots included. */
+    public SourceServer startCopy() {
+        return copy(false, List.of());
+    }
+
+    /** Starts a standby of this idle PostgreSQL server. It streams through the physical slot, which this creates. */
+    public SourceServer startStandby(String slot) {
+        execute("SELECT pg_create_physical_replication_slot('%s', true)".formatted(slot));
+        return copy(
+                true,
+                List.of(
+                        "primary_conninfo=host=%s port=%d user=%s password=%s dbname=%s"
+                                .formatted(host, port, user(), password(), engine.systemDatabase()),
+                        "primary_slot_name=" + slot,
+                        "hot_standby_feedback=on",
+                        "wal_receiver_status_interval=1"));
+    }
+
+    private SourceServer copy(boolean standby, List<String> settings) {
+        execute("CHECKPOINT");
+        try {
+            return control.copy(standby, settings);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Stops a private server and deletes its data. Shared servers are left to the end of the JVM. */

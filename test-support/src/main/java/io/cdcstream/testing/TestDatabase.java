@@ -24,6 +24,11 @@ public final class TestDatabase implements SqlEndpoint, AutoCloseable {
         return name;
     }
 
+    /** This database on a copy or standby of its server. */
+    public TestDatabase on(SourceServer other) {
+        return new TestDatabase(other, name);
+    }
+
     /** The URL as a user would write it: no options and no account. */
     public String jdbcUrl() {
         return server.engine().jdbcUrl(server.host(), server.port(), name);

@@ -1,9 +1,8 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.change.LogPoint;
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
+import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableChanges;
@@ -17,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

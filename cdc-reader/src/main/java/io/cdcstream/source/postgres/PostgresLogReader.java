@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
@@ -15,6 +14,7 @@ import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
