@@ -18,6 +18,13 @@ public sealed interface JobStatement {
     record CreateJob(String name, KeyValues properties, String comment, InsertStatement insert, boolean explain)
             implements JobStatement {}
 
+    /** {@code ALTER JOB}. What it leaves out is null. */
+    record AlterJob(String name, KeyValues properties, @Nullable String comment, @Nullable InsertStatement insert)
+            implements JobStatement {}
+
+    /** {@code SHOW CREATE JOB}. */
+    record ShowCreateJob(String name) implements JobStatement {}
+
     /** {@code PAUSE JOB}. */
     record PauseJob(String name) implements JobStatement {}
 

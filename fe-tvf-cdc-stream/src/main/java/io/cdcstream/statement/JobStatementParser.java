@@ -42,6 +42,12 @@ final class JobStatementParser {
         if (cursor.accept("EXPLAIN", "CREATE", "JOB")) {
             return createJob(true);
         }
+        if (cursor.accept("ALTER", "JOB")) {
+            return alterJob();
+        }
+        if (cursor.accept("SHOW", "CREATE", "JOB")) {
+            return new JobStatement.ShowCreateJob(jobName());
+        }
         if (cursor.accept("PAUSE", "JOB")) {
             return new JobStatement.PauseJob(jobName());
         }
@@ -81,9 +87,6 @@ final class JobStatementParser {
     }
 
     private void refuseUnsupported() {
-        if (cursor.at("ALTER", "JOB")) {
-            throw notYet("ALTER JOB", "Drop the job and create it again.");
-        }
         if (cursor.at("SHOW", "JOB") || cursor.at("SHOW", "JOBS")) {
             throw cursor.error("There is no SHOW JOBS.", "Use SELECT * FROM jobs(\"type\" = \"insert\").");
         }
@@ -107,15 +110,39 @@ final class JobStatementParser {
         }
         cursor.expect("ON", "STREAMING");
         String comment = cursor.accept("COMMENT") ? cursor.string("a comment in quotes") : "";
+        refuseDatabaseForm();
+        cursor.expect("DO");
+        return new JobStatement.CreateJob(name, properties, comment, insert(), explain);
+    }
+
+    /** Also takes ON STREAMING and DO, so that the text of a CREATE JOB needs only another first word. */
+    private JobStatement alterJob() {
+        String name = jobName();
+        KeyValues properties = properties();
+        cursor.accept("ON", "STREAMING");
+        String comment = cursor.accept("COMMENT") ? cursor.string("a comment in quotes") : null;
+        refuseDatabaseForm();
+        if (cursor.accept("DO") || cursor.at("INSERT")) {
+            return new JobStatement.AlterJob(name, properties, comment, insert());
+        }
+        if (!cursor.atEnd()) {
+            throw cursor.unexpected("PROPERTIES, COMMENT or INSERT, in that order");
+        }
+        return new JobStatement.AlterJob(name, properties, comment, null);
+    }
+
+    private void refuseDatabaseForm() {
         if (cursor.at("FROM")) {
             throw notYet(
                     "The database form, FROM ... TO DATABASE,",
                     "Create a job for each table, with DO INSERT INTO ... SELECT ... FROM cdc_stream(...).");
         }
-        cursor.expect("DO");
+    }
+
+    private InsertStatement insert() {
         InsertStatement insert = InsertStatement.parse(cursor);
         cursor.seek(cursor.tokens().size());
-        return new JobStatement.CreateJob(name, properties, comment, insert, explain);
+        return insert;
     }
 
     private String jobName() {

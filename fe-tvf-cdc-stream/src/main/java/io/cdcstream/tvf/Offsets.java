@@ -24,7 +24,8 @@ public final class Offsets {
         return JSON.valueToTree(position.toFields()).toString();
     }
 
-    static Optional<StartOffset> parse(String text) {
+    /** Empty if it is neither a keyword nor a JSON object of texts and whole numbers. */
+    public static Optional<StartOffset> parse(String text) {
         for (StartOffset.Keyword keyword : StartOffset.Keyword.values()) {
             if (keyword.name().equalsIgnoreCase(text)) {
                 return Optional.of(keyword);

@@ -68,6 +68,18 @@ public final class SourceClaims {
         return restore(arguments, jobId, 0, holder);
     }
 
+    /** As {@link #forJob}, for a job whose own claim is not in its way. It then holds both, until it closes one. */
+    public synchronized Claim instead(Claim held, Arguments arguments, String jobId) {
+        boolean counted = claims.remove(held);
+        try {
+            return forJob(arguments, jobId, held.holder);
+        } finally {
+            if (counted) {
+                claims.add(held);
+            }
+        }
+    }
+
     /** Takes again what a stored job had. */
     public synchronized Claim restore(Arguments arguments, String jobId, long serverId, String holder) {
         SourceSettings source = arguments.source();

@@ -62,7 +62,7 @@ class JobStatementTest {
             delimiter = '|',
             quoteCharacter = '~',
             value = {
-                "ALTER JOB j PROPERTIES ('a'='b')|ALTER JOB is not supported yet",
+                "ALTER JOB j SET a = 1|PROPERTIES, COMMENT or INSERT",
                 "VERIFY JOB j KEEP EXTRA|Add REPAIR",
                 "RESYNC JOB j WHERE id = 1 OR id = 2|A key range cannot use OR",
                 "CREATE JOB j ON STREAMING FROM MYSQL () TO DATABASE d|TO DATABASE, is not supported yet",

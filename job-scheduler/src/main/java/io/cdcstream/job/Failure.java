@@ -1,7 +1,11 @@
 package io.cdcstream.job;
 
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.job.JobStatus.Code;
+import io.cdcstream.sql.Quoting;
+import io.cdcstream.sql.TableName;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -10,27 +14,55 @@ import org.jspecify.annotations.Nullable;
  *
  * @param truncation the number of the truncation that stopped the job, if that is the reason. Its offset would not
  *     do, since the boundary before it depends on the keepalives that a connection happened to get.
+ * @param schemaVersion likewise the version that a schema change leads to
+ * @param autoResume null unless the job will try again by itself
  */
 record Failure(
-        Code code, String message, long millis, @Nullable Long truncation) {
+        Code code,
+        String message,
+        long millis,
+        @Nullable Long truncation,
+        @Nullable Integer schemaVersion,
+        @Nullable Offence offence,
+        @Nullable AutoResume autoResume) {
 
-    private Failure(Code code, String message, @Nullable Long truncation) {
-        this(code, message, System.currentTimeMillis(), truncation);
+    /**
+     * Doris's back-off.
+     *
+     * @param number of the coming try, from 1
+     */
+    record AutoResume(int number, long dueMillis) {
+        static final int MOST = 10;
+
+        private static final Duration FIRST_DELAY = Duration.ofSeconds(10);
+        private static final Duration LONGEST_DELAY = Duration.ofMinutes(5);
+
+        static AutoResume after(int number, long failedMillis) {
+            long delay = Math.min(FIRST_DELAY.toMillis() << (number - 1), LONGEST_DELAY.toMillis());
+            return new AutoResume(number, failedMillis + delay);
+        }
+    }
+
+    private static Failure plain(Code code, String message) {
+        return new Failure(code, message, System.currentTimeMillis(), null, null, null, null);
     }
 
     static Failure byHand() {
-        return new Failure(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.", null);
+        return plain(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.");
+    }
+
+    static Failure altered() {
+        return plain(Code.MANUAL_PAUSE_ERR, "The job was altered, and waits for RESUME JOB.");
     }
 
     static Failure of(Throwable thrown) {
-        if (thrown instanceof TruncationStop stop) {
-            return new Failure(Code.CANNOT_RESUME_ERR, String.valueOf(stop.getMessage()), stop.number());
+        if (thrown instanceof Stop stop) {
+            return stop.failure();
         }
         if (thrown instanceof OutOfMemoryError || thrown.getCause() instanceof OutOfMemoryError) {
-            return new Failure(
+            return plain(
                     Code.INTERNAL_ERR,
-                    "The server ran out of memory. Start it with a larger heap (-Xmx) or run fewer jobs, then resume the job.",
-                    null);
+                    "The server ran out of memory. Start it with a larger heap (-Xmx) or run fewer jobs, then resume the job.");
         }
         CdcException failure = CdcException.from(thrown);
         Code code = switch (failure.code()) {
@@ -39,7 +71,44 @@ record Failure(
             case BAD_ROW -> Code.TOO_MANY_FAILURE_ROWS_ERR;
             default -> Code.INTERNAL_ERR;
         };
-        return new Failure(code, failure.getMessage(), null);
+        return plain(code, failure.getMessage());
+    }
+
+    /** {@code number} counts the truncations that the job has met, from 1. */
+    static Failure ofTruncation(String job, TableId table, TableName target, long number) {
+        String message = ("%s was emptied by TRUNCATE, and on_truncate is stop. All before it is in %s."
+                        + " To empty the target too and go on, run RESUME JOB %s PROPERTIES ('on_truncate' = 'apply');"
+                        + " to keep its rows, give 'ignore'.")
+                .formatted(table, target, Quoting.name(job));
+        return new Failure(Code.CANNOT_RESUME_ERR, message, System.currentTimeMillis(), number, null, null, null);
+    }
+
+    static Failure ofSchemaChange(String message, int version) {
+        return new Failure(Code.CANNOT_RESUME_ERR, message, System.currentTimeMillis(), null, version, null, null);
+    }
+
+    /** A truncation and a schema change have better ways on than being skipped. */
+    Failure at(Offence transaction, String job) {
+        String where = transaction.describe(job, truncation == null && schemaVersion == null);
+        return new Failure(code, message + " " + where, millis, truncation, schemaVersion, transaction, autoResume);
+    }
+
+    /** As the reason for a pause, given the one that the failed attempt was to end. */
+    Failure following(@Nullable Failure earlier) {
+        if (code != Code.INTERNAL_ERR && code != Code.GET_REMOTE_DATA_ERROR) {
+            return this;
+        }
+        int tried = earlier == null || earlier.autoResume == null ? 0 : earlier.autoResume.number();
+        return tried < AutoResume.MOST
+                ? withAutoResume(AutoResume.after(tried + 1, millis))
+                : plain(
+                        Code.CANNOT_RESUME_ERR,
+                        "%s The job tried %d times to resume by itself, and now waits for RESUME JOB."
+                                .formatted(message, tried));
+    }
+
+    Failure withAutoResume(@Nullable AutoResume next) {
+        return new Failure(code, message, millis, truncation, schemaVersion, offence, next);
     }
 
     JobStatus.Trouble toTrouble() {

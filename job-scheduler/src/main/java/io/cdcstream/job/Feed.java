@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.util.Optional;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -43,6 +44,10 @@ final class Feed implements AutoCloseable {
     /** Nothing is checked during a RESYNC, so WAIT JOB also waits for the removal that follows its copy. */
     boolean hasChecked(LogPoint point) {
         return (pass == null || !pass.isDurable()) && reader.hasChecked(point);
+    }
+
+    Optional<LogPoint> endOfFailure() {
+        return reader.endOfFailure();
     }
 
     /** Of the copy that the job's checkpoint knows. */

@@ -1,5 +1,9 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.Report;
@@ -23,14 +27,14 @@ final class Janitor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
     private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
+    private static final Duration PATIENCE = Duration.ofSeconds(15);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
     private final Services services;
-    private final ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor(work -> {
-        Thread thread = new Thread(work, "cdc-janitor");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService clock = Threads.clock("cdc-janitor");
+
+    /** A source that does not answer holds up only its own job's clean-up. */
+    private final ExecutorService executor = Threads.asNeeded("cdc-janitor-work");
 
     Janitor(Services services) {
         this.services = services;
@@ -59,13 +63,22 @@ final class Janitor implements AutoCloseable {
         return objects;
     }
 
-    /** Tries now. If that fails, says what is left, and goes on trying by itself. */
+    /** Tries now, for a while. If that fails, says what is left, and goes on trying by itself. */
     Optional<String> clean(JobDefinition job) {
-        Optional<String> left = attempt(job);
-        if (left.isPresent()) {
-            schedule(job, FIRST_DELAY);
+        try {
+            return executor.submit(() -> {
+                        Optional<String> left = attempt(job);
+                        left.ifPresent(any -> schedule(job, FIRST_DELAY));
+                        return left;
+                    })
+                    .get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException | RejectedExecutionException e) {
+            return Optional.of(leftOver(job, "There is no answer yet."));
+        } catch (InterruptedException e) {
+            throw CdcException.interrupted(e);
+        } catch (ExecutionException e) {
+            throw CdcException.from(requireNonNull(e.getCause()));
         }
-        return left;
     }
 
     /** Waits a moment, since the source may still be at work on a request whose sender is gone. */
@@ -82,7 +95,7 @@ final class Janitor implements AutoCloseable {
             schedule(job, Collections.min(List.of(delay.multipliedBy(2).plus(FIRST_DELAY), LONGEST_DELAY)));
         });
         try {
-            executor.schedule(retry, delay.toMillis(), TimeUnit.MILLISECONDS);
+            clock.schedule(() -> executor.execute(retry), delay.toMillis(), TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException stopping) {
             LOG.debug("The next start will clean up after {}", job);
         }
@@ -93,31 +106,38 @@ final class Janitor implements AutoCloseable {
         try {
             release(job, arguments);
         } catch (RuntimeException e) {
-            return Optional.of(
-                    ("Of %s, these may be left in database %s at %s: %s. A slot keeps WAL until it is dropped. %s"
-                                    + " This server goes on trying; to remove them yourself, run there: %s")
-                            .formatted(
-                                    job,
-                                    arguments.source().database(),
-                                    arguments.source().url().address(),
-                                    String.join(", ", ownObjects(job, arguments)),
-                                    CdcException.from(e).getMessage(),
-                                    String.join(
-                                            " ",
-                                            ownObjects(
-                                                    job,
-                                                    arguments,
-                                                    "SELECT pg_drop_replication_slot('%s');",
-                                                    "DROP PUBLICATION IF EXISTS %s;"))));
+            return Optional.of(leftOver(job, CdcException.from(e).getMessage()));
         }
         try {
             services.target().forget(job.id());
             services.store().delete(job.id());
             return Optional.empty();
         } catch (RuntimeException e) {
-            return Optional.of("The stored state of %s is not removed yet. %s This server goes on trying."
-                    .formatted(job, CdcException.from(e).getMessage()));
+            return Optional.of(stateLeftOver(job, CdcException.from(e).getMessage()));
         }
+    }
+
+    private static String leftOver(JobDefinition job, String reason) {
+        Arguments arguments = job.arguments();
+        List<String> objects = ownObjects(job, arguments);
+        if (objects.isEmpty()) {
+            return stateLeftOver(job, reason);
+        }
+        List<String> removals =
+                ownObjects(job, arguments, "SELECT pg_drop_replication_slot('%s');", "DROP PUBLICATION IF EXISTS %s;");
+        return ("Of %s, these may be left in database %s at %s: %s. A slot keeps WAL until it is dropped. %s"
+                        + " This server goes on trying; to remove them yourself, run there: %s")
+                .formatted(
+                        job,
+                        arguments.source().database(),
+                        arguments.source().url().address(),
+                        String.join(", ", objects),
+                        reason,
+                        String.join(" ", removals));
+    }
+
+    private static String stateLeftOver(JobDefinition job, String reason) {
+        return "The stored state of %s is not removed yet. %s This server goes on trying.".formatted(job, reason);
     }
 
     private void release(JobDefinition job, Arguments arguments) {
@@ -133,6 +153,7 @@ final class Janitor implements AutoCloseable {
 
     @Override
     public void close() {
+        clock.shutdownNow();
         executor.shutdownNow();
         try {
             if (!executor.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {

@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.util.Optional;
 import io.cdcstream.tvf.TargetTable;
 import io.cdcstream.tvf.BoundInsert;
 import io.cdcstream.tvf.InsertPlan;
@@ -39,6 +40,9 @@ final class Job {
     private final Object lifecycle = new Object();
 
     private volatile SourceClaims.Claim claim;
+    private volatile boolean newlyMoved;
+    private volatile boolean resumedByItself;
+    private volatile Runnable cancelAlter = () -> {};
     private @Nullable JobRunner runner;
     private boolean retired;
 
@@ -52,6 +56,14 @@ final class Job {
 
     JobDefinition definition() {
         return file.current().definition();
+    }
+
+    JobRecord record() {
+        return file.current().record();
+    }
+
+    SourceClaims.Claim claim() {
+        return claim;
     }
 
     JobRecord.Start start() {
@@ -97,27 +109,45 @@ final class Job {
         }
     }
 
+    /** A job that a failure has paused then no longer resumes by itself. */
     void pause() {
         synchronized (lifecycle) {
-            checkCanBecome(State.PAUSED);
+            if (autoResume() == null) {
+                checkCanBecome(State.PAUSED);
+            }
             stopRunner();
+            resumedByItself = false;
             // It may have finished or failed while it was being stopped.
             if (state.state() != State.PAUSED && state.state() != State.FINISHED) {
                 state.canceled();
                 file.note(JobRecord.Control::plusCanceled);
                 halt(Failure.byHand());
-                file.save(record -> record);
-                LOG.info("{} was paused by PAUSE JOB", definition());
             }
+            file.save(record -> record.withControl(JobRecord.Control::withoutAutoResume));
+            LOG.info("{} was paused by PAUSE JOB", definition());
         }
     }
 
     /** {@code decision} is about the truncation that paused the job, and {@code forTarget} answers the target. */
     void resume(@Nullable OnTruncate decision, Map<String, String> forTarget) {
         synchronized (lifecycle) {
+            checkExists();
+            // Whoever has just mended the cause should not be refused for losing a race with the job.
+            if (control().pause() == null && resumedByItself && decision == null && forTarget.isEmpty()) {
+                resumedByItself = false;
+                return;
+            }
             checkCanBecome(State.RUNNING);
-            stopRunner();
-            Long truncation = requireNonNull(control().pause()).truncation();
+            whileStopped(() -> {
+                endPause(decision, forTarget);
+                return true;
+            });
+        }
+    }
+
+    private void endPause(@Nullable OnTruncate decision, Map<String, String> forTarget) {
+            Failure pause = control().pause();
+            Long truncation = pause == null ? null : pause.truncation();
             if (decision != null && truncation == null) {
                 throw refusal(
                         "%s was not paused by a TRUNCATE, so on_truncate has nothing to decide."
@@ -136,9 +166,66 @@ final class Job {
                     decision == null || truncation == null ? control().truncations() : Map.of(truncation, decision);
             file.save(record ->
                     record.withControl(control -> control.withPause(null).withTruncations(decided)));
+            resumedByItself = false;
             LOG.info("{} was resumed", definition());
-            startIfDue();
+    }
+
+    boolean isAutoResumeDue(long nowMillis) {
+        Failure.AutoResume next = autoResume();
+        return next != null && next.dueMillis() <= nowMillis;
+    }
+
+    /** Tries again. The job counts as paused until that gets past the failure, so its status does not flicker. */
+    void autoResume(long nowMillis) {
+        synchronized (lifecycle) {
+            if (!retired && isAutoResumeDue(nowMillis) && (runner == null || runner.hasEnded())) {
+                LOG.info("{} tries to resume by itself", definition());
+                runner = JobRunner.start(this, services);
+            }
         }
+    }
+
+    private Failure.@Nullable AutoResume autoResume() {
+        Failure pause = control().pause();
+        return pause == null ? null : pause.autoResume();
+    }
+
+    /** For ALTER JOB. {@code cancel} is run, and must not wait, if the job is dropped or the server stops meanwhile. */
+    <T> T whilePaused(Runnable cancel, Supplier<T> work) {
+        synchronized (lifecycle) {
+            checkExists();
+            checkPaused();
+            cancelAlter = cancel;
+            return whileStopped(() -> {
+                checkPaused();
+                state.requireNoActivity();
+                return work.get();
+            });
+        }
+    }
+
+    private void checkPaused() {
+        State now = state.state();
+        if (now != State.PAUSED) {
+            throw refusal(
+                    "Only PAUSED job can be altered: %s is %s.".formatted(definition(), now),
+                    now == State.FINISHED ? "Drop it and create it anew." : "Run PAUSE JOB first.");
+        }
+    }
+
+    /** The job then waits for RESUME JOB, since more changes may follow. Call it within {@link #whilePaused}. */
+    void altered(JobRecord altered, SourceClaims.Claim newClaim) {
+        boolean moves = requireNonNull(altered.start()).revision() != start().revision();
+        JobDefinition before = definition();
+        file.save(record -> altered.withControl(JobRecord.Control::withoutAutoResume));
+        claim = newClaim;
+        if (moves) {
+            state.recovered(Progress.at(start(), state.progress().tally()));
+        }
+        if (moves || !before.insertSql().equals(definition().insertSql())) {
+            state.meter().reset();
+        }
+        LOG.info("{} was altered", definition());
     }
 
     /** Runs the work with no runner and no other statement on the job. Then the job runs on, unless it is paused. */
@@ -212,17 +299,8 @@ final class Job {
         }
     }
 
-    /** Lets many jobs wind down at once, before {@link #shutDown} waits for each. */
-    void askToStop() {
-        cancelActivity();
-        synchronized (lifecycle) {
-            if (runner != null) {
-                runner.askToStop();
-            }
-        }
-    }
-
     void shutDown() {
+        cancelActivity();
         synchronized (lifecycle) {
             if (!retired) {
                 stopRunner();
@@ -291,6 +369,7 @@ final class Job {
     }
 
     private void cancelActivity() {
+        cancelAlter.run();
         Activity activity = state.activity();
         if (activity != null) {
             activity.cancel();
@@ -308,13 +387,18 @@ final class Job {
     /** Asks the target, which alone knows whether the last commit happened. */
     Progress recover() {
         JobRecord.Start start = start();
-        Progress recovered = services.target()
-                .recover(definition().id())
-                .map(Progress::fromState)
-                .map(stored -> stored.revision() < start.revision() ? Progress.at(start, stored.tally()) : stored)
-                .orElseGet(() -> Progress.at(start, Tally.ZERO));
+        Optional<Progress> stored = services.target().recover(definition().id()).map(Progress::fromState);
+        newlyMoved = stored.isPresent() && stored.get().revision() < start.revision();
+        Progress recovered = stored.isEmpty() || newlyMoved
+                ? Progress.at(start, stored.map(Progress::tally).orElse(Tally.ZERO))
+                : stored.get();
         state.recovered(recovered);
         return recovered;
+    }
+
+    /** Whether the last {@link #recover} found that the job has committed nothing since a statement moved it. */
+    boolean isNewlyMoved() {
+        return newlyMoved;
     }
 
     OnTruncate onTruncate(long number) {
@@ -323,21 +407,35 @@ final class Job {
 
     /** The attempt under way has got further than the one that failed, if any did. */
     void gotOn() {
-        if (state.gotPastFailure()) {
+        boolean wasRetrying = state.gotPastFailure();
+        if (endAutoResume() || wasRetrying) {
             LOG.info("{} has recovered", definition());
         }
     }
 
-    void failed(Failure failure, boolean willRetry) {
-        file.note(JobRecord.Control::plusFailed);
-        if (willRetry) {
-            state.failed(failure, true);
-        } else {
-            file.note(control -> control.withPause(failure));
-            state.failed(failure, false);
-            file.saveIfPossible();
-            waiters.failAll(pausedError(failure));
+    private boolean endAutoResume() {
+        if (autoResume() == null) {
+            return false;
         }
+        resumedByItself = true;
+        file.note(control -> control.withPause(null));
+        file.saveIfPossible();
+        return true;
+    }
+
+    /** The source or the target is away. If the job was paused, that was for something else. */
+    void retryAfter(Failure failure) {
+        file.note(JobRecord.Control::plusFailed);
+        state.failed(failure, true);
+        endAutoResume();
+    }
+
+    void pauseFor(Failure failure) {
+        Failure reason = failure.following(control().pause());
+        file.note(control -> control.plusFailed().withPause(reason));
+        state.failed(reason, false);
+        file.saveIfPossible();
+        waiters.failAll(pausedError(reason));
     }
 
     void finished() {

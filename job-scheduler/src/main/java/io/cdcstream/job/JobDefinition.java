@@ -1,5 +1,8 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.joining;
+import io.cdcstream.sql.Masking;
+import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TokenCursor;
@@ -34,6 +37,29 @@ record JobDefinition(
 
     Arguments arguments() {
         return Arguments.parse(insert().arguments(), Arguments.Use.JOB, new Report());
+    }
+
+    JobDefinition amended(String newComment, Map<String, String> newProperties, String newSql) {
+        return new JobDefinition(
+                id, name, definer, createdMillis, newComment, newProperties, database, targetDatabase, newSql, zone, serverId);
+    }
+
+    JobDefinition withServerId(long newId) {
+        return new JobDefinition(
+                id, name, definer, createdMillis, comment, properties, database, targetDatabase, insertSql, zone, newId);
+    }
+
+    /** The statement that would create the job as it is now, with its passwords masked. */
+    String toSql() {
+        String listed = properties.entrySet().stream()
+                .map(property -> Quoting.string(property.getKey()) + " = " + Quoting.string(property.getValue()))
+                .collect(joining(", ", "PROPERTIES (", ")\n"));
+        return "CREATE JOB %s\n%sON STREAMING\n%sDO %s"
+                .formatted(
+                        Quoting.name(name),
+                        properties.isEmpty() ? "" : listed,
+                        comment.isEmpty() ? "" : "COMMENT " + Quoting.string(comment) + "\n",
+                        Masking.statement(insertSql));
     }
 
     TableName target() {

@@ -24,13 +24,13 @@ record JobRecord(JobDefinition definition, @Nullable Start start, Control contro
      *     one write of this file moves a job, whatever its target.
      * @param warnings those that statements raised
      */
-    record Start(long revision, String checkpoint, BoundInsert.Pins pins, List<Warning> warnings) {
+    record Start(long revision, String checkpoint, BoundInsert.Pins pins, @Nullable Bridge bridge, List<Warning> warnings) {
         Start movedTo(Checkpoint from) {
-            return new Start(revision + 1, from.toJson(), pins, warnings);
+            return new Start(revision + 1, from.toJson(), pins, null, warnings);
         }
 
         Start withWarnings(List<Warning> all) {
-            return new Start(revision, checkpoint, pins, all);
+            return new Start(revision, checkpoint, pins, bridge, all);
         }
     }
 
@@ -51,6 +51,10 @@ record JobRecord(JobDefinition definition, @Nullable Start start, Control contro
 
         Control withPause(@Nullable Failure reason) {
             return new Control(reason, truncations, failedTasks, canceledTasks, cleared);
+        }
+
+        Control withoutAutoResume() {
+            return pause == null ? this : withPause(pause.withAutoResume(null));
         }
 
         Control withTruncations(Map<Long, OnTruncate> decisions) {

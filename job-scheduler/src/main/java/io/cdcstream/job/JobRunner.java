@@ -29,11 +29,13 @@ final class JobRunner {
     private final Services services;
     private final Thread thread;
     private final CountDownLatch stopping = new CountDownLatch(1);
+    private final Narrowing narrowing;
     private volatile @Nullable Source source;
 
     private JobRunner(Job job, Services services) {
         this.job = job;
         this.services = services;
+        this.narrowing = new Narrowing(job.definition().name(), this::isStopping);
         this.thread = new Thread(this::run, "cdc-job-" + job.definition().id());
         thread.setDaemon(true);
     }
@@ -45,7 +47,7 @@ final class JobRunner {
         return runner;
     }
 
-    void askToStop() {
+    private void askToStop() {
         stopping.countDown();
         job.passes().interrupt();
     }
@@ -74,6 +76,10 @@ final class JobRunner {
         }
     }
 
+    boolean hasEnded() {
+        return !thread.isAlive();
+    }
+
     private boolean isStopping() {
         return stopping.getCount() == 0;
     }
@@ -84,7 +90,7 @@ final class JobRunner {
         } catch (InterruptedException | RuntimeException | Error e) {
             if (!isStopping()) {
                 Failure failure = Failure.of(e);
-                job.failed(failure, false);
+                job.pauseFor(failure);
                 LOG.warn("{} is paused: {}", job.definition(), failure.message(), isDefect(e) ? e : null);
             }
         } finally {
@@ -94,7 +100,7 @@ final class JobRunner {
     }
 
     private static boolean isDefect(Throwable failure) {
-        return !(failure instanceof TruncationStop)
+        return !(failure instanceof Stop)
                 && CdcException.from(failure).code() == ErrorCode.INTERNAL;
     }
 
@@ -121,7 +127,7 @@ final class JobRunner {
                 if (job.state().progress().tally().scannedRows() > rowsBefore || System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
                     backoff = FIRST_BACKOFF;
                 }
-                job.failed(Failure.of(e), true);
+                job.retryAfter(Failure.of(e));
                 LOG.warn(
                         "{} failed, and tries again in {} ms: {}",
                         job.definition(),
@@ -136,10 +142,13 @@ final class JobRunner {
 
     /** Returns when the job is stopping or finished, or should go on with batches of another size. */
     private void attempt(Progress from, @Nullable Pass pass) throws InterruptedException {
+        if (job.isNewlyMoved()) {
+            services.target().startOver(job.definition().id());
+        }
         long batchBytes = services.budget().batchBytes();
         Arguments.Snapshot snapshot = job.arguments().snapshot();
         try (Source opened = services.openSource(job.definition(), job.arguments(), new Report());
-                BatchWriter writer = new BatchWriter(job, services.target(), from.schema())) {
+                BatchWriter writer = new BatchWriter(job, services.target(), from)) {
             source = opened;
             ReaderOptions options = new ReaderOptions(
                     snapshot.splitRows(),
@@ -149,12 +158,21 @@ final class JobRunner {
                     batchBytes,
                     services.store().workFolder(job.definition().id()),
                     job.throttle(),
-                    ReaderOptions.ANY_NUMBER);
+                    pass == null ? narrowing.batchTransactions() : ReaderOptions.ANY_NUMBER);
             try (Feed reader = new Feed(opened, from.checkpoint(), options, pass)) {
                 job.state().startedReading();
                 Pump pump = new Pump(job, services, opened, reader, writer, from);
-                while (!isStopping() && goesOn(pump, pass, services.budget().outdates(batchBytes))) {
-                    pump.step();
+                try {
+                    while (!isStopping()
+                            && goesOn(pump, pass, services.budget().outdates(batchBytes))
+                            && (pass != null || !narrowing.ends(opened, pump.position()))) {
+                        pump.step();
+                    }
+                } catch (RuntimeException e) {
+                    if (pass != null || isStopping()) {
+                        throw e;
+                    }
+                    narrowing.judge(e, pump.position(), pump.unwritten(), reader);
                 }
             }
         } finally {

@@ -86,6 +86,9 @@ final class JobState {
         lastFailure = failure;
         retrying = willRetry ? failure : null;
         reading &= willRetry;
+        if (failure.code() == JobStatus.Code.GET_REMOTE_DATA_ERROR) {
+            meter.sawNothing(failure.millis());
+        }
         copyPace.reset();
     }
 
@@ -147,8 +150,13 @@ final class JobState {
         List<Warning> decided = services.target().warnings(current.definition().id()).stream()
                 .map(Warning::decided)
                 .toList();
-        return Stream.of(current.start().warnings(), progress.tally().warnings(), decided)
-                .flatMap(List::stream);
+        List<Warning> ofSource = progress.checkpoint().tables().stream()
+                .flatMap(table -> table.schema().warnings().stream())
+                .map(Warning::standing)
+                .toList();
+        return Stream.of(current.start().warnings(), ofSource, progress.tally().warnings(), decided)
+                .flatMap(List::stream)
+                .distinct();
     }
 
     synchronized JobView view() {

@@ -182,12 +182,16 @@ final class JobTables {
     }
 
     private static String errorMessage(@Nullable Failure failure) {
-        return failure == null
-                ? ""
-                : StoredJson.object()
-                        .put("code", failure.code().name())
-                        .put("msg", failure.message())
-                        .toString();
+        if (failure == null) {
+            return "";
+        }
+        ObjectNode error = StoredJson.object().put("code", failure.code().name()).put("msg", failure.message());
+        Offence offence = failure.offence();
+        if (offence != null) {
+            error.putPOJO("offsetBefore", offence.before().toFields())
+                    .putPOJO("offsetAfter", offence.after().toFields());
+        }
+        return error.toString();
     }
 
     /** The total is a guess, so a pass that is under way never shows as complete. */
@@ -225,6 +229,11 @@ final class JobTables {
             if (job.file().arguments().offset().copiesTables()) {
                 message.add("The snapshot copied %d rows%s.".formatted(tally.copiedRows(), planner));
             }
+        }
+        Failure.AutoResume next = job.failure() == null ? null : job.failure().autoResume();
+        if (next != null) {
+            message.add("It tries to resume by itself at %s (try %d of %d)."
+                    .formatted(time(next.dueMillis()), next.number(), Failure.AutoResume.MOST));
         }
         job.cautions().forEach(message::add);
         tally.notes().forEach(message::add);

@@ -136,7 +136,7 @@ final class NewJob implements AutoCloseable {
             services.drivers().keep(arguments.source().driverUrl());
             JobRecord record = new JobRecord(
                     definition,
-                    new JobRecord.Start(1, first.toJson(), checked.bound().pins(), checked.risks().stream().map(Warning::standing).toList()),
+                    new JobRecord.Start(1, first.toJson(), checked.bound().pins(), null, checked.risks().stream().map(Warning::standing).toList()),
                     JobRecord.Control.NEW);
             services.store().save(record);
             created = true;

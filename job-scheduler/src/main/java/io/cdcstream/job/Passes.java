@@ -69,7 +69,7 @@ final class Passes {
 
     private Result compare(PassOptions options) {
         requireFree(options);
-        TableSchema schema = job.state().progress().schema();
+        TableSchema schema = job.state().progress().schemaToBind();
         PassRules.of(job, options, schema, allJobs.get()).check(schema);
         PassRequest asked = job.whileStopped(() -> {
             requireFree(options);
@@ -139,11 +139,11 @@ final class Passes {
         return resync != null;
     }
 
-    /** Whether the runner should end its attempt to make a pass, which needs a finished copy and a whole transaction. */
+    /** Whether the runner should end its attempt to make a pass, which needs a finished copy, a whole transaction and no bridge. */
     boolean isDue() {
         Checkpoint checkpoint = job.state().progress().checkpoint();
         Position position = checkpoint.position();
-        return open() != null && !checkpoint.copying() && (position == null || position.consumed() == 0);
+        return open() != null && job.state().progress().bridge() == null && !checkpoint.copying() && (position == null || position.consumed() == 0);
     }
 
     /** Makes the next attempt if a pass is due, and says whether one was. The target must be settled. */

@@ -2,35 +2,53 @@ package io.cdcstream.job;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableSchema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a job has come. The target commits it with each batch, so its counts are as exact as the rows.
  *
  * @param revision that of the {@link JobRecord.Start} that it began from
+ * @param bridge null once the checkpoint has reached its end
  */
-record Progress(long revision, Checkpoint checkpoint, Tally tally) {
+record Progress(
+        long revision,
+        Checkpoint checkpoint,
+        Tally tally,
+        @Nullable Bridge bridge) {
     /** A stored format. */
-    record Stored(long revision, String checkpoint, Tally tally) {}
+    record Stored(
+            long revision,
+            String checkpoint,
+            Tally tally,
+            @Nullable Bridge bridge) {}
 
     static Progress at(JobRecord.Start start, Tally tally) {
-        return new Progress(start.revision(), Checkpoint.fromJson(start.checkpoint()), tally);
+        Checkpoint checkpoint = Checkpoint.fromJson(start.checkpoint());
+        return new Progress(start.revision(), checkpoint, tally, start.bridge()).next(checkpoint, tally);
     }
 
     static Progress fromState(String state) {
         Stored stored = StoredJson.read(state, Stored.class, "The job's state in the target");
-        return new Progress(stored.revision(), Checkpoint.fromJson(stored.checkpoint()), stored.tally());
+        return new Progress(
+                stored.revision(), Checkpoint.fromJson(stored.checkpoint()), stored.tally(), stored.bridge());
     }
 
     String toState() {
-        return StoredJson.write(new Stored(revision, checkpoint.toJson(), tally));
+        return StoredJson.write(new Stored(revision, checkpoint.toJson(), tally, bridge));
     }
 
     Progress next(Checkpoint reached, Tally totals) {
-        return new Progress(revision, reached, totals);
+        boolean crossed = bridge == null || bridge.endsAt(reached.tables().get(0).schema());
+        return new Progress(revision, reached, totals, crossed ? null : bridge);
     }
 
     /** The table that the job reads, as of the checkpoint's boundary. */
     TableSchema schema() {
         return checkpoint.tables().get(0).schema();
+    }
+
+    /** The same with the columns that the INSERT reads and the log has yet to bring. */
+    TableSchema schemaToBind() {
+        return bridge == null ? schema() : bridge.widen(schema());
     }
 }

@@ -30,6 +30,7 @@ final class Pump {
     private Checkpoint reached;
 
     private @Nullable LogPoint reachedPoint;
+    private @Nullable Batch unwritten;
     private boolean committedOnce;
     private long lastCommit = System.nanoTime();
     private long lastProbe = System.nanoTime() - PROBE_NANOS;
@@ -52,6 +53,18 @@ final class Pump {
 
     boolean finished() {
         return committed.checkpoint().finished();
+    }
+
+    /** All before it is in the target. */
+    @Nullable
+    Position position() {
+        return reached.position();
+    }
+
+    /** The batch that the last step failed to write, if that is how it failed. */
+    @Nullable
+    Batch unwritten() {
+        return unwritten;
     }
 
     void step() throws InterruptedException {
@@ -130,7 +143,9 @@ final class Pump {
 
     private void commit(Batch batch) {
         Instant started = Instant.now();
+        unwritten = batch;
         committed = writer.write(batch, committed, reader.copyStatus());
+        unwritten = null;
         committedOnce = true;
         lastCommit = System.nanoTime();
         job.state().committed(committed, started);

@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import static java.util.Objects.requireNonNull;
 
 import org.slf4j.Logger;
@@ -27,11 +29,13 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
     private static final int MOST_JOBS = 1024;
+    private static final List<Column> CREATE_COLUMNS = TextRows.columns("Job", "Create Job");
     private static final List<Column> FUNCTION_COLUMNS =
             TextRows.columns("Field", "Type", "Null", "Key", "Default", "Extra");
 
     private final Services services;
     private final Janitor janitor;
+    private final Upkeep upkeep;
     private final Map<String, Job> jobs = new LinkedHashMap<>();
     private final Set<String> beingCreated = new HashSet<>();
     private boolean closed;
@@ -39,6 +43,7 @@ public final class Scheduler implements AutoCloseable {
     private Scheduler(Services services) {
         this.services = services;
         this.janitor = new Janitor(services);
+        this.upkeep = new Upkeep(services, this::allJobs);
     }
 
     /**
@@ -52,6 +57,7 @@ public final class Scheduler implements AutoCloseable {
         Scheduler scheduler = new Scheduler(services);
         records.forEach(scheduler::restore);
         scheduler.allJobs().forEach(scheduler::launch);
+        scheduler.upkeep.start();
         return scheduler;
     }
 
@@ -79,6 +85,9 @@ public final class Scheduler implements AutoCloseable {
             }
             if (statement instanceof JobStatement.PassOverJob pass) {
                 return PassFindings.columns(pass.options());
+            }
+            if (statement instanceof JobStatement.ShowCreateJob) {
+                return CREATE_COLUMNS;
             }
             if (statement instanceof JobStatement.DescribeFunction) {
                 return FUNCTION_COLUMNS;
@@ -111,6 +120,10 @@ public final class Scheduler implements AutoCloseable {
             return createJob(create, user, database);
         } else if (statement instanceof JobStatement.DropJob drop) {
             return dropJob(drop);
+        } else if (statement instanceof JobStatement.AlterJob alter) {
+            return new Result.Done(0, AlterJob.run(alter, job(alter.name()), database, services));
+        } else if (statement instanceof JobStatement.ShowCreateJob show) {
+            return Result.Table.of(CREATE_COLUMNS, List.of(List.of(show.name(), job(show.name()).definition().toSql())));
         } else if (statement instanceof JobStatement.PauseJob pause) {
             job(pause.name()).pause();
         } else if (statement instanceof JobStatement.ResumeJob resume) {
@@ -263,7 +276,7 @@ public final class Scheduler implements AutoCloseable {
         return chosen;
     }
 
-    private Job job(String name) {
+    Job job(String name) {
         Job job = find(name);
         if (job == null) {
             throw noSuchJob(name, names());
@@ -300,8 +313,14 @@ public final class Scheduler implements AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        allJobs().forEach(Job::askToStop);
-        allJobs().forEach(Job::shutDown);
+        upkeep.close();
+        // All at once, since a job whose source is silent takes seconds to stop.
+        ExecutorService stoppers = Threads.asNeeded("cdc-stop");
+        allJobs().stream()
+                .map(job -> CompletableFuture.runAsync(job::shutDown, stoppers))
+                .toList()
+                .forEach(CompletableFuture::join);
+        stoppers.shutdown();
         janitor.close();
         services.drivers().close();
     }

@@ -63,9 +63,19 @@ final class SchemaChanges {
                                     to.id(),
                                     String.join("; ", harm),
                                     plan.target().name()),
-                    "Drop the job, alter and empty the target, and create the job again with \"offset\" = \"initial\".");
+                    "Alter the target if need be, and give the job its INSERT anew with ALTER JOB. Then resume it, or run"
+                            + " RESYNC JOB to copy the table again.");
         }
         return note(from, to);
+    }
+
+    /** Whether the key and these columns, which the later shape has, are in the earlier one and hold the same values. */
+    static boolean keeps(TableSchema from, TableSchema to, List<String> used) {
+        return names(from.keyColumns()).equals(names(to.keyColumns()))
+                && used.stream()
+                        .allMatch(name -> from.indexOf(name) >= 0
+                                && ColumnChanges.keepsValues(
+                                        from.columns().get(from.indexOf(name)), to.columns().get(to.indexOf(name))));
     }
 
     private static Optional<String> note(TableSchema from, TableSchema to) {

@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import io.cdcstream.job.target.Rejects;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.reader.CopyStatus;
@@ -30,13 +32,14 @@ record Tally(
         List<String> notes,
         long lastEventMillis,
         long lastTaskMillis,
-        long currentMillis) {
-    static final Tally ZERO = new Tally(0, 0, 0, 0, 0, 0, "", 0, List.of(), List.of(), 0, 0, 0);
+        long currentMillis,
+        FilterWindow window) {
+    static final Tally ZERO = new Tally(0, 0, 0, 0, 0, 0, "", 0, List.of(), List.of(), 0, 0, 0, FilterWindow.EMPTY);
 
     private static final int MOST_NOTES = 5;
 
     /** The totals once the batch is committed too, and without the warnings that were cleared. */
-    Tally plus(Screened screened, List<CopyStatus> copies, List<Warning> cleared, long current) {
+    Tally plus(Screen.Passed screened, List<CopyStatus> copies, List<Warning> cleared, long current) {
         long rows = 0;
         long bytes = 0;
         long copied = 0;
@@ -47,10 +50,6 @@ record Tally(
                 copied += changes.isSnapshot() ? changes.size() : 0;
             }
         }
-        long filtered = screened.warnings().stream()
-                .filter(warning -> warning.kind() == Warning.Kind.FILTERED_ROWS)
-                .mapToLong(Warning::count)
-                .sum();
         List<Warning> raised = Warning.addAll(
                 screened.warnings(),
                 warnings.stream().filter(warning -> !cleared.contains(warning)).toList());
@@ -62,7 +61,7 @@ record Tally(
         return new Tally(
                 tasks + 1,
                 scannedRows + rows,
-                filteredRows + filtered,
+                filteredRows,
                 loadBytes + bytes,
                 copiedRows + copied,
                 copy.map(CopyStatus::estimatedRows).filter(guess -> guess > 0).orElse(estimatedRows),
@@ -72,7 +71,31 @@ record Tally(
                 List.copyOf(allNotes.subList(Math.max(0, allNotes.size() - MOST_NOTES), allNotes.size())),
                 committed == null ? lastEventMillis : committed.toEpochMilli(),
                 System.currentTimeMillis(),
-                Math.max(currentMillis, current));
+                Math.max(currentMillis, current),
+                window);
+    }
+
+    /** With the rows that the last batch went without. {@code recent} includes that batch. */
+    Tally filtering(Rejects rejects, TableId table, FilterWindow recent) {
+        List<Warning> raised = rejects.count() == 0
+                ? List.of()
+                : List.of(Warning.raise(
+                        Warning.Kind.FILTERED_ROWS, table.toString(), rejects.firstFault(), rejects.count(), rejects.keys()));
+        return new Tally(
+                tasks,
+                scannedRows,
+                filteredRows + rejects.count(),
+                loadBytes,
+                copiedRows,
+                estimatedRows,
+                planner,
+                truncations,
+                Warning.addAll(raised, warnings),
+                notes,
+                lastEventMillis,
+                lastTaskMillis,
+                currentMillis,
+                recent.plus(0, rejects.count()));
     }
 
     /** A copy that is resumed may go on with another planner. */

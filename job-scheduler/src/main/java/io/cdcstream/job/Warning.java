@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.job.target.Rejects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,8 +15,9 @@ import java.util.stream.Stream;
  * @param raisedMillis when it was last raised, so that one raised again never equals one that was cleared
  */
 record Warning(Kind kind, String table, String subject, long count, List<String> keys, long raisedMillis) {
-    static final int MOST_KEYS = 20;
+    static final int MOST_KEYS = Rejects.MOST_KEYS;
 
+    private static final int LONGEST_KEY = 200;
     private static final String MEND = "Run VERIFY JOB to see what differs, and VERIFY JOB ... REPAIR to mend it.";
 
     /** What happened. */
@@ -55,7 +57,13 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
 
     static Warning raise(Kind kind, String table, String subject, long count, List<String> keys) {
         return new Warning(
-                kind, table, subject, count, keys.stream().limit(MOST_KEYS).toList(), System.currentTimeMillis());
+                kind, table, subject, count, keys.stream().limit(MOST_KEYS).map(Warning::brief).toList(), System.currentTimeMillis());
+    }
+
+    static String brief(String key) {
+        return key.codePointCount(0, key.length()) <= LONGEST_KEY
+                ? key
+                : key.substring(0, key.offsetByCodePoints(0, LONGEST_KEY - 4)) + "...)";
     }
 
     /** Each is added, or counted into an earlier one about the same thing. */

@@ -27,10 +27,11 @@ class StorageTest {
             {"formatVersion":1,
              "definition":{"id":7,"name":"j","definer":"root","createdMillis":1,"comment":"why","properties":{"max_interval":"5"},
                "database":"db","targetDatabase":"db","insertSql":"%s","zone":"Asia/Tokyo","serverId":5400},
-             "start":{"revision":1,"pins":{"sourceColumns":["id"],"targetColumns":["id"]},
+             "start":{"revision":1,"bridge":null,"pins":{"sourceColumns":["id"],"targetColumns":["id"]},
                "warnings":[{"kind":"STANDING","table":"","subject":"Careful.","count":0,"keys":[],"raisedMillis":0}],
                "checkpoint":%s},
-             "control":{"pause":{"code":"CANNOT_RESUME_ERR","message":"Stopped.","millis":5,"truncation":2},
+             "control":{"pause":{"code":"CANNOT_RESUME_ERR","message":"Stopped.","millis":5,"truncation":2,
+                 "schemaVersion":null,"offence":null,"autoResume":null},
                "truncations":{"1":"APPLY"},"failedTasks":3,"canceledTasks":4,"cleared":[]}}
             """.formatted(
             INSERT,
@@ -97,10 +98,11 @@ class StorageTest {
                 {"formatVersion":1,"revision":1,"checkpoint":%s,"tally":{"tasks":1,"scannedRows":2,"filteredRows":3,
                  "loadBytes":4,"copiedRows":5,"estimatedRows":6,"planner":"p","truncations":7,
                  "warnings":[{"kind":"UNREPRESENTABLE","table":"s.t","subject":"c","count":8,"keys":["k"],"raisedMillis":9}],
-                 "notes":["n"],"lastEventMillis":10,"lastTaskMillis":11,"currentMillis":12}}
+                 "notes":["n"],"lastEventMillis":10,"lastTaskMillis":11,"currentMillis":12,
+                 "window":{"rows":13,"filtered":14,"earlierRows":15,"earlierFiltered":16,"sinceMillis":17}},"bridge":null}
                 """.formatted(StoredJson.plain(new Checkpoint("s", null, List.of(), List.of()).toJson()));
         assertThat(Progress.fromState(state).tally())
-                .isEqualTo(new Tally(1, 2, 3, 4, 5, 6, "p", 7, List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)), List.of("n"), 10, 11, 12));
+                .isEqualTo(new Tally(1, 2, 3, 4, 5, 6, "p", 7, List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)), List.of("n"), 10, 11, 12, new FilterWindow(13, 14, 15, 16, 17)));
     }
 
     @Test

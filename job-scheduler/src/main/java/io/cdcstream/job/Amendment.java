@@ -1,0 +1,101 @@
+package io.cdcstream.job;
+
+import io.cdcstream.change.Position;
+import io.cdcstream.source.StartOffset;
+import io.cdcstream.sql.Report;
+import io.cdcstream.sql.TableName;
+import io.cdcstream.statement.JobStatement;
+import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.InsertAmendment;
+import io.cdcstream.tvf.InsertStatement;
+import io.cdcstream.tvf.Offsets;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the text of an ALTER JOB asks for, as far as that can be checked without the source and the target.
+ *
+ * @param definition the job's as it would be
+ * @param report gathers the statement's problems and warnings
+ */
+record Amendment(
+        JobDefinition definition,
+        Arguments arguments,
+        Optional<Position> offset,
+        boolean hasInsert,
+        boolean changesSelect,
+        boolean changesServer,
+        Report report) {
+
+    /** Throws all that is wrong with the text. */
+    static Amendment of(JobStatement.AlterJob statement, JobDefinition job, @Nullable String currentDatabase) {
+        Report report = new Report();
+        Arguments before = job.arguments();
+        Map<String, String> properties = JobProperties.check(job.properties(), statement.properties(), report);
+        Optional<Position> offset = Optional.ofNullable(properties.remove(JobProperties.OFFSET))
+                .flatMap(text -> offset(text, before, report));
+        InsertStatement given = statement.insert();
+        InsertStatement insert = job.insert();
+        Arguments after = before;
+        if (given != null) {
+            checkNames(given, job, currentDatabase, report);
+            insert = InsertAmendment.merge(insert, given, report);
+            after = Arguments.parse(insert.arguments(), Arguments.Use.JOB, report);
+            InsertAmendment.checkFixed(before, job.zoneId(), after, report);
+        }
+        report.throwIfRefused();
+        boolean changesSelect = !InsertAmendment.sameSelect(job.insert(), insert)
+                || before.deleteSign() != after.deleteSign()
+                || before.metadata() != after.metadata();
+        // Keeps the text as it is stored if the statement only repeats it.
+        String sql = changesSelect || !after.equals(before) ? insert.sql() : job.insertSql();
+        return new Amendment(
+                job.amended(Objects.requireNonNullElse(statement.comment(), job.comment()), properties, sql),
+                after,
+                offset,
+                given != null,
+                changesSelect,
+                !before.source().url().address().equalsIgnoreCase(after.source().url().address()),
+                report);
+    }
+
+    /** Whether the source and the target have a say. */
+    boolean needsChecks() {
+        return hasInsert || offset.isPresent();
+    }
+
+    Amendment withServerId(long serverId) {
+        return new Amendment(
+                definition.withServerId(serverId), arguments, offset, hasInsert, changesSelect, changesServer, report);
+    }
+
+    private static Optional<Position> offset(String text, Arguments job, Report report) {
+        if (!job.offset().readsLog()) {
+            report.refuse("The job has offset 'snapshot', so it has no position in the log to move.", "");
+        } else if (Offsets.parse(text).orElse(null) instanceof StartOffset.At at) {
+            return Optional.of(at.position());
+        } else {
+            report.refuse(
+                    "ALTER JOB for CDC only supports JSON specific offset.",
+                    "Give one as CurrentOffset or EndOffset in jobs() shows it. To copy the table again, run RESYNC JOB.");
+        }
+        return Optional.empty();
+    }
+
+    private static void checkNames(InsertStatement given, JobDefinition job, @Nullable String current, Report report) {
+        String database = given.database() != null ? given.database() : Objects.requireNonNullElse(current, job.targetDatabase());
+        TableName target = new TableName(database, given.table());
+        if (!target.equals(job.target())) {
+            report.refuse(
+                    "The target table cannot be modified: it is %s, and the INSERT names %s.".formatted(job.target(), target),
+                    "Create another job for that table.");
+        }
+        if (current != null && !given.inDatabase(current).equals(given.inDatabase(job.database()))) {
+            report.refuse(
+                    "The job looks for joined tables in %s, which is not the current database.".formatted(job.database()),
+                    "Name each with its database.");
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.cdcstream.job;
+
+import io.cdcstream.change.Batch;
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.tvf.InsertPlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at each batch before it is written, and stops at whatever would make source and target differ unnoticed. */
+final class Screen {
+    private final Job job;
+    private TableSchema schema;
+    private @Nullable Bridge bridge;
+    private InsertPlan plan;
+
+    /**
+     * A batch that may be applied, with the truncations that are to be ignored taken out.
+     *
+     * @param truncations counts those too
+     */
+    record Passed(Batch batch, List<String> notes, List<Warning> warnings, int truncations) {
+        long rows() {
+            return batch.entries().stream()
+                    .mapToLong(entry -> entry instanceof TableChanges changes ? changes.size() : 0)
+                    .sum();
+        }
+    }
+
+    Screen(Job job, Progress from) {
+        this.job = job;
+        this.schema = from.schema();
+        this.bridge = from.bridge();
+        this.plan = job.bind(from.schemaToBind());
+    }
+
+    /** That for the last batch that passed. */
+    InsertPlan plan() {
+        return plan;
+    }
+
+    Passed pass(Batch batch, long earlierTruncations) {
+        List<Entry> kept = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        List<Warning> warnings = new ArrayList<>();
+        int truncations = 0;
+        for (Entry entry : batch.entries()) {
+            if (entry instanceof Entry.SchemaChange change) {
+                follow(change).ifPresent(notes::add);
+                kept.add(change);
+            } else if (entry instanceof TableChanges changes) {
+                kept.add(pass(changes, warnings));
+            } else {
+                truncations++;
+                boolean applied = applies(entry, earlierTruncations + truncations);
+                notes.add("A TRUNCATE of %s was %s.".formatted(entry.table(), applied ? "applied" : "ignored"));
+                if (applied) {
+                    kept.add(entry);
+                } else {
+                    warnings.add(
+                            Warning.raise(Warning.Kind.IGNORED_TRUNCATE, entry.table().toString(), "", 1, List.of()));
+                }
+            }
+        }
+        return new Passed(new Batch(kept, batch.checkpoint(), batch.lastCommitTime()), notes, warnings, truncations);
+    }
+
+    private TableChanges pass(TableChanges logged, List<Warning> warnings) {
+        if (logged.schema().version() != schema.version()) {
+            // A reader that resumes inside a transaction does not repeat the schema changes that it had passed.
+            follow(new Entry.SchemaChange(schema, logged.schema(), ""));
+        }
+        TableChanges changes = logged;
+        if (bridge != null && !bridge.missingIn(schema).isEmpty()) {
+            changes = logged.widened(bridge.widen(logged.schema()));
+            String cause = "Changes from when %s had no column %s read it as NULL."
+                    .formatted(schema.id(), String.join(" or ", bridge.missingIn(schema)));
+            warnings.add(Warning.raise(Warning.Kind.ALTERED, schema.id().toString(), cause, 0, List.of()));
+        }
+        warnings.addAll(ValueWarnings.of(changes, plan));
+        return changes;
+    }
+
+    private boolean applies(Entry truncate, long number) {
+        return switch (job.onTruncate(number)) {
+            case APPLY -> true;
+            case IGNORE -> false;
+            case STOP ->
+                throw new Stop(Failure.ofTruncation(
+                        job.definition().name(), truncate.table(), plan.target().name(), number));
+        };
+    }
+
+    private Optional<String> follow(Entry.SchemaChange change) {
+        TableSchema to = change.to();
+        Optional<String> note = bridge == null ? judge(change) : Optional.empty();
+        if (bridge != null && bridge.endsAt(to)) {
+            bridge = null;
+        }
+        plan = job.bind(bridge == null ? to : bridge.widen(to));
+        schema = to;
+        return note;
+    }
+
+    private Optional<String> judge(Entry.SchemaChange change) {
+        try {
+            return SchemaChanges.judge(change, plan);
+        } catch (CdcException harmful) {
+            throw new Stop(Failure.ofSchemaChange(harmful.getMessage(), change.to().version()));
+        }
+    }
+}
