@@ -2,10 +2,14 @@ package io.cdcstream.source.postgres;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Rows;
 import io.cdcstream.source.TableScanner.Outcome;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.StringJoiner;
 
 /** Decodes the answer to a binary COPY: one row in each message, the first after a header, and then a trailer. */
 final class CopyRows {
@@ -16,9 +20,21 @@ final class CopyRows {
     private static final int NULL = -1;
 
     private final ValueDecoder[] decoders;
+    private final StringJoiner selectList = new StringJoiner(", ");
 
-    CopyRows(ValueDecoder[] decoders) {
-        this.decoders = decoders;
+    CopyRows(TableSchema table, ZoneId zone) {
+        decoders = new ValueDecoder[table.columns().size()];
+        for (int i = 0; i < decoders.length; i++) {
+            SourceColumn column = table.columns().get(i);
+            ValueDecoder binary = ColumnTypes.binaryDecoder(column, zone);
+            decoders[i] = binary != null ? binary : ColumnTypes.textDecoder(column, zone);
+            selectList.add(binary != null ? Sql.name(column.name()) : Sql.outputText(column.name()));
+        }
+    }
+
+    /** What the COPY must select. */
+    String selectList() {
+        return selectList.toString();
     }
 
     Outcome receive(Wire wire, Rows into, long byteLimit) throws SQLException {

@@ -14,29 +14,19 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Reads key ranges with binary COPY. */
 final class CopyScanner implements TableScanner {
     private final Connections pool;
     private final TableSchema table;
-    private final ValueDecoder[] decoders;
-    private final String selectList;
+    private final CopyRows copied;
     private @Nullable KeySql key;
 
     CopyScanner(Connections bundledPool, TableSchema table, ZoneId zone) {
         this.pool = bundledPool;
         this.table = table;
-        this.decoders = new ValueDecoder[table.columns().size()];
-        StringJoiner select = new StringJoiner(", ");
-        for (int i = 0; i < decoders.length; i++) {
-            SourceColumn column = table.columns().get(i);
-            ValueDecoder binary = ColumnTypes.binaryDecoder(column, zone);
-            decoders[i] = binary != null ? binary : ColumnTypes.textDecoder(column, zone);
-            select.add(binary != null ? Sql.name(column.name()) : Sql.outputText(column.name()));
-        }
-        this.selectList = select.toString();
+        this.copied = new CopyRows(table, zone);
     }
 
     @Override
@@ -77,8 +67,8 @@ final class CopyScanner implements TableScanner {
             if (lockUnchanged(connection, key)) {
                 Wire wire = Wire.of(connection);
                 wire.query("COPY (SELECT %s FROM %s WHERE %s) TO STDOUT (FORMAT binary)"
-                        .formatted(selectList, Catalog.rowsOf(table), key.within(range)));
-                outcome = new CopyRows(decoders).receive(wire, into, byteLimit);
+                        .formatted(copied.selectList(), Catalog.rowsOf(table), key.within(range)));
+                outcome = copied.receive(wire, into, byteLimit);
             }
             if (outcome == Outcome.TOO_LARGE) {
                 Connections.abort(connection);
@@ -126,6 +116,6 @@ final class CopyScanner implements TableScanner {
                     return index >= 0 && ColumnTypes.hasType(table.columns().get(index), now.typeId(), now.modifier());
                 })
                 .count();
-        return unchanged == decoders.length;
+        return unchanged == table.columns().size();
     }
 }

@@ -120,7 +120,9 @@ final class Wire {
             return TIMED_OUT;
         }
         int size = 1 + buffer.clear().getInt(start + 1);
-        Damage.unless(size >= HEADER_BYTES, "its length is impossible");
+        if (size < HEADER_BYTES) {
+            throw Damage.of("a message", new IllegalArgumentException("its length is impossible"));
+        }
         if (size > MAX_MESSAGE_BYTES) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,

@@ -112,6 +112,13 @@ final class Fixture implements AutoCloseable {
         return read(source(), from);
     }
 
+    /** Confirms and closes the reading, and goes on from where it was. */
+    Reading restart(Reading reading) {
+        reading.confirm();
+        reading.close();
+        return resume(reading.checkpoint);
+    }
+
     /** What a job that is resumed fails with before a WAIT JOB would return, or null. */
     CdcException failureFrom(Checkpoint from) {
         try (Reading reading = resume(from)) {

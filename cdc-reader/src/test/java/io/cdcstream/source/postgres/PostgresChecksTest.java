@@ -6,10 +6,12 @@ import static io.cdcstream.source.postgres.Fixture.T;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.SourceConfig.SourceObject;
+import io.cdcstream.source.StartOffset;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.SourceServer;
@@ -115,6 +117,33 @@ class PostgresChecksTest extends PostgresTestBase {
                 "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id)",
                 "ALTER PUBLICATION mine ADD TABLE t");
         assertThat(job.check(INITIAL).problems().toString()).contains("publish_via_partition_root = true");
+    }
+
+    @Test
+    void aTwoPhaseSlotIsRefusedAndItsCopyWillDo() {
+        db.execute(TABLE);
+        job.useOwnPublication("FOR TABLE t");
+        job.slot = new SourceObject("mine_" + db.name(), false);
+        db.execute(
+                "SELECT pg_create_logical_replication_slot('%s', 'pgoutput', false, true)".formatted(job.slot.name()));
+        Problem problem = job.check(INITIAL).problems().get(0);
+        assertThat(problem.cause()).contains("two_phase");
+
+        db.execute(problem.fix().replaceAll("^Run | and name.*", ""));
+        job.slot = new SourceObject(job.slot.name() + "_copy", false);
+        Reading reading = job.start(StartOffset.Keyword.LATEST);
+        db.execute("BEGIN; INSERT INTO t VALUES (1, 'a'); PREPARE TRANSACTION 'two'", "COMMIT PREPARED 'two'");
+        assertThat(reading.catchUp()).containsExactly("c 1|a");
+    }
+
+    @Test
+    void rowLevelSecurityThatComesDuringTheCopyStopsIt() {
+        db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
+        job.useOwnPublication("FOR TABLE t");
+        db.execute("GRANT SELECT ON t TO " + job.useRole("REPLICATION"));
+        Checkpoint first = job.source().start(Fixture.request(INITIAL, false));
+        db.execute("ALTER TABLE t ENABLE ROW LEVEL SECURITY");
+        assertThat(job.failureFrom(first)).hasMessageContaining("BYPASSRLS");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.cdcstream.source.postgres;
 
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcstream.change.Checkpoint;
@@ -9,13 +10,16 @@ import io.cdcstream.change.TableChanges;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
+import java.io.StringReader;
 import java.net.URI;
 import java.sql.Connection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
 
 class PostgresLogTest extends PostgresTestBase {
     private static final String LARGE = "x".repeat(5000);
@@ -58,6 +62,103 @@ class PostgresLogTest extends PostgresTestBase {
                         "d 5|c");
         assertThat(((TableChanges) reading.entries.get(0)).commitTime(0))
                 .isBetween(Instant.now().minusSeconds(600), Instant.now().plusSeconds(600));
+    }
+
+    @Test
+    void aRestartAfterACommitOrInsideACopyLosesAndRepeatsNothing() throws Exception {
+        db.execute(TABLE);
+        job.batchBytes = 100_000;
+        Reading reading = job.start(LATEST);
+        db.execute("INSERT INTO t VALUES (-1, 'a')");
+        List<String> lines = new ArrayList<>(reading.catchUp());
+        reading = job.restart(reading);
+        db.execute("INSERT INTO t VALUES (0, 'a')");
+        // COPY logs many rows in one record.
+        try (Connection connection = db.connect()) {
+            String rows = IntStream.rangeClosed(1, 10_000)
+                    .mapToObj(id -> id + "\ta\n")
+                    .collect(joining());
+            connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY t FROM STDIN", new StringReader(rows));
+        }
+        while (lines.size() < 5000) {
+            lines.addAll(reading.nextEntries());
+            reading = job.restart(reading);
+        }
+        assertThat(reading.checkpoint.position().consumed()).isPositive();
+        lines.addAll(reading.catchUp());
+        assertThat(lines)
+                .isEqualTo(IntStream.rangeClosed(-1, 10_000)
+                        .mapToObj(id -> "c " + id + "|a")
+                        .toList());
+    }
+
+    @Test
+    void transactionsThatAreOpenOrPreparedAcrossARestartArriveWhenTheyCommit() throws Exception {
+        db.execute(TABLE);
+        Reading reading = job.start(LATEST);
+        try (Connection early = openTransaction("INSERT INTO t VALUES (1, 'open')")) {
+            db.execute(
+                    "BEGIN; INSERT INTO t VALUES (2, 'prepared'); PREPARE TRANSACTION '%s_kept'".formatted(db.name()),
+                    "BEGIN; INSERT INTO t VALUES (3, 'prepared'); PREPARE TRANSACTION '%s_undone'".formatted(db.name()),
+                    "INSERT INTO t VALUES (4, 'first')");
+            assertThat(reading.catchUp()).containsExactly("c 4|first");
+            reading.confirm();
+            Fixture.eventually(() -> assertThat(job.slotPosition()).isEqualTo(reading.lsn()));
+            reading.close();
+            db.execute(
+                    "ROLLBACK PREPARED '%s_undone'".formatted(db.name()),
+                    "COMMIT PREPARED '%s_kept'".formatted(db.name()));
+            early.commit();
+        }
+        assertThat(job.resume(reading.checkpoint).catchUp()).containsExactly("c 2|prepared", "c 1|open");
+    }
+
+    @Test
+    void savepointsUpsertsAndChangesFromAnotherOriginArriveAsTheyTookEffect() {
+        db.execute(TABLE);
+        Reading reading = job.start(LATEST);
+        db.execute(
+                """
+                BEGIN; INSERT INTO t VALUES (1, 'a');
+                SAVEPOINT s; TRUNCATE t; ALTER TABLE t ADD c int; INSERT INTO t VALUES (2, 'undone', 0); ROLLBACK TO s;
+                INSERT INTO t VALUES (1, 'b'), (3, 'c') ON CONFLICT (id) DO UPDATE SET v = excluded.v; RELEASE s;
+                INSERT INTO t VALUES (3, 'ignored') ON CONFLICT DO NOTHING;
+                SELECT pg_logical_emit_message(true, 'app', 'note'); COMMIT""",
+                "SELECT pg_replication_origin_create('%s')".formatted(db.name()),
+                "SELECT pg_replication_origin_session_setup('%s')".formatted(db.name()),
+                "SELECT pg_replication_origin_xact_setup('0/1', '2001-01-01'); DELETE FROM t WHERE id = 3",
+                "SELECT pg_replication_origin_session_reset()",
+                "SELECT pg_replication_origin_drop('%s')".formatted(db.name()));
+        assertThat(reading.catchUpChecked()).containsExactly("c 1|a", "u 1|? > 1|b", "c 3|c", "d 3|?");
+        assertThat(job.restart(reading).catchUp()).isEmpty();
+    }
+
+    @Test
+    void anIdentityIndexMustHoldTheKey() {
+        db.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, v int NOT NULL UNIQUE, UNIQUE (v, id))",
+                "ALTER TABLE t REPLICA IDENTITY USING INDEX t_v_id_key",
+                "INSERT INTO t VALUES (1, 1)");
+        Reading reading = job.start(LATEST);
+        db.execute("UPDATE t SET v = 2", "UPDATE t SET id = 2");
+        assertThat(reading.catchUp()).containsExactly("u 1|? > 1|2", "u 1|? > 2|2");
+        db.execute(
+                "ALTER TABLE t REPLICA IDENTITY USING INDEX t_v_key; UPDATE t SET id = 3; ALTER TABLE t REPLICA IDENTITY DEFAULT");
+        assertThat(reading.failure()).hasMessageContaining("does not say which row");
+    }
+
+    @Test
+    void aKeyThatIsStoredOutOfLineIdentifiesItsRow() {
+        String key = "k".repeat(2500);
+        db.execute(
+                "CREATE TABLE t (id text PRIMARY KEY, n int, v text)",
+                "ALTER TABLE t ALTER id SET STORAGE EXTERNAL, ALTER v SET STORAGE EXTERNAL");
+        Reading reading = job.start(LATEST);
+        db.execute("INSERT INTO t VALUES (repeat('k', 2500), 0, repeat('x', 5000)); UPDATE t SET n = 1");
+        assertThat(reading.catchUp())
+                .containsExactly("c " + key + "|0|" + LARGE, "u " + key + "|?|? > " + key + "|1|" + LARGE);
+        db.execute("DELETE FROM t");
+        assertThat(reading.catchUp()).containsExactly("d " + key + "|?|?");
     }
 
     @Test
