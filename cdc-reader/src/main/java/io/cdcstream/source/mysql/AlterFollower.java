@@ -227,7 +227,7 @@ final class AlterFollower {
                         .filter(origins::contains)
                         .map(origins::indexOf)
                         .toList(),
-                true,
+                from.logsWholeOldRow(),
                 attributes);
     }
 

@@ -1,5 +1,9 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import java.nio.file.Path;
+import java.util.Arrays;
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.Problem;
 import java.io.IOException;
@@ -12,12 +16,42 @@ import java.util.Optional;
 
 /** Checks that the server logs every change in full, and lets this account read the log. */
 final class BinlogChecks {
+    private static final Problem SILENT_REPLICA = new Problem(
+            "The server is a replica with log_replica_updates=OFF, so replicated changes are not in its binlog.",
+            "Restart it with log_replica_updates=ON (log_slave_updates before 8.0.26), or read from its primary.");
+
+    static final Problem SILENT_REPLICA_OF_A_JOB =
+            new Problem(SILENT_REPLICA.cause(), SILENT_REPLICA.fix() + " " + Stops.COPY_AGAIN);
+
     private final MySqlServer server;
     private final String account;
+    private final List<Problem> problems;
+    private final List<Problem> warnings;
 
-    BinlogChecks(MySqlServer server, String account) {
+    BinlogChecks(MySqlServer server, String account, List<Problem> problems, List<Problem> warnings) {
         this.server = server;
         this.account = account;
+        this.problems = problems;
+        this.warnings = warnings;
+    }
+
+    /** For a job that resumes, since the server may have been restarted with other settings, or be another. */
+    static void requireLogged(MySqlServer server, List<TableId> tables) {
+        List<Problem> problems = ofSettings(server.variables());
+        server.connections()
+                .call(server::logStatus)
+                .ifPresent(status -> filtered(status, tables)
+                        .forEach(found -> problems.add(new Problem(found.cause(), found.fix() + " " + Stops.COPY_AGAIN))));
+        if (isSilentReplica(server)) {
+            problems.add(SILENT_REPLICA_OF_A_JOB);
+        }
+        if (!problems.isEmpty()) {
+            throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, problems);
+        }
+    }
+
+    static boolean isSilentReplica(MySqlServer server) {
+        return !logsReplicated(server.variables()) && server.connections().call(server::isReplica);
     }
 
     static List<Problem> ofSettings(Map<String, String> variables) {
@@ -31,14 +65,20 @@ final class BinlogChecks {
         }
         require(variables, "binlog_format", "ROW", "row changes are not logged", problems);
         require(variables, "binlog_row_image", "FULL", "logged rows lack columns", problems);
-        require(variables, "binlog_row_value_options", "", "JSON updates are logged in part", problems);
-        require(variables, "log_bin_compress", "OFF", "events are in a form that cannot be read", problems);
         return problems;
     }
 
-    List<Problem> run(List<TableId> tables, long serverId) {
+    /** MariaDB 10.5 split the look at a replica's status off from REPLICATION CLIENT. */
+    String grant() {
+        String version = server.variables().getOrDefault("version", "");
+        boolean split = version.contains("MariaDB") && !version.matches("(5|10\\.[0-4])\\..*");
+        return "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s;"
+                .formatted(split ? ", SLAVE MONITOR" : "", account);
+    }
+
+    void run(List<TableId> tables, long serverId) {
         Map<String, String> variables = server.variables();
-        List<Problem> problems = ofSettings(variables);
+        problems.addAll(ofSettings(variables));
         if (Long.toString(serverId).equals(variables.get("server_id"))) {
             problems.add(new Problem(
                     "server_id %d is the source's own.".formatted(serverId),
@@ -47,8 +87,10 @@ final class BinlogChecks {
         Optional<BinlogPoint> end = server.connections().call(connection -> {
             try {
                 Optional<MySqlServer.LogStatus> status = server.logStatus(connection);
-                status.ifPresent(found -> checkFilters(found, tables, problems));
-                checkReplica(connection, variables, problems);
+                status.ifPresent(found -> checkFilters(found, tables));
+                if (!logsReplicated(variables) && server.isReplica(connection)) {
+                    problems.add(SILENT_REPLICA);
+                }
                 return status.map(MySqlServer.LogStatus::end);
             } catch (SQLException e) {
                 if (!MySqlErrors.isDenied(e)) {
@@ -58,14 +100,13 @@ final class BinlogChecks {
                 return Optional.empty();
             }
         });
-        checkCanAskForLog(end, problems);
-        return problems;
+        checkCanAskForLog(end);
     }
 
     /** Asking is the only sure test, since the privilege may come through a role. */
-    private void checkCanAskForLog(Optional<BinlogPoint> end, List<Problem> problems) {
-        BinlogPoint from = end.orElse(new BinlogPoint("", BinlogPoint.FIRST_OFFSET, null));
-        try (BinlogConnection connection = new BinlogConnection(server.endpoint())) {
+    private void checkCanAskForLog(Optional<BinlogPoint> end) {
+        BinlogPoint from = new BinlogPoint(end.map(BinlogPoint::file).orElse(""), BinlogPoint.FIRST_OFFSET, null);
+        try (BinlogConnection connection = new BinlogConnection(server.endpoint(), Binlogs.TEMPORARY_FOLDER)) {
             connection.open(from, BinlogConnection.ONE_PASS);
             connection.next();
         } catch (IOException e) {
@@ -77,36 +118,36 @@ final class BinlogChecks {
         }
     }
 
-    private static void checkFilters(MySqlServer.LogStatus status, List<TableId> tables, List<Problem> problems) {
-        tables.stream().map(TableId::namespace).distinct().forEach(database -> {
-            boolean logged = status.onlyDatabases().isEmpty()
-                    ? !List.of(status.ignoredDatabases().split(",")).contains(database)
-                    : List.of(status.onlyDatabases().split(",")).contains(database);
-            if (!logged) {
-                problems.add(new Problem(
-                        "binlog_do_db or binlog_ignore_db keeps the database %s out of the binlog.".formatted(database),
-                        "Change the filter in the server's options and restart it."));
-            }
-        });
+    /** The filters hold a statement against the session's database, and not against the table's. */
+    private void checkFilters(MySqlServer.LogStatus status, List<TableId> tables) {
+        List<Problem> filtered = filtered(status, tables);
+        problems.addAll(filtered);
+        if (filtered.isEmpty() && !(status.onlyDatabases() + status.ignoredDatabases()).isEmpty()) {
+            warnings.add(new Problem(
+                    "The server has binlog_do_db or binlog_ignore_db, so TRUNCATE and other DDL on the table go unlogged if the session is in a database that is left out.",
+                    "Remove the filter, or run such statements after USE of the table's database. VERIFY JOB tells whether the target differs."));
+        }
     }
 
-    private void checkReplica(Connection connection, Map<String, String> variables, List<Problem> problems)
-            throws SQLException {
-        try {
-            if ("OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")))
-                    && server.isReplica(connection)) {
-                problems.add(
-                        new Problem(
-                                "The server is a replica with log_replica_updates=OFF, so replicated changes are not in its binlog.",
-                                "Restart it with log_replica_updates=ON (log_slave_updates before 8.0.26), or read from its primary."));
-            }
-        } catch (SQLException e) {
-            if (!MySqlErrors.isDenied(e)) {
-                throw e;
-            }
-            // Only MariaDB gets here, where REPLICATION CLIENT does not cover the replica's status.
-            problems.add(missing("SLAVE MONITOR", "tell whether the server is a replica, as log_slave_updates is OFF"));
-        }
+    private static List<Problem> filtered(MySqlServer.LogStatus status, List<TableId> tables) {
+        return tables.stream()
+                .map(TableId::namespace)
+                .distinct()
+                .filter(database -> status.onlyDatabases().isEmpty()
+                        ? lists(status.ignoredDatabases(), database)
+                        : !lists(status.onlyDatabases(), database))
+                .map(database -> new Problem(
+                        "binlog_do_db or binlog_ignore_db keeps the database %s out of the binlog.".formatted(database),
+                        "Change the filter in the server's options and restart it."))
+                .toList();
+    }
+
+    private static boolean lists(String databases, String database) {
+        return Arrays.asList(databases.split(",")).contains(database);
+    }
+
+    private static boolean logsReplicated(Map<String, String> variables) {
+        return !"OFF".equals(variables.getOrDefault("log_replica_updates", variables.get("log_slave_updates")));
     }
 
     private Problem missing(String privilege, String purpose) {

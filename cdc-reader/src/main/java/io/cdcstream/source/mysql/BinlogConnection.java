@@ -1,5 +1,16 @@
 package io.cdcstream.source.mysql;
 
+import com.github.shyiko.mysql.binlog.network.protocol.ResultSetRowPacket;
+import io.cdcstream.source.DurableFiles;
+import java.io.EOFException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.network.Authenticator;
@@ -46,17 +57,22 @@ final class BinlogConnection implements AutoCloseable {
     private static final int CHECKSUM_BYTES = 4;
 
     private final Endpoint endpoint;
+    private final Path spillFolder;
     private final Socket socket = new Socket();
     private final BinlogEvent.Buffer buffer = new BinlogEvent.Buffer();
     private final CRC32 crc = new CRC32();
     private @Nullable PacketPayload packets;
+    private volatile @Nullable FileChannel spill;
     private boolean checksummed;
 
-    BinlogConnection(Endpoint endpoint) {
+    /** @param spillFolder where a compressed transaction waits that is too large for the heap */
+    BinlogConnection(Endpoint endpoint, Path spillFolder) {
         this.endpoint = endpoint;
+        this.spillFolder = spillFolder;
     }
 
-    void open(BinlogPoint from, long serverId) throws IOException {
+    /** Asks for the log by file and offset if the point has them, and gives the server's identity. */
+    String open(BinlogPoint from, long serverId) throws IOException {
         socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), (int) CONNECT_TIMEOUT.toMillis());
         socket.setSoTimeout(MySqlServer.silenceMillis(endpoint));
         PacketChannel channel = new PacketChannel(socket);
@@ -67,35 +83,39 @@ final class BinlogConnection implements AutoCloseable {
                         + " @mariadb_slave_capability = 4, net_write_timeout = %2$s")
                 .formatted(HEARTBEAT.toNanos(), BACK_PRESSURE_LIMIT.toSeconds())));
         reply(channel);
+        String identity = identity(channel);
         GtidSet gtids = from.gtids();
         channel.write(
-                gtids == null || gtids.isEmpty()
-                        ? new DumpBinaryLogCommand(serverId, from.file(), from.offset())
+                gtids == null || gtids.isEmpty() || !from.file().isEmpty()
+                        ? new DumpBinaryLogCommand(serverId, from.file(), Math.max(BinlogPoint.FIRST_OFFSET, from.offset()))
                         : new DumpBinaryLogGtidCommand(
                                 serverId,
                                 "",
                                 BinlogPoint.FIRST_OFFSET,
                                 com.github.shyiko.mysql.binlog.GtidSet.parse(gtids.toString())));
         packets = new PacketPayload(channel.getInputStream());
+        return identity;
     }
 
     /** The next event, or null if the server has ended the stream. */
     @Nullable
     BinlogEvent next() throws IOException {
         PacketPayload payload = requireNonNull(packets);
+        dropSpill();
         payload.nextPacket();
         int marker = payload.read();
         if (marker == ERROR) {
             throw serverError(payload.readAllBytes());
         }
-        BinlogEvent event = marker == END ? null : BinlogEvent.readFrom(payload, buffer);
-        return event == null || event.oversized() ? event : withoutChecksum(event);
+        BinlogEvent event = marker == END ? null : BinlogEvent.readStart(payload, buffer);
+        return event == null ? null : event.oversized() ? withRest(event, payload) : withoutChecksum(event);
     }
 
     @Override
     public void close() {
         try {
             socket.close();
+            dropSpill();
         } catch (IOException e) {
             LOG.debug("Could not close the binlog connection", e);
         }
@@ -149,7 +169,78 @@ final class BinlogConnection implements AutoCloseable {
                 && crc.getValue() != new ByteReader(event.bytes(), end, event.end()).littleEndian(CHECKSUM_BYTES)) {
             throw ByteReader.damaged();
         }
-        return new BinlogEvent(event.bytes(), event.start(), end, false);
+        return new BinlogEvent(event.bytes(), event.start(), end);
+    }
+
+    /** Checks all of an oversized event before any of it is used. Only a compressed transaction's rest is kept. */
+    private BinlogEvent withRest(BinlogEvent event, InputStream in) throws IOException {
+        boolean kept = event.type() == BinlogEvent.TRANSACTION_PAYLOAD;
+        crc.reset();
+        crc.update(event.bytes(), event.start(), event.end() - event.start());
+        byte[] chunk = new byte[1 << 16];
+        for (long left = event.missing() - (checksummed ? CHECKSUM_BYTES : 0); left > 0; ) {
+            int count = in.read(chunk, 0, (int) Math.min(chunk.length, left));
+            if (count < 0) {
+                throw new EOFException("The stream ended inside a binlog event");
+            }
+            crc.update(chunk, 0, count);
+            if (kept) {
+                spill(ByteBuffer.wrap(chunk, 0, count));
+            }
+            left -= count;
+        }
+        byte[] checksum = in.readNBytes(checksummed ? CHECKSUM_BYTES : 0);
+        if (checksummed && crc.getValue() != new ByteReader(checksum, 0, checksum.length).littleEndian(CHECKSUM_BYTES)) {
+            throw ByteReader.damaged();
+        }
+        FileChannel file = spill;
+        return file == null
+                ? event
+                : new BinlogEvent(
+                        event.bytes(),
+                        event.start(),
+                        event.end(),
+                        event.missing(),
+                        Channels.newInputStream(file.position(0)));
+    }
+
+    private void spill(ByteBuffer bytes) {
+        try {
+            FileChannel file = spill;
+            if (file == null) {
+                file = FileChannel.open(
+                        Files.createDirectories(spillFolder).resolve("cdc-payload-" + UUID.randomUUID()),
+                        StandardOpenOption.CREATE_NEW,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE);
+                spill = file;
+            }
+            while (bytes.hasRemaining()) {
+                file.write(bytes);
+            }
+        } catch (IOException e) {
+            throw DurableFiles.failure(spillFolder, e);
+        }
+    }
+
+    private void dropSpill() throws IOException {
+        FileChannel file = spill;
+        if (file != null) {
+            spill = null;
+            file.close();
+        }
+    }
+
+    private static String identity(PacketChannel channel) throws IOException {
+        channel.write(new QueryCommand(MySqlServer.IDENTITY));
+        // The count of columns, the column, and the end of the columns.
+        for (int packet = 0; packet < 3; packet++) {
+            reply(channel);
+        }
+        String identity = new ResultSetRowPacket(reply(channel)).getValue(0);
+        reply(channel);
+        return identity;
     }
 
     private static byte[] reply(PacketChannel channel) throws IOException {

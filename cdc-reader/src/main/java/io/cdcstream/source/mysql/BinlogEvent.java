@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One undecoded event, without its checksum. The bytes are valid until the next event is read.
  *
- * @param oversized whether the event passed {@link #MAX_BYTES}, so that only its start is here
+ * @param missing how much is not here of an event that passed {@link #MAX_BYTES}
+ * @param rest that part, for a compressed transaction
  */
 @SuppressWarnings("ArrayRecordComponent")
-record BinlogEvent(byte[] bytes, int start, int end, boolean oversized) {
+record BinlogEvent(byte[] bytes, int start, int end, long missing, @Nullable InputStream rest) {
     static final int HEADER_BYTES = 19;
     static final int MAX_BYTES = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
@@ -29,62 +30,84 @@ record BinlogEvent(byte[] bytes, int start, int end, boolean oversized) {
     static final int XID = 16;
     static final int EXECUTE_LOAD_QUERY = 18;
     static final int TABLE_MAP = 19;
-    static final int WRITE_ROWS_V1 = 23;
-    static final int UPDATE_ROWS_V1 = 24;
-    static final int DELETE_ROWS_V1 = 25;
     static final int INCIDENT = 26;
     static final int HEARTBEAT = 27;
-    static final int WRITE_ROWS = 30;
-    static final int UPDATE_ROWS = 31;
-    static final int DELETE_ROWS = 32;
     static final int GTID = 33;
     static final int ANONYMOUS_GTID = 34;
+    static final int PREVIOUS_GTIDS = 35;
     static final int XA_PREPARE = 38;
-    static final int PARTIAL_UPDATE_ROWS = 39;
     static final int TRANSACTION_PAYLOAD = 40;
     static final int TAGGED_GTID = 42;
     static final int MARIADB_GTID = 162;
+    static final int COMPRESSED_QUERY = 165;
 
     /**
      * Events that change no rows themselves: stop, the context and file blocks of a statement that follows, comments,
-     * group replication's bookkeeping, and lists of earlier GTIDs.
+     * group replication's bookkeeping, and MariaDB's.
      */
     private static final Set<Integer> INERT =
-            Set.of(3, 5, 9, 11, 13, 14, FORMAT_DESCRIPTION, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164);
+            Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 36, 37, 160, 161, 163, 164);
 
     private static final int TYPE_AT = 4;
     private static final int SIZE_AT = 9;
     private static final int NEXT_OFFSET_AT = 13;
+
+    /** Takes events one at a time. */
+    interface Handler {
+        void accept(BinlogEvent event) throws InterruptedException;
+    }
 
     /** Where an event is put while it is read from a stream of events. */
     static final class Buffer {
         private static final int USUAL_BYTES = 64 << 10;
         private byte[] bytes = new byte[USUAL_BYTES];
 
-        /** An array of at least this size. One huge event does not keep its array alive. */
-        byte[] ofSize(int size) {
-            if (size > bytes.length || (size <= USUAL_BYTES && bytes.length > 16 * USUAL_BYTES)) {
-                bytes = new byte[Math.max(size, USUAL_BYTES)];
+        /** The array grows only as bytes arrive, since a damaged header can claim any size. */
+        private byte[] fill(byte[] header, InputStream in, int size) throws IOException {
+            if (size <= USUAL_BYTES && bytes.length > 16 * USUAL_BYTES) {
+                // One huge event does not keep its array alive.
+                bytes = new byte[USUAL_BYTES];
+            }
+            System.arraycopy(header, 0, bytes, 0, HEADER_BYTES);
+            for (int filled = HEADER_BYTES; filled < size; ) {
+                if (filled == bytes.length) {
+                    bytes = Arrays.copyOf(bytes, (int) Math.min(size, 4L * filled));
+                }
+                int count = in.read(bytes, filled, Math.min(size, bytes.length) - filled);
+                if (count < 0) {
+                    throw new EOFException("The stream ended inside a binlog event");
+                }
+                filled += count;
             }
             return bytes;
         }
     }
 
-    /** Reads the next of events that lie back to back without checksums; null at the end. */
-    static @Nullable BinlogEvent readFrom(InputStream in, Buffer buffer) throws IOException {
+    BinlogEvent(byte[] bytes, int start, int end) {
+        this(bytes, start, end, 0, null);
+    }
+
+    /** Reads events that lie back to back without checksums. */
+    static void readAll(InputStream in, Buffer buffer, Handler handler) throws IOException, InterruptedException {
+        for (BinlogEvent event = readStart(in, buffer); event != null; event = readStart(in, buffer)) {
+            in.skipNBytes(event.missing);
+            handler.accept(event);
+        }
+    }
+
+    /** Reads the next event, and leaves what is {@link #missing} of it in the stream. Null at the end. */
+    static @Nullable BinlogEvent readStart(InputStream in, Buffer buffer) throws IOException {
         byte[] header = in.readNBytes(HEADER_BYTES);
         if (header.length == 0) {
             return null;
         }
         long size = declaredSize(header);
-        int kept = keptSize(size);
-        byte[] bytes = buffer.ofSize(kept);
-        System.arraycopy(header, 0, bytes, 0, HEADER_BYTES);
-        if (in.readNBytes(bytes, HEADER_BYTES, kept - HEADER_BYTES) < kept - HEADER_BYTES) {
-            throw new EOFException("The stream ended inside a binlog event");
-        }
-        in.skipNBytes(size - kept);
-        return new BinlogEvent(bytes, 0, kept, kept < size);
+        int kept = size > MAX_BYTES ? Buffer.USUAL_BYTES : (int) size;
+        return new BinlogEvent(buffer.fill(header, in, kept), 0, kept, size - kept, null);
+    }
+
+    boolean oversized() {
+        return missing > 0;
     }
 
     void writeTo(OutputStream out) throws IOException {
@@ -116,7 +139,7 @@ record BinlogEvent(byte[] bytes, int start, int end, boolean oversized) {
     }
 
     void requireWhole(Object about) {
-        if (oversized) {
+        if (oversized()) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "A binlog event for %s is larger than %d MB, an eighth of the Java heap."
@@ -126,15 +149,11 @@ record BinlogEvent(byte[] bytes, int start, int end, boolean oversized) {
     }
 
     private static long declaredSize(byte[] header) {
-        long size = new BinlogEvent(header, 0, header.length, false).header(SIZE_AT, 4);
+        long size = new BinlogEvent(header, 0, header.length).header(SIZE_AT, 4);
         if (size < HEADER_BYTES || header.length < HEADER_BYTES) {
             throw ByteReader.damaged();
         }
         return size;
-    }
-
-    private static int keptSize(long size) {
-        return size > MAX_BYTES ? Buffer.USUAL_BYTES : (int) size;
     }
 
     private long header(int offset, int length) {

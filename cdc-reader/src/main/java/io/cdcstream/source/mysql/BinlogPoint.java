@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.Position;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.LogPoint;
@@ -16,9 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param file empty until a reader that started from a GTID set has learnt it
  * @param gtids all transactions up to here; null if unknown, in which case the reader resumes by file and offset
  * @param skipped set only in an offset taken over from Doris, Flink CDC or Debezium
+ * @param begun the transaction after this point of which a position has consumed a part
  */
-record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped skipped) implements LogPoint {
+record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped skipped, Origin origin, @Nullable Gtid begun) implements LogPoint {
     static final long FIRST_OFFSET = 4;
+    static final long LARGEST_REQUESTABLE_OFFSET = 0xFFFFFFFFL;
 
     private static final Pattern FILE = Pattern.compile(".+\\.[0-9]{1,18}");
 
@@ -32,8 +35,20 @@ record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped sk
         }
     }
 
+    /**
+     * Whose file it is. Other servers, and this one after a reset, have files of the same name.
+     *
+     * @param server empty if unknown
+     * @param fileCreated in seconds; 0 if unknown
+     */
+    record Origin(String server, long fileCreated) {}
+
     BinlogPoint(String file, long offset, @Nullable GtidSet gtids) {
-        this(file, offset, gtids, Skipped.NOTHING);
+        this(file, offset, gtids, Skipped.NOTHING, new Origin("", 0), null);
+    }
+
+    static boolean isFileName(String name) {
+        return FILE.matcher(name).matches();
     }
 
     static BinlogPoint parse(Map<String, String> fields) {
@@ -42,22 +57,37 @@ record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped sk
         if (file.isEmpty() ? gtids == null || gtids.isBlank() : !fields.containsKey("pos")) {
             throw incorrect("it has neither \"file\" with \"pos\" nor \"gtids\"");
         }
-        if (!file.isEmpty() && !FILE.matcher(file).matches()) {
+        if (!file.isEmpty() && !isFileName(file)) {
             throw incorrect("\"%s\" is not the name of a binlog file".formatted(file));
         }
+        String begun = fields.get(Position.TRANSACTION_FIELD);
         try {
             return new BinlogPoint(
                     file,
                     file.isEmpty() ? 0 : Math.max(FIRST_OFFSET, count(fields, "pos")),
                     gtids == null ? null : GtidSet.parse(gtids),
-                    new Skipped(count(fields, "event"), count(fields, "row")));
+                    new Skipped(count(fields, "event"), count(fields, "row")),
+                    new Origin(fields.getOrDefault("server_uuid", ""), count(fields, "file_created")),
+                    begun == null ? null : Gtid.parse(begun));
         } catch (IllegalArgumentException e) {
             throw incorrect("\"%s\" is not part of a GTID set".formatted(e.getMessage()));
         }
     }
 
     BinlogPoint withGtids(@Nullable GtidSet set) {
-        return new BinlogPoint(file, offset, set, skipped);
+        return new BinlogPoint(file, offset, set, skipped, origin, begun);
+    }
+
+    BinlogPoint withoutFile() {
+        return new BinlogPoint("", 0, gtids, skipped, new Origin(origin.server(), 0), begun);
+    }
+
+    BinlogPoint on(String server) {
+        return new BinlogPoint(file, offset, gtids, skipped, new Origin(server, origin.fileCreated()), begun);
+    }
+
+    BinlogPoint inside(Gtid transaction) {
+        return new BinlogPoint(file, offset, gtids, skipped, origin, transaction);
     }
 
     @Override
@@ -70,6 +100,15 @@ record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped sk
         if (gtids != null) {
             fields.put("gtids", gtids.toString());
         }
+        if (gtids != null && !origin.server().isEmpty()) {
+            fields.put("server_uuid", origin.server());
+        }
+        if (origin.fileCreated() != 0) {
+            fields.put("file_created", Long.toString(origin.fileCreated()));
+        }
+        if (begun != null) {
+            fields.put(Position.TRANSACTION_FIELD, begun.toString());
+        }
         if (!skipped.equals(Skipped.NOTHING)) {
             fields.put("event", Long.toString(skipped.events()));
             fields.put("row", Long.toString(skipped.rows()));
@@ -81,13 +120,18 @@ record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped sk
     @Override
     public boolean reaches(LogPoint point) {
         BinlogPoint other = (BinlogPoint) point;
-        if (other.file.isEmpty()) {
+        if (!sharesLogWith(other)) {
             return gtids != null && other.gtids != null && gtids.containsAll(other.gtids);
         }
-        if (file.equals(other.file)) {
-            return offset >= other.offset;
-        }
-        return !file.isEmpty() && fileNumber(file) > fileNumber(other.file);
+        return file.equals(other.file) ? offset >= other.offset : fileNumber(file) > fileNumber(other.file);
+    }
+
+    /** Whether files and offsets of the two can be compared. */
+    boolean sharesLogWith(BinlogPoint other) {
+        String server = other.origin.server();
+        return !file.isEmpty()
+                && file.regionMatches(0, other.file, 0, file.lastIndexOf('.') + 1)
+                && (server.isEmpty() || origin.server().isEmpty() || server.equals(origin.server()));
     }
 
     @Override
@@ -119,6 +163,6 @@ record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped sk
         return new CdcException(
                 ErrorCode.INVALID_STATEMENT,
                 "Incorrect offset: " + reason + ".",
-                "For MySQL give {\"file\":\"binlog.000001\",\"pos\":\"154\"} or {\"gtids\":\"<uuid>:1-5\"}.");
+                "For MySQL give {\"file\":\"binlog.000001\",\"pos\":\"154\"}, {\"gtids\":\"<uuid>:1-5\"} or {\"timestamp\":\"2025-03-01 08:00:00\"}.");
     }
 }

@@ -5,56 +5,37 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
-import io.cdcstream.error.Problem;
 import io.cdcstream.source.LogReader;
 import io.cdcstream.source.LogSink;
-import java.io.EOFException;
-import java.io.IOException;
-import java.util.List;
 
 /** Follows the binlog from a checkpoint. */
 final class BinlogReader implements LogReader {
-    private static final long LARGEST_REQUESTABLE_OFFSET = 0xFFFFFFFFL;
-
     private final MySqlServer server;
-    private final MySqlCatalog catalog;
     private final long serverId;
     private final Checkpoint from;
-    private final BinlogConnection connection;
+    private final boolean exactImages;
+    private final Binlogs binlogs;
     private final PreparedTransactions prepared;
+    private final ServerWatch watch;
     private volatile boolean closed;
 
-    BinlogReader(MySqlServer server, MySqlCatalog catalog, long serverId, Checkpoint from, Options options) {
+    BinlogReader(MySqlServer server, long serverId, Checkpoint from, Options options) {
         this.server = server;
-        this.catalog = catalog;
         this.serverId = serverId;
         this.from = from;
-        this.connection = new BinlogConnection(server.endpoint());
+        this.exactImages = options.exactImages();
+        this.binlogs = new Binlogs(server, options.workFolder());
         this.prepared = new PreparedTransactions(options.workFolder(), from.preparedTransactions());
+        this.watch = new ServerWatch(server);
     }
 
     @Override
     public void run(LogSink sink) throws InterruptedException {
-        BinlogPoint start = pointOf(from);
-        checkCanResume(start);
-        List<TableSchema> schemas =
-                from.tables().stream().map(Checkpoint.Table::schema).toList();
-        CapturedTables tables = new CapturedTables(
-                schemas, server.charsets(), server.endpoint().zone());
-        BinlogWalker walker = new BinlogWalker(start);
-        ChangeListener listener = new ChangeListener(walker, tables, catalog, prepared, sink);
-        try (connection;
-                prepared) {
-            prepared.deleteLeftovers();
-            connection.open(start, serverId);
-            for (BinlogEvent event = connection.next(); event != null; event = connection.next()) {
-                walker.accept(event, listener);
-            }
-            throw new EOFException("The server ended the binlog stream");
-        } catch (IOException e) {
+        try (prepared) {
+            follow(sink);
+        } catch (CdcException e) {
             if (!closed) {
-                throw MySqlErrors.ofBinlog(server.endpoint(), walker.boundary(), serverId, e);
+                throw e;
             }
         }
     }
@@ -72,31 +53,34 @@ final class BinlogReader implements LogReader {
     @Override
     public void close() {
         closed = true;
-        connection.close();
+        binlogs.close();
+        watch.close();
     }
 
-    private void checkCanResume(BinlogPoint start) {
-        String identity = server.identity();
-        if (!identity.equals(from.sourceIdentity())) {
-            throw new CdcException(
-                    ErrorCode.POSITION_LOST,
-                    "%s is now the server %s, and the job's position is in the binlog of %s."
-                            .formatted(server.endpoint().address(), identity, from.sourceIdentity()),
-                    "Point the address at the first server and resume the job. Or: " + Stops.COPY_AGAIN);
-        }
-        List<Problem> problems = BinlogChecks.ofSettings(server.variables());
-        if (!problems.isEmpty()) {
-            throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, problems);
-        }
-        if (start.gtids() == null && start.offset() > LARGEST_REQUESTABLE_OFFSET) {
-            throw new CdcException(
-                    ErrorCode.POSITION_LOST,
-                    "The position %s lies past 4 GiB, where MySQL cannot resume without GTIDs.".formatted(start),
-                    "Set gtid_mode=ON. " + Stops.COPY_AGAIN);
-        }
+    private void follow(LogSink sink) throws InterruptedException {
+        CapturedTables tables = new CapturedTables(
+                from.tables().stream().map(Checkpoint.Table::schema).toList(), server);
+        BinlogChecks.requireLogged(
+                server, tables.schemas().stream().map(TableSchema::id).toList());
+        BinlogPoint start = new Resumption(server, binlogs).resume(pointOf(from), tables);
+        BinlogWalker walker =
+                new BinlogWalker(start, start.gtids() == null && server.usesGtids() ? server.gtids("gtid_purged") : null);
+        Delivery delivery = new Delivery(sink, walker, tables, start.begun());
+        ChangeListener listener = new ChangeListener(
+                delivery,
+                new StatementFollower(server, delivery),
+                new RowCompleter(server, delivery, exactImages),
+                prepared,
+                new EarlierPrepares(server, binlogs),
+                watch);
+        prepared.deleteLeftovers();
+        binlogs.follow(walker, listener, serverId);
     }
 
+    /** A point without GTIDs cannot leave the server on which the job began. */
     private static BinlogPoint pointOf(Checkpoint checkpoint) {
-        return BinlogPoint.parse(requireNonNull(checkpoint.position()).boundary());
+        BinlogPoint point =
+                BinlogPoint.parse(requireNonNull(checkpoint.position()).boundary());
+        return point.origin().server().isEmpty() ? point.on(checkpoint.sourceIdentity()) : point;
     }
 }

@@ -1,39 +1,34 @@
 package io.cdcstream.source.mysql;
 
-import com.github.luben.zstd.ZstdInputStream;
-import com.github.shyiko.mysql.binlog.event.GtidTaggedEventData;
-import com.github.shyiko.mysql.binlog.event.MySqlGtid;
-import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.time.Instant;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Groups binlog events into transactions and keeps the position. It knows nothing about tables. */
 final class BinlogWalker {
     private static final long OFFSET_WRAP = 1L << 32;
-    private static final int MARIADB_STANDALONE = 1;
-    private static final int PAYLOAD_COMPRESSION_FIELD = 2;
-    private static final int PAYLOAD_ZSTD = 0;
 
     /** Told about the content of each group of events, and then about its end. */
     interface Listener {
+        Listener DEAF = new Listener() {};
+
         /** A table map or a rows event, of which the first {@code consumedRows} rows are to be left out. */
-        void rowEvent(BinlogEvent event, long consumedRows) throws InterruptedException;
+        default void rowEvent(BinlogEvent event, long consumedRows) throws InterruptedException {}
 
-        /** Any statement other than those that begin and commit a transaction. */
-        void statement(LoggedStatement statement) throws InterruptedException;
+        /** Any statement other than BEGIN, COMMIT and those of XA. */
+        default void statement(LoggedStatement statement) throws InterruptedException {}
 
-        /** The XA transaction of this group is prepared, or with {@code onePhase} committed. */
-        void xaPrepare(boolean onePhase) throws InterruptedException;
+        /** This group holds the rows of an XA transaction, whose outcome is open. */
+        default void xaStart() {}
+
+        default void xaPrepared(String xid) throws InterruptedException {}
+
+        /** In a later group, or straight after {@link #xaPrepared} for a commit in one phase. */
+        default void xaEnded(String xid, boolean committed) throws InterruptedException {}
 
         /** A group has ended, or the log has moved on between groups. */
-        void boundary(BinlogPoint point) throws InterruptedException;
+        default void boundary(BinlogPoint point) throws InterruptedException {}
     }
 
     private enum State {
@@ -44,21 +39,36 @@ final class BinlogWalker {
     }
 
     private final BinlogEvent.Buffer payloadBuffer = new BinlogEvent.Buffer();
+    private final @Nullable GtidSet purged;
     private BinlogPoint boundary;
     private String file;
     private long offset;
+    private BinlogPoint.Origin origin;
     private @Nullable GtidSet gtids;
     private BinlogPoint.Skipped skipped;
     private State state = State.BETWEEN;
-    private Instant commitTime = Instant.EPOCH;
+    private GroupStart group = new GroupStart(Instant.EPOCH, null, GroupStart.Kind.STATEMENT);
+    /** Whether this group is kept from the listener, as one that the position already covers. */
+    private boolean passing;
+
+    private String xid = "";
     private long eventsSinceBegin;
 
     BinlogWalker(BinlogPoint from) {
+        this(from, null);
+    }
+
+    /** @param purged the server's {@code gtid_purged}, with which a point without GTIDs gets them at the next file */
+    BinlogWalker(BinlogPoint from, @Nullable GtidSet purged) {
+        this.purged = purged;
         boundary = from;
         file = from.file();
         offset = from.offset();
+        origin = from.origin();
         gtids = from.gtids();
         skipped = from.skipped();
+        // A server that passes over transactions for a reader with GTIDs reports offsets inside them.
+        passing = gtids != null;
     }
 
     /** Where the group under way began. */
@@ -66,11 +76,12 @@ final class BinlogWalker {
         return boundary;
     }
 
-    Instant commitTime() {
-        return commitTime;
+    /** The group under way, or the last one. */
+    GroupStart group() {
+        return group;
     }
 
-    void accept(BinlogEvent event, Listener listener) throws IOException, InterruptedException {
+    void accept(BinlogEvent event, Listener listener) throws InterruptedException {
         if (event.type() == BinlogEvent.HEARTBEAT) {
             ByteReader body = event.body();
             if (state == State.BETWEEN && body.text(body.remaining()).equals(file)) {
@@ -85,52 +96,64 @@ final class BinlogWalker {
             interpret(event, listener);
         }
         if (state == State.BETWEEN) {
-            boundary = new BinlogPoint(file, offset, gtids, skipped);
+            boundary = new BinlogPoint(file, offset, gtids, skipped, origin, null);
             listener.boundary(boundary);
         }
     }
 
-    private void interpret(BinlogEvent event, Listener listener) throws IOException, InterruptedException {
+    private void interpret(BinlogEvent event, Listener listener) throws InterruptedException {
         eventsSinceBegin++;
         switch (event.type()) {
             case BinlogEvent.ROTATE -> rotate(event.body());
-            case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID -> gtid(event);
-            case BinlogEvent.TAGGED_GTID -> taggedGtid(event.body());
-            case BinlogEvent.MARIADB_GTID -> {
-                announce(event.time());
-                if ((event.body().from(12).u8() & MARIADB_STANDALONE) == 0) {
-                    begin();
+            case BinlogEvent.FORMAT_DESCRIPTION ->
+                origin = new BinlogPoint.Origin(origin.server(), event.time().getEpochSecond());
+            case BinlogEvent.PREVIOUS_GTIDS -> {
+                if (gtids == null && purged != null) {
+                    gtids = GtidSet.decode(event.body()).plus(purged);
                 }
             }
-            case BinlogEvent.QUERY, BinlogEvent.EXECUTE_LOAD_QUERY -> statement(event, listener);
-            case BinlogEvent.TABLE_MAP,
-                    BinlogEvent.WRITE_ROWS_V1,
-                    BinlogEvent.UPDATE_ROWS_V1,
-                    BinlogEvent.DELETE_ROWS_V1,
-                    BinlogEvent.WRITE_ROWS,
-                    BinlogEvent.UPDATE_ROWS,
-                    BinlogEvent.DELETE_ROWS,
-                    BinlogEvent.PARTIAL_UPDATE_ROWS -> {
-                requireTransaction();
-                listener.rowEvent(event, skipped.rowsOf(eventsSinceBegin));
-            }
-            case BinlogEvent.XID -> end();
-            case BinlogEvent.XA_PREPARE -> {
-                listener.xaPrepare(event.body().u8() != 0);
-                end();
-            }
-            case BinlogEvent.TRANSACTION_PAYLOAD -> unpack(event, listener);
+            case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID, BinlogEvent.TAGGED_GTID, BinlogEvent.MARIADB_GTID ->
+                announce(GroupStart.of(event), listener);
             case BinlogEvent.INCIDENT ->
                 throw Stops.cannotFollow(
                         "The server recorded an incident after %s: changes are missing from its binlog."
                                 .formatted(boundary));
             default -> {
-                if (!event.inert()) {
-                    throw Stops.cannotFollow(
-                            "The binlog has an event of type %d after %s, which this release cannot read."
-                                    .formatted(event.type(), boundary));
+                if (!event.inert() && !(passing && state == State.BETWEEN)) {
+                    content(event, passing ? Listener.DEAF : listener);
                 }
             }
+        }
+    }
+
+    private void content(BinlogEvent event, Listener listener) throws InterruptedException {
+        if (event.type() == BinlogEvent.TABLE_MAP || RowsEvent.isRows(event)) {
+            requireTransaction();
+            listener.rowEvent(event, skipped.rowsOf(eventsSinceBegin));
+            return;
+        }
+        switch (event.type()) {
+            case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY, BinlogEvent.EXECUTE_LOAD_QUERY ->
+                statement(event, listener);
+            case BinlogEvent.XID -> end();
+            case BinlogEvent.XA_PREPARE -> {
+                requireTransaction();
+                listener.xaPrepared(xid);
+                if (event.body().u8() != 0) {
+                    listener.xaEnded(xid, true);
+                }
+                leaveGroup();
+            }
+            case BinlogEvent.TRANSACTION_PAYLOAD -> {
+                if (!passing) {
+                    Payload.unpack(event, payloadBuffer, inner -> interpret(inner, listener));
+                } else {
+                    leaveGroup();
+                }
+            }
+            default ->
+                throw Stops.cannotFollow("The binlog has an event of type %d after %s, which this release cannot read."
+                        .formatted(event.type(), boundary));
         }
     }
 
@@ -143,78 +166,69 @@ final class BinlogWalker {
                     "If this persists, check the file with mysqlbinlog.");
         }
         offset = body.littleEndian(8);
-        file = body.text(body.remaining());
+        String next = body.text(body.remaining());
+        if (offset < 0 || !BinlogPoint.isFileName(next)) {
+            throw ByteReader.damaged();
+        }
+        if (!next.equals(file)) {
+            file = next;
+            origin = new BinlogPoint.Origin(origin.server(), 0);
+        }
     }
 
-    private void gtid(BinlogEvent event) {
-        ByteReader body = event.body();
-        body.take(1);
-        UUID server = new UUID(body.bigEndian(8), body.bigEndian(8));
-        long number = body.littleEndian(8);
-        // MySQL 8 adds the commit time, in 55 bits after the 17 bytes of the logical clock.
-        announce(body.remaining() < 24 ? event.time() : ofMicros(body.from(17).littleEndian(7) & ~(1L << 55)));
-        gtids = gtids == null || event.type() == BinlogEvent.ANONYMOUS_GTID
-                ? null
-                : gtids.plus(server.toString(), number);
-    }
-
-    private void taggedGtid(ByteReader body) throws IOException {
-        GtidTaggedEventData data = new GtidTaggedEventDataDeserializer()
-                .deserialize(new com.github.shyiko.mysql.binlog.io.ByteArrayInputStream(body.bytes(body.remaining())));
-        MySqlGtid gtid = data.getMySqlGtid();
-        announce(ofMicros(data.getImmediateCommitTimestamp()));
-        gtids = gtids == null ? null : gtids.plus(gtid.getServerId() + ":" + gtid.getTag(), gtid.getTransactionId());
+    private void announce(GroupStart start, Listener listener) {
+        if (state != State.BETWEEN) {
+            throw Stops.cannotFollow("The transaction after %s has no end in the binlog.".formatted(boundary));
+        }
+        Gtid gtid = start.gtid();
+        group = start;
+        state = State.ANNOUNCED;
+        passing = start.kind() == GroupStart.Kind.WITHOUT_EFFECT
+                || (gtids != null && gtid != null && gtids.contains(gtid));
+        gtids = gtids == null || gtid == null ? null : gtids.plus(gtid);
+        if (start.kind() == GroupStart.Kind.XA_TRANSACTION) {
+            listener.xaStart();
+            begin();
+        } else if (start.kind() == GroupStart.Kind.TRANSACTION) {
+            begin();
+        }
     }
 
     private void statement(BinlogEvent event, Listener listener) throws InterruptedException {
         LoggedStatement statement = LoggedStatement.of(event);
+        String sql = statement.sql();
         if (state == State.BETWEEN) {
-            announce(event.time());
+            announce(new GroupStart(event.time(), null, GroupStart.Kind.STATEMENT), listener);
         }
-        if (statement.sql().equals("BEGIN")) {
+        if (sql.equals("BEGIN")) {
             begin();
-        } else if (statement.sql().equals("COMMIT")) {
+        } else if (sql.equals("COMMIT")) {
             end();
         } else {
-            if (statement.sql().startsWith("XA START")) {
-                begin();
+            if (sql.startsWith("XA ")) {
+                xa(sql, listener);
+            } else {
+                listener.statement(statement);
             }
-            listener.statement(statement);
-            if (state == State.ANNOUNCED || statement.sql().equals("ROLLBACK")) {
+            if (state == State.ANNOUNCED || sql.equals("ROLLBACK")) {
                 leaveGroup();
             }
         }
     }
 
-    private void unpack(BinlogEvent event, Listener listener) throws IOException, InterruptedException {
-        event.requireWhole("a compressed transaction");
-        ByteReader body = event.body();
-        boolean compressed = true;
-        for (long field = body.packed(); field != 0; field = body.packed()) {
-            ByteReader value = body.slice(body.packed());
-            if (field == PAYLOAD_COMPRESSION_FIELD) {
-                compressed = value.packed() == PAYLOAD_ZSTD;
+    /** The server writes these statements itself, with the id in hexadecimal. */
+    private void xa(String sql, Listener listener) throws InterruptedException {
+        String[] parts = sql.split(" ", 3);
+        xid = parts[parts.length - 1];
+        switch (parts[1]) {
+            case "START" -> {
+                listener.xaStart();
+                begin();
             }
+            case "END" -> requireTransaction();
+            case "COMMIT", "ROLLBACK" -> listener.xaEnded(xid, parts[1].equals("COMMIT"));
+            default -> throw ByteReader.damaged();
         }
-        InputStream payload = new ByteArrayInputStream(body.array(), body.position(), body.remaining());
-        try (InputStream events = compressed ? new BufferedInputStream(new ZstdInputStream(payload)) : payload) {
-            for (BinlogEvent inner = BinlogEvent.readFrom(events, payloadBuffer);
-                    inner != null;
-                    inner = BinlogEvent.readFrom(events, payloadBuffer)) {
-                if (inner.type() == BinlogEvent.TRANSACTION_PAYLOAD) {
-                    throw ByteReader.damaged();
-                }
-                interpret(inner, listener);
-            }
-        }
-    }
-
-    private void announce(Instant time) {
-        if (state != State.BETWEEN) {
-            throw Stops.cannotFollow("The transaction after %s has no end in the binlog.".formatted(boundary));
-        }
-        state = State.ANNOUNCED;
-        commitTime = time;
     }
 
     private void begin() {
@@ -229,7 +243,8 @@ final class BinlogWalker {
 
     private void leaveGroup() {
         state = State.BETWEEN;
-        skipped = BinlogPoint.Skipped.NOTHING;
+        skipped = passing ? skipped : BinlogPoint.Skipped.NOTHING;
+        passing = false;
     }
 
     private void requireTransaction() {
@@ -239,9 +254,5 @@ final class BinlogWalker {
                     "Incorrect offset: %s lies inside a transaction.".formatted(boundary),
                     "Give the position at which a transaction begins, as SHOW BINLOG EVENTS lists it.");
         }
-    }
-
-    private static Instant ofMicros(long micros) {
-        return Instant.ofEpochSecond(0, micros * 1000);
     }
 }

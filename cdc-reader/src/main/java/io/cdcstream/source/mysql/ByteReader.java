@@ -101,6 +101,16 @@ final class ByteReader {
         };
     }
 
+    /** The integer of MySQL's newer events: the first byte ends with a set bit for each byte that follows. */
+    long varying() {
+        int following = Integer.numberOfTrailingZeros(~from(0).u8());
+        if (following < 8) {
+            return littleEndian(following + 1) >>> following + 1;
+        }
+        take(1);
+        return littleEndian(8);
+    }
+
     byte[] bytes(long length) {
         int start = take(length);
         return Arrays.copyOfRange(bytes, start, position);

@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import java.nio.ByteBuffer;
@@ -28,6 +29,14 @@ final class CapturedTables {
         tables.forEach(table -> schemas.put(table.id(), table));
         this.charsets = charsets;
         this.zone = zone;
+    }
+
+    CapturedTables(List<TableSchema> tables, MySqlServer server) {
+        this(tables, new Charsets(server.connections()), server.endpoint().zone());
+    }
+
+    TableSchema schema(TableId table) {
+        return requireNonNull(schemas.get(table));
     }
 
     List<TableSchema> schemas() {

@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import java.util.UUID;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -50,13 +51,69 @@ final class GtidSet {
         return new GtidSet(intervals);
     }
 
-    GtidSet plus(String origin, long number) {
+    /** Reads the set with which a binlog file begins. From 8.3 on, a mark in its count says that it has tags. */
+    static GtidSet decode(ByteReader in) {
+        SortedMap<String, List<Interval>> intervals = new TreeMap<>();
+        long head = in.littleEndian(8);
+        boolean tagged = head >>> 56 == 1;
+        for (long origins = tagged ? head << 8 >>> 16 : head; origins != 0; origins--) {
+            UUID server = new UUID(in.bigEndian(8), in.bigEndian(8));
+            String origin = origin(server, tagged ? in.text(in.varying()) : "");
+            for (long count = in.littleEndian(8); count != 0; count--) {
+                Interval interval = new Interval(in.littleEndian(8), in.littleEndian(8) - 1);
+                if (interval.first < 1 || interval.last < interval.first) {
+                    throw ByteReader.damaged();
+                }
+                intervals.put(origin, with(intervals.getOrDefault(origin, List.of()), interval));
+            }
+        }
+        return new GtidSet(intervals);
+    }
+
+    static String origin(UUID server, String tag) {
+        if (!tag.isEmpty() && !TAG.matcher(tag).matches()) {
+            throw ByteReader.damaged();
+        }
+        return tag.isEmpty() ? server.toString() : server + ":" + tag;
+    }
+
+    GtidSet plus(Gtid gtid) {
         SortedMap<String, List<Interval>> more = new TreeMap<>(intervals);
-        more.put(origin, with(intervals.getOrDefault(origin, List.of()), new Interval(number, number)));
+        more.put(gtid.origin(), with(of(gtid.origin()), new Interval(gtid.number(), gtid.number())));
         return new GtidSet(more);
     }
 
-    /** Roughly what {@link #plus} allocates. */
+    GtidSet plus(GtidSet other) {
+        SortedMap<String, List<Interval>> more = new TreeMap<>(intervals);
+        other.intervals.forEach((origin, list) ->
+                list.forEach(interval -> more.put(origin, with(more.getOrDefault(origin, List.of()), interval))));
+        return new GtidSet(more);
+    }
+
+    GtidSet minus(GtidSet other) {
+        SortedMap<String, List<Interval>> rest = new TreeMap<>();
+        intervals.forEach((origin, list) -> {
+            List<Interval> left = new ArrayList<>();
+            for (Interval interval : list) {
+                long first = interval.first;
+                for (Interval hole : other.of(origin)) {
+                    if (hole.first > first && hole.first <= interval.last) {
+                        left.add(new Interval(first, hole.first - 1));
+                    }
+                    first = hole.first <= interval.last ? Math.max(first, hole.last + 1) : first;
+                }
+                if (first <= interval.last) {
+                    left.add(new Interval(first, interval.last));
+                }
+            }
+            if (!left.isEmpty()) {
+                rest.put(origin, left);
+            }
+        });
+        return new GtidSet(rest);
+    }
+
+    /** Roughly what {@link #plus(Gtid)} allocates. */
     long byteSize() {
         long bytes = 160;
         for (List<Interval> list : intervals.values()) {
@@ -69,13 +126,17 @@ final class GtidSet {
         return intervals.isEmpty();
     }
 
+    boolean contains(Gtid gtid) {
+        for (Interval interval : of(gtid.origin())) {
+            if (interval.first <= gtid.number() && gtid.number() <= interval.last) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean containsAll(GtidSet other) {
-        return other.intervals.entrySet().stream().allMatch(entry -> {
-            List<Interval> own = intervals.getOrDefault(entry.getKey(), List.of());
-            return entry.getValue().stream()
-                    .allMatch(part ->
-                            own.stream().anyMatch(whole -> whole.first <= part.first && part.last <= whole.last));
-        });
+        return other.minus(this).isEmpty();
     }
 
     @Override
@@ -102,6 +163,10 @@ final class GtidSet {
             members.add(member);
         });
         return members.toString();
+    }
+
+    private List<Interval> of(String origin) {
+        return intervals.getOrDefault(origin, List.of());
     }
 
     private static Interval interval(String text) {

@@ -4,7 +4,6 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +17,7 @@ final class LookAhead implements BinlogWalker.Listener {
     private final List<TableSchema> tables;
     private final boolean fromLogStart;
     private final Set<Long> capturedNumbers = new HashSet<>();
+    private final Set<String> prepared = new HashSet<>();
     private boolean sawChanges;
     private boolean changesBeforeDdl;
     private boolean ddlInGroup;
@@ -31,12 +31,8 @@ final class LookAhead implements BinlogWalker.Listener {
     }
 
     /** The offset itself, or the end of DDL that comes before every change, such as the table's CREATE. */
-    BinlogPoint safeStart(BinlogConnection connection, BinlogPoint offset) throws IOException, InterruptedException {
-        BinlogWalker walker = new BinlogWalker(offset);
-        connection.open(offset, BinlogConnection.ONE_PASS);
-        for (BinlogEvent event = connection.next(); event != null; event = connection.next()) {
-            walker.accept(event, this);
-        }
+    BinlogPoint safeStart(Binlogs binlogs, BinlogPoint offset) {
+        binlogs.scan(new BinlogWalker(offset), this, () -> false);
         if (changesBeforeDdl) {
             throw new CdcException(
                     ErrorCode.SOURCE_MISCONFIGURED,
@@ -63,7 +59,7 @@ final class LookAhead implements BinlogWalker.Listener {
         for (TableSchema table : tables) {
             StatementEffect.Kind kind = StatementEffect.of(statement, table).kind();
             switch (kind) {
-                case NONE -> {}
+                case NONE, ADD_CASCADE -> {}
                 case TRUNCATE, STATEMENT_FORMAT -> sawChanges = true;
                 case ALTER_COLUMNS, REPLACE, UNLOGGED_CHANGE -> {
                     boolean creates = new Words(statement).at("CREATE");
@@ -76,8 +72,14 @@ final class LookAhead implements BinlogWalker.Listener {
     }
 
     @Override
-    public void xaPrepare(boolean onePhase) {
-        // The rows of a prepared transaction were counted as they passed.
+    public void xaPrepared(String xid) {
+        prepared.add(xid);
+    }
+
+    /** One that was prepared before the offset may bring rows of any table. */
+    @Override
+    public void xaEnded(String xid, boolean committed) {
+        sawChanges |= !prepared.remove(xid) && committed && !fromLogStart;
     }
 
     @Override

@@ -64,8 +64,7 @@ final class MySqlErrors {
             return new CdcException(
                     ErrorCode.POSITION_LOST,
                     "MySQL at %s cannot send its binlog from %s: %s.".formatted(endpoint.address(), at, message),
-                    "If the log was purged, keep it longer (binlog_expire_logs_seconds; on RDS, \"binlog retention hours\"). "
-                            + Stops.COPY_AGAIN,
+                    Stops.KEEP_LOG_LONGER + " " + Stops.COPY_AGAIN,
                     failure);
         }
         return explain(endpoint, refusal.getErrorCode(), false, failure);

@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -25,6 +27,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** JDBC access to the server, and what it says about itself. */
 final class MySqlServer implements AutoCloseable {
+    /** MariaDB has no UUID, and passes over comments for MySQL 5.7 and later. */
+    static final String IDENTITY = "SELECT COALESCE(/*!50700 @@server_uuid, */ CONCAT('server_id ', @@server_id))";
+
     /** What reading depends on, whatever the URL says. */
     private static final Map<String, String> FIXED_OPTIONS = Map.of(
             "useServerPrepStmts", "true",
@@ -45,6 +50,7 @@ final class MySqlServer implements AutoCloseable {
     private static final String SESSION = """
             SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_select_limit = 18446744073709551615,
               sql_big_selects = 1, autocommit = 1, character_set_results = utf8mb4
+              /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */
             """;
     private static final String TRUST_STORE_PASSWORD = "public-certificates";
     private static final int SYNTAX_ERROR = 1064;
@@ -56,6 +62,7 @@ final class MySqlServer implements AutoCloseable {
     private final Connections connections;
     private final Charsets charsets;
     private final Set<String> unknownStatements = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable String> identity = new AtomicReference<>();
 
     /** The binlog's end and its filters. */
     record LogStatus(BinlogPoint end, String onlyDatabases, String ignoredDatabases) {}
@@ -102,17 +109,32 @@ final class MySqlServer implements AutoCloseable {
         connections
                 .query("""
                         SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'binlog_row_image',
-                          'binlog_row_value_options', 'log_bin_compress', 'log_slave_updates', 'log_replica_updates',
-                          'gtid_mode', 'server_id', 'server_uuid')
+                          'innodb_native_foreign_keys', 'log_slave_updates', 'log_replica_updates',
+                          'gtid_mode', 'server_id', 'version')
                         """, row -> Map.entry(row.getString(1), row.getString(2)))
                 .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
         return variables;
     }
 
-    /** MariaDB has no UUID. */
+    /** The server that the first connection reached. */
     String identity() {
-        Map<String, String> variables = variables();
-        return variables.getOrDefault("server_uuid", "server_id " + variables.get("server_id"));
+        String known = identity.get();
+        return known != null ? known : connections.call(MySqlServer::identity);
+    }
+
+    /** Splits of one server and the log of another do not fit together, so after a failover all starts afresh. */
+    void requireSame(String reached) {
+        String first = identity.compareAndExchange(null, reached);
+        if (first != null && !first.equals(reached)) {
+            throw new CdcException(
+                    ErrorCode.SOURCE_UNAVAILABLE,
+                    "%s led to the server %s and now leads to %s.".formatted(endpoint.address(), first, reached),
+                    "That is expected once after a failover. An address that spreads connections over several servers cannot be used.");
+        }
+    }
+
+    boolean usesGtids() {
+        return "ON".equals(variables().get("gtid_mode"));
     }
 
     GtidSet gtids(String variable) {
@@ -142,12 +164,22 @@ final class MySqlServer implements AutoCloseable {
         }
     }
 
+    /** Whether it is a replica that is applying its primary's transactions now. */
+    boolean isReplicating(Connection connection) throws SQLException {
+        // The name changed with the statement's, and the place stayed.
+        int sqlThreadRunning = 12;
+        return show(connection, "SHOW REPLICA STATUS", "SHOW SLAVE STATUS", row -> row.getString(sqlThreadRunning))
+                .filter("Yes"::equals)
+                .isPresent();
+    }
+
     BinlogPoint logEnd() {
         return connections
                 .call(this::logStatus)
                 .orElseThrow(
                         () -> CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, BinlogChecks.ofSettings(variables())))
-                .end();
+                .end()
+                .on(identity());
     }
 
     List<LogFile> logFiles() {
@@ -168,8 +200,9 @@ final class MySqlServer implements AutoCloseable {
             statement.execute(SESSION);
             // Each split then sees what was committed when it began, and never what may be rolled back.
             statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            requireSame(identity(connection));
             return connection;
-        } catch (SQLException e) {
+        } catch (SQLException | CdcException e) {
             Connections.abort(connection);
             throw e;
         }
@@ -178,6 +211,14 @@ final class MySqlServer implements AutoCloseable {
     @Override
     public void close() {
         connections.close();
+    }
+
+    private static String identity(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(IDENTITY)) {
+            row.next();
+            return row.getString(1);
+        }
     }
 
     /** The first row of a statement that MySQL has renamed. */

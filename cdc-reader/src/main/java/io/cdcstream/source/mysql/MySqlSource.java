@@ -28,14 +28,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A MySQL or MariaDB server. Reading it creates nothing there and takes no lock. */
 public final class MySqlSource implements Source {
-    /** InnoDB refreshes {@code innodb_trx} only after 100 ms without a look. */
-    private static final Duration VISIBILITY_POLL = Duration.ofMillis(200);
-
-    private static final String COMMITTING = """
-            SELECT trx_id FROM information_schema.innodb_trx
-            WHERE trx_rows_modified > 0 AND (trx_query IS NOT NULL OR trx_state = 'COMMITTING')
-            """;
-
     private final long serverId;
     private final MySqlServer server;
     private final MySqlCatalog catalog;
@@ -64,8 +56,9 @@ public final class MySqlSource implements Source {
         List<String> grants = new ArrayList<>();
         List<String> steps = new ArrayList<>();
         if (offset.readsLog()) {
-            problems.addAll(new BinlogChecks(server, account).run(request.tables(), serverId));
-            grants.add("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;".formatted(account));
+            BinlogChecks checks = new BinlogChecks(server, account, problems, warnings);
+            checks.run(request.tables(), serverId);
+            grants.add(checks.grant());
             steps.add("Read the binlog of %s as the replica %d."
                     .formatted(server.endpoint().address(), serverId));
         }
@@ -76,7 +69,7 @@ public final class MySqlSource implements Source {
         steps.add("Create nothing on the source, and take no lock.");
         try {
             if (offset instanceof StartOffset.At given) {
-                locate(given.position());
+                starts.checkForm(given.position());
             }
             if (problems.isEmpty() && (offset instanceof StartOffset.At || offset == StartOffset.Keyword.EARLIEST)) {
                 foundByCheck.put(request, starts.find(request));
@@ -111,10 +104,11 @@ public final class MySqlSource implements Source {
     @Override
     public long bytesAfter(LogPoint point) {
         BinlogPoint from = (BinlogPoint) point;
-        if (from.file().isEmpty()) {
+        List<MySqlServer.LogFile> files = server.logFiles();
+        if (!from.sharesLogWith(new BinlogPoint(files.get(0).name(), 0, null).on(server.identity()))) {
             return -1;
         }
-        long fromStartOfFile = server.logFiles().stream()
+        long fromStartOfFile = files.stream()
                 .filter(file -> BinlogPoint.fileNumber(file.name()) >= BinlogPoint.fileNumber(from.file()))
                 .mapToLong(MySqlServer.LogFile::size)
                 .sum();
@@ -125,14 +119,9 @@ public final class MySqlSource implements Source {
     public void awaitVisible(LogPoint point) throws InterruptedException {
         GtidSet gtids = ((BinlogPoint) point).gtids();
         if (gtids != null) {
-            while (!server.gtids("gtid_executed").containsAll(gtids)) {
-                Thread.sleep(VISIBILITY_POLL.toMillis());
-            }
-            return;
-        }
-        Thread.sleep(VISIBILITY_POLL.toMillis());
-        for (Set<String> writers = committingWriters(); !writers.isEmpty(); writers.retainAll(committingWriters())) {
-            Thread.sleep(VISIBILITY_POLL.toMillis());
+            Visibility.await(server, gtids);
+        } else {
+            Visibility.awaitCommitting(server);
         }
     }
 
@@ -155,7 +144,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public LogReader logReader(Checkpoint from, LogReader.Options options) {
-        return new BinlogReader(server, catalog, serverId, from, options);
+        return new BinlogReader(server, serverId, from, options);
     }
 
     @Override
@@ -174,19 +163,5 @@ public final class MySqlSource implements Source {
                 .formatted(
                         current.substring(0, at).replace("'", "''"),
                         current.substring(at + 1).replace("'", "''"));
-    }
-
-    /** Writers that are inside a statement, which may be their COMMIT. None, for an account without PROCESS. */
-    private Set<String> committingWriters() {
-        return server.connections().call(connection -> {
-            try {
-                return new HashSet<>(Connections.query(connection, COMMITTING, row -> row.getString(1)));
-            } catch (SQLException e) {
-                if (!MySqlErrors.isDenied(e)) {
-                    throw e;
-                }
-                return new HashSet<>();
-            }
-        });
     }
 }

@@ -26,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class PreparedTransactions implements AutoCloseable {
     private static final String PREFIX = "xa-";
 
-    /** Takes the events of a committed transaction. */
-    interface Replay {
-        void accept(BinlogEvent event) throws InterruptedException;
-    }
-
     private record Spool(String name, FileChannel file, OutputStream buffer) {}
 
     private final Path folder;
@@ -103,16 +98,12 @@ final class PreparedTransactions implements AutoCloseable {
         return files.containsKey(xid);
     }
 
-    void commit(String xid, Replay replay) throws InterruptedException {
+    void commit(String xid, BinlogEvent.Handler replay) throws InterruptedException {
         String name = files.getOrDefault(xid, "");
         if (!name.isEmpty()) {
             BinlogEvent.Buffer buffer = new BinlogEvent.Buffer();
             try (InputStream events = new BufferedInputStream(Files.newInputStream(folder.resolve(name)))) {
-                for (BinlogEvent event = BinlogEvent.readFrom(events, buffer);
-                        event != null;
-                        event = BinlogEvent.readFrom(events, buffer)) {
-                    replay.accept(event);
-                }
+                BinlogEvent.readAll(events, buffer, replay);
             } catch (IOException e) {
                 throw DurableFiles.failure(folder.resolve(name), e);
             }

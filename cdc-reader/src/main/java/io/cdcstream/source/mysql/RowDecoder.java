@@ -2,94 +2,150 @@ package io.cdcstream.source.mysql;
 
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
-import io.cdcstream.source.LogSink;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /** Decodes the rows events of one table, under one table map, straight into columns. */
 final class RowDecoder {
+    private static final int HAS_JSON_DIFFS = 1;
+
+    /** Takes a change whose images were just appended. */
+    interface Handler {
+        void change(TableChanges changes, Operation operation) throws InterruptedException;
+    }
+
+    interface Receiver extends Handler {
+        /** Where to append the images of the next change. */
+        TableChanges next();
+    }
+
     private final TableSchema schema;
+    private final List<TableMap.Storage> storage;
     private final LoggedColumn[] decoders;
+    private final BitSet key = new BitSet();
+    private final BitSet json = new BitSet();
 
     /** @param layout a table map from its columns on */
     RowDecoder(TableSchema schema, ByteReader layout, Charsets charsets, ZoneId zone) {
-        List<TableMap.Storage> storage = TableMap.readStorage(layout, schema);
         this.schema = schema;
+        this.storage = TableMap.readStorage(layout, schema);
         this.decoders = new LoggedColumn[storage.size()];
         Arrays.setAll(decoders, i -> LoggedColumn.of(schema.columns().get(i), storage.get(i), charsets, zone));
+        schema.key().forEach(key::set);
+        for (int i = 0; i < decoders.length; i++) {
+            json.set(i, ColumnType.of(schema.columns().get(i)).kind() == ColumnType.Kind.JSON);
+        }
     }
 
-    TableSchema schema() {
-        return schema;
+    TableId table() {
+        return schema.id();
     }
 
-    /** Gives the event's rows to the sink, apart from the first {@code consumedRows}. */
-    void decode(BinlogEvent event, long consumedRows, LogSink sink) throws InterruptedException {
-        Operation operation = operation(event);
-        ByteReader body = rowsOf(event, operation);
-        for (long row = 0; body.remaining() > 0; row++) {
-            TableChanges changes = row < consumedRows ? new TableChanges(schema) : sink.changes(schema);
-            if (operation.hasOldImage()) {
-                readImage(body, changes.oldRows());
+    /** False under {@code binlog_row_image=MINIMAL} or {@code NOBLOB}, where images have absent values. */
+    boolean hasAllColumns(BinlogEvent event) {
+        RowsEvent rows = RowsEvent.of(event, decoders.length);
+        return (!rows.operation().hasOldImage() || rows.oldColumns().cardinality() == decoders.length)
+                && (!rows.operation().hasNewImage() || rows.newColumns().cardinality() == decoders.length);
+    }
+
+    /** Gives each change as the only row of a {@link TableChanges} of its own. */
+    void decodeEach(BinlogEvent event, long consumedRows, Handler handler) throws InterruptedException {
+        decode(event, consumedRows, new Receiver() {
+            @Override
+            public TableChanges next() {
+                return new TableChanges(schema);
             }
-            if (operation.hasNewImage()) {
-                readImage(body, changes.newRows());
+
+            @Override
+            public void change(TableChanges changes, Operation operation) throws InterruptedException {
+                handler.change(changes, operation);
+            }
+        });
+    }
+
+    /** Gives the event's rows to the receiver, apart from the first {@code consumedRows}. */
+    void decode(BinlogEvent event, long consumedRows, Receiver receiver) throws InterruptedException {
+        event.requireWhole(schema.id());
+        RowsEvent rows = RowsEvent.of(event, decoders.length);
+        Operation operation = rows.operation();
+        requireKey(operation.hasOldImage() ? rows.oldColumns() : rows.newColumns());
+        ByteReader body = rows.images();
+        for (long row = 0; body.remaining() > 0; row++) {
+            TableChanges changes = row < consumedRows ? new TableChanges(schema) : receiver.next();
+            if (operation.hasOldImage()) {
+                readImage(body, rows.oldColumns(), changes.oldRows());
+            }
+            if (operation == Operation.UPDATE && (rows.partialJson() || rows.newColumns().cardinality() < decoders.length)) {
+                readUpdate(body, rows, changes.oldRows(), changes.newRows());
+            } else if (operation.hasNewImage()) {
+                readImage(body, rows.newColumns(), changes.newRows());
             }
             if (row >= consumedRows) {
-                sink.change(changes, operation);
+                receiver.change(changes, operation);
             }
         }
     }
 
-    private Operation operation(BinlogEvent event) {
-        return switch (event.type()) {
-            case BinlogEvent.WRITE_ROWS, BinlogEvent.WRITE_ROWS_V1 -> Operation.INSERT;
-            case BinlogEvent.UPDATE_ROWS, BinlogEvent.UPDATE_ROWS_V1 -> Operation.UPDATE;
-            case BinlogEvent.DELETE_ROWS, BinlogEvent.DELETE_ROWS_V1 -> Operation.DELETE;
-            default ->
-                throw Stops.loggedWrongly(
-                        "An update of %s was logged as a partial change of JSON.".formatted(schema.id()),
-                        "binlog_row_value_options=''");
-        };
+    private void requireKey(BitSet logged) {
+        if (logged.isEmpty() || key.stream().anyMatch(column -> !logged.get(column))) {
+            throw Stops.loggedWrongly(
+                    "A change of %s was logged without its key.".formatted(schema.id()), "binlog_row_image=FULL");
+        }
     }
 
-    private ByteReader rowsOf(BinlogEvent event, Operation operation) {
-        event.requireWhole(schema.id());
-        ByteReader body = event.body();
-        body.take(8);
-        if (event.type() >= BinlogEvent.WRITE_ROWS) {
-            body.take(body.littleEndian(2) - 2);
-        }
-        if (body.packed() != decoders.length) {
-            throw ByteReader.damaged();
-        }
-        for (int image = operation == Operation.UPDATE ? 2 : 1; image > 0; image--) {
-            int present = body.take((decoders.length + 7) / 8);
-            for (int column = 0; column < decoders.length; column++) {
-                if (!body.bit(present, column)) {
-                    throw Stops.loggedWrongly(
-                            "A change of %s was logged without its column %s."
-                                    .formatted(
-                                            schema.id(),
-                                            schema.columns().get(column).name()),
-                            "binlog_row_image=FULL");
-                }
-            }
-        }
-        return body;
-    }
-
-    private void readImage(ByteReader in, Rows out) {
-        int nulls = in.take((decoders.length + 7) / 8);
+    private void readImage(ByteReader in, BitSet logged, Rows out) {
+        int nulls = in.take((logged.cardinality() + 7) / 8);
+        int index = 0;
         for (int column = 0; column < decoders.length; column++) {
-            if (in.bit(nulls, column)) {
+            if (!logged.get(column)) {
+                out.vector(column).appendAbsent();
+            } else if (in.bit(nulls, index++)) {
                 out.vector(column).appendNull();
             } else {
                 decoders[column].read(in, out.vector(column));
             }
+        }
+    }
+
+    /** A new image that builds on the old one, which is the last row of {@code old}. */
+    private void readUpdate(ByteReader in, RowsEvent rows, Rows old, Rows out) {
+        long options = rows.partialJson() ? in.packed() : 0;
+        if (options >>> 1 != 0) {
+            throw ByteReader.damaged();
+        }
+        // One bit for each JSON column of the table, whether the image has it or not.
+        int diffs = options == HAS_JSON_DIFFS ? in.take((json.cardinality() + 7) / 8) : -1;
+        int nulls = in.take((rows.newColumns().cardinality() + 7) / 8);
+        int oldRow = old.size() - 1;
+        int index = 0;
+        int jsonIndex = 0;
+        for (int column = 0; column < decoders.length; column++) {
+            boolean diff = diffs >= 0 && json.get(column) && in.bit(diffs, jsonIndex++);
+            ColumnVector before = old.vector(column);
+            ColumnVector after = out.vector(column);
+            if (!rows.newColumns().get(column)) {
+                after.appendFrom(before, oldRow);
+            } else if (in.bit(nulls, index++)) {
+                after.appendNull();
+            } else if (diff) {
+                applyDiffs(in.slice(in.littleEndian(storage.get(column).width())), before, oldRow, after);
+            } else {
+                decoders[column].read(in, after);
+            }
+        }
+    }
+
+    private static void applyDiffs(ByteReader diffs, ColumnVector before, int row, ColumnVector after) {
+        switch (before.state(row)) {
+            case VALUE -> after.appendText(JsonDiffs.apply(before.getText(row), diffs));
+            case ABSENT -> after.appendAbsent();
+            case NULL, UNREPRESENTABLE -> throw ByteReader.damaged();
         }
     }
 }

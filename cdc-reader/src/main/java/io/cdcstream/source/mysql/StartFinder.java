@@ -7,22 +7,34 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.StartOffset;
-import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the point in the binlog that an offset means, with the schemas that hold there. */
 final class StartFinder {
     private final MySqlServer server;
     private final MySqlCatalog catalog;
-    private final Set<BinlogConnection> lookAheads = ConcurrentHashMap.newKeySet();
-    private volatile boolean closed;
+    private final Binlogs binlogs;
 
     StartFinder(MySqlServer server, MySqlCatalog catalog) {
         this.server = server;
         this.catalog = catalog;
+        this.binlogs = new Binlogs(server, Binlogs.TEMPORARY_FOLDER);
+    }
+
+    static CdcException incorrect(String reason, String fix) {
+        return new CdcException(ErrorCode.POSITION_LOST, "Incorrect offset: " + reason + ".", fix);
+    }
+
+    /** Refuses an offset that is wrong on any server. */
+    void checkForm(Position position) {
+        if (TimeOffset.isMeant(position.boundary())) {
+            TimeOffset.parse(position.boundary(), server.endpoint().zone());
+        } else {
+            BinlogPoint.parse(position.boundary());
+        }
     }
 
     Checkpoint find(ReadRequest request) {
@@ -38,8 +50,7 @@ final class StartFinder {
     }
 
     void close() {
-        closed = true;
-        lookAheads.forEach(BinlogConnection::close);
+        binlogs.close();
     }
 
     private List<TableSchema> describe(ReadRequest request) {
@@ -48,7 +59,10 @@ final class StartFinder {
 
     private @Nullable Position position(StartOffset offset, List<TableSchema> schemas) {
         if (offset instanceof StartOffset.At given) {
-            BinlogPoint point = checked(BinlogPoint.parse(given.position().boundary()));
+            Map<String, String> fields = given.position().boundary();
+            BinlogPoint point = TimeOffset.isMeant(fields)
+                    ? new TimeOffset(server, binlogs).find(fields)
+                    : checked(BinlogPoint.parse(fields), schemas);
             return new Position(
                     lookAhead(point, new LookAhead(schemas, false)).fields(),
                     given.position().consumed());
@@ -63,27 +77,38 @@ final class StartFinder {
     /** With GTIDs the set alone is the start: it may trail the file offset, and everything in it is visible. */
     private BinlogPoint now() {
         BinlogPoint end = server.logEnd();
-        if (!usesGtids()) {
-            return end;
-        }
-        GtidSet executed = server.gtids("gtid_executed");
-        return executed.isEmpty() ? end.withGtids(executed) : new BinlogPoint("", 0, executed);
+        GtidSet executed = server.usesGtids() ? server.gtids("gtid_executed") : null;
+        return executed == null || executed.isEmpty()
+                ? stamped(end).withGtids(executed)
+                : new BinlogPoint("", 0, executed).on(server.identity());
     }
 
-    private BinlogPoint checked(BinlogPoint point) {
+    private BinlogPoint stamped(BinlogPoint point) {
+        BinlogPoint.Origin origin = new BinlogPoint.Origin(server.identity(), binlogs.created(point.file()));
+        return new BinlogPoint(point.file(), point.offset(), point.gtids(), point.skipped(), origin, null);
+    }
+
+    private BinlogPoint checked(BinlogPoint given, List<TableSchema> schemas) {
+        BinlogPoint point = given.origin().server().isEmpty() ? given.on(server.identity()) : given;
         GtidSet gtids = point.gtids();
-        if (gtids != null && !gtids.isEmpty() && usesGtids()) {
-            if (!server.gtids("gtid_executed").containsAll(gtids)) {
-                throw incorrect(
-                        "the source has not executed all of its GTIDs", "Take them from this server's gtid_executed.");
-            }
-            if (!gtids.containsAll(server.gtids("gtid_purged"))) {
-                throw incorrect(
-                        "transactions after it are no longer in the binlog",
-                        "Use \"initial\", or a set that includes gtid_purged.");
-            }
-            return new BinlogPoint("", 0, gtids, point.skipped());
+        boolean byGtids = gtids != null && !gtids.isEmpty() && server.usesGtids();
+        if (!byGtids) {
+            requireFile(point);
         }
+        // The file in another tool's offset may be that of another server.
+        boolean fileCounts = !byGtids || !given.origin().server().isEmpty();
+        try {
+            BinlogPoint resumed = new Resumption(server, binlogs)
+                    .resume(
+                            !byGtids ? point.withGtids(null) : fileCounts ? point : point.withoutFile(),
+                            new CapturedTables(schemas, server));
+            return byGtids ? resumed.withoutFile() : resumed;
+        } catch (CdcException e) {
+            throw e.code() == ErrorCode.POSITION_LOST ? withoutResync(e) : e;
+        }
+    }
+
+    private void requireFile(BinlogPoint point) {
         if (point.file().isEmpty()) {
             throw incorrect(
                     "it is a GTID set, and the source does not have gtid_mode=ON",
@@ -98,36 +123,27 @@ final class StartFinder {
                                     files.get(0).name(),
                                     files.get(files.size() - 1).name()));
         }
-        return point.withGtids(null);
     }
 
     private BinlogPoint lookAhead(BinlogPoint from, LookAhead lookAhead) {
-        BinlogConnection connection = new BinlogConnection(server.endpoint());
-        lookAheads.add(connection);
-        try (connection) {
-            if (closed) {
-                connection.close();
-            }
-            return lookAhead.safeStart(connection, from);
-        } catch (IOException e) {
-            CdcException failure = MySqlErrors.ofBinlog(server.endpoint(), from, BinlogConnection.ONE_PASS, e);
-            throw failure.code() == ErrorCode.POSITION_LOST
+        try {
+            return lookAhead.safeStart(binlogs, from.on(server.identity()));
+        } catch (CdcException e) {
+            throw e.code() == ErrorCode.POSITION_LOST && e.getCause() != null
                     ? incorrect(
-                            "MySQL cannot read its binlog from there: " + e.getMessage(),
+                            "MySQL cannot read its binlog from there: "
+                                    + e.getCause().getMessage(),
                             "Give a position that SHOW BINLOG EVENTS lists.")
-                    : failure;
-        } catch (InterruptedException e) {
-            throw CdcException.interrupted(e);
-        } finally {
-            lookAheads.remove(connection);
+                    : e;
         }
     }
 
-    private boolean usesGtids() {
-        return "ON".equals(server.variables().get("gtid_mode"));
-    }
-
-    private static CdcException incorrect(String reason, String fix) {
-        return new CdcException(ErrorCode.POSITION_LOST, "Incorrect offset: " + reason + ".", fix);
+    /** There is no job yet that could copy again. */
+    private static CdcException withoutResync(CdcException failure) {
+        return new CdcException(
+                failure.code(),
+                "Incorrect offset: " + failure.getMessage().replace(Stops.COPY_AGAIN, "Use \"initial\" to copy the table."),
+                "",
+                failure);
     }
 }

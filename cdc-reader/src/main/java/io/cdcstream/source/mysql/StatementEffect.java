@@ -10,9 +10,12 @@ import io.cdcstream.change.TableSchema;
  * must not stop a job. Whatever names the table and is not recognised counts as {@link Kind#UNLOGGED_CHANGE}.
  */
 record StatementEffect(Kind kind) {
+    /** From the mildest to the gravest. */
     enum Kind {
         NONE,
         TRUNCATE,
+        /** A foreign key that may cascade is added, and the columns stay as they are. */
+        ADD_CASCADE,
         ALTER_COLUMNS,
         /** A table of this name was created, or it was dropped or renamed. */
         REPLACE,
@@ -56,7 +59,10 @@ record StatementEffect(Kind kind) {
     };
 
     static StatementEffect of(LoggedStatement statement, TableSchema table) {
-        return new StatementEffect(new Reader(new Words(statement), table).statement());
+        Kind kind = new Reader(Words.afterPrefix(statement), table).statement();
+        boolean written = kind == Kind.NONE
+                && Writes.of(statement).filter(writes -> writes.includes(table)).isPresent();
+        return new StatementEffect(written ? Kind.STATEMENT_FORMAT : kind);
     }
 
     private static final class Reader {
@@ -69,10 +75,6 @@ record StatementEffect(Kind kind) {
         }
 
         Kind statement() {
-            if (words.accept("SET") && words.accept("STATEMENT")) {
-                // MariaDB's prefix for one statement's settings.
-                words.skipThrough("FOR");
-            }
             if (words.accept("TRUNCATE")) {
                 words.skip("TABLE");
                 return when(atTable(), Kind.TRUNCATE);
@@ -84,15 +86,16 @@ record StatementEffect(Kind kind) {
                 return drop();
             } else if (words.accept("RENAME")) {
                 return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.REPLACE);
-            } else if (words.accept("INSERT", "REPLACE")) {
-                words.skip("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO");
-                return when(atTable(), Kind.STATEMENT_FORMAT);
+            } else if (words.accept("REPAIR")) {
+                return when(mentionsTable(), Kind.UNLOGGED_CHANGE);
             }
-            return when(words.accept("UPDATE", "DELETE", "LOAD", "WITH") && mentionsTable(), Kind.STATEMENT_FORMAT);
+            return Kind.NONE;
         }
 
         private Kind create() {
-            words.skip("OR", "REPLACE");
+            if (words.accept("OR") && words.accept("REPLACE") && words.at("DATABASE", "SCHEMA")) {
+                return drop();
+            }
             // IF NOT EXISTS is logged even when it did nothing. Had it made the table, a DROP would have come first.
             return when(words.accept("TABLE") && !words.at("IF") && atTable(), Kind.REPLACE);
         }
@@ -122,9 +125,9 @@ record StatementEffect(Kind kind) {
                 return alterOfAnother();
             }
             Kind worst = when(dropsDuplicates, Kind.UNLOGGED_CHANGE);
-            while (!words.atEnd() && (worst == Kind.NONE || worst == Kind.ALTER_COLUMNS)) {
+            while (!words.atEnd() && worst.compareTo(Kind.REPLACE) < 0) {
                 Kind clause = clause();
-                worst = clause == Kind.NONE ? worst : clause;
+                worst = clause.compareTo(worst) > 0 ? clause : worst;
             }
             return worst;
         }
@@ -148,10 +151,9 @@ record StatementEffect(Kind kind) {
 
         private Kind clause() {
             if (words.accept("ADD")) {
-                // What a foreign key's CASCADE or SET NULL does is never logged.
                 return words.at(INDEX_WORDS) || words.at("PARTITION")
-                        ? restOfClause(Kind.NONE, "PRIMARY", "CASCADE", "SET")
-                        : restOfClause(Kind.ALTER_COLUMNS, "PRIMARY", "CASCADE");
+                        ? restOfClause(Kind.NONE, "PRIMARY")
+                        : restOfClause(Kind.ALTER_COLUMNS, "PRIMARY");
             } else if (words.accept("DROP")) {
                 if (words.at("PARTITION", "PRIMARY", "SYSTEM")) {
                     return Kind.UNLOGGED_CHANGE;
@@ -181,21 +183,27 @@ record StatementEffect(Kind kind) {
                     words.next();
                 }
                 return kind;
+            } else if (words.accept("TRUNCATE")) {
+                return words.accept("PARTITION") && words.accept("ALL") ? Kind.TRUNCATE : Kind.UNLOGGED_CHANGE;
             } else if (!words.accept(HARMLESS_CLAUSES)) {
                 return Kind.UNLOGGED_CHANGE;
             }
-            return restOfClause(Kind.NONE, "BLACKHOLE", "MEMORY");
+            return restOfClause(Kind.NONE, "BLACKHOLE", "MEMORY", "HEAP", "FEDERATED", "MERGE", "MRG_MYISAM", "VERSIONING");
         }
 
         /** Steps past the next comma outside brackets. Any of the {@code dangers} on the way overrides the kind. */
         private Kind restOfClause(Kind kind, String... dangers) {
             Kind result = kind;
+            boolean references = false;
             for (int depth = 0; !words.atEnd() && !(depth == 0 && words.accept(",")); words.next()) {
                 if (words.at(dangers)) {
                     return Kind.UNLOGGED_CHANGE;
                 } else if (result == Kind.NONE && depth == 0 && words.at("CHARACTER", "CHARSET", "COLLATE")) {
                     result = Kind.ALTER_COLUMNS;
+                } else if (result == Kind.NONE && words.at("CASCADE", "SET") && references) {
+                    result = Kind.ADD_CASCADE;
                 }
+                references |= words.at("REFERENCES");
                 depth += words.at("(") ? 1 : words.at(")") ? -1 : 0;
             }
             return result;

@@ -5,7 +5,9 @@ import io.cdcstream.error.ErrorCode;
 
 /** The failures with which the binlog reader stops ahead of something that it cannot carry over. */
 final class Stops {
-    static final String COPY_AGAIN = "Empty the target table and create the job again with \"offset\" = \"initial\".";
+    static final String COPY_AGAIN = "Run RESYNC JOB to copy the table again.";
+    static final String KEEP_LOG_LONGER =
+            "If the log was purged, keep it longer (binlog_expire_logs_seconds; on RDS, \"binlog retention hours\").";
 
     private Stops() {}
 

@@ -66,7 +66,7 @@ final class TableChecks {
         }
         warnOfAmbiguousKey(schema);
         if (readsLog) {
-            warnOfCascades(table);
+            checkDefinition(table);
             warnOfLostLabels(schema);
         }
     }
@@ -84,26 +84,20 @@ final class TableChecks {
     }
 
     /** MariaDB's {@code information_schema} hides foreign keys from an account that may only SELECT. */
-    private void warnOfCascades(TableId table) {
+    private void checkDefinition(TableId table) {
         String definition = server.connections()
                 .query(showCreate(table), row -> row.getString(2))
                 .get(0);
+        warnings.addAll(Cascades.declaredIn(new LoggedStatement(table.namespace(), definition, 0, false), table, server));
         Words words = new Words(new LoggedStatement(table.namespace(), definition, 0, false));
-        for (words.skipThrough("CONSTRAINT"); !words.atEnd(); words.skipThrough("CONSTRAINT")) {
-            String name = words.next();
-            if (words.at("FOREIGN")) {
-                words.skipThrough("REFERENCES");
-                String parent = words.table().name();
-                while (!words.atItemEnd() && !words.at("CASCADE", "SET")) {
-                    words.skipTerm();
-                }
-                if (!words.atItemEnd()) {
-                    warnings.add(new Problem(
-                            "The foreign key %s changes rows of %s when %s changes, and MySQL does not log those rows."
-                                    .formatted(name, table, parent),
-                            "Have the application change them itself, before the parent row."));
-                }
-            }
+        while (!words.atEnd() && !(words.accept("WITH") && words.accept("SYSTEM"))) {
+            words.skipTerm();
+        }
+        if (!words.atEnd()) {
+            problems.add(new Problem(
+                    "%s is system-versioned, so the binlog shows its history as rows and its deletes as updates."
+                            .formatted(table),
+                    "Read from a table without system versioning."));
         }
     }
 

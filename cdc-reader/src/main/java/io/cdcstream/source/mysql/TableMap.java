@@ -1,5 +1,8 @@
 package io.cdcstream.source.mysql;
 
+import com.mysql.cj.CharsetMapping;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
@@ -10,6 +13,8 @@ import java.util.List;
 /** The event that says how the rows events after it lay a table's columns out. */
 final class TableMap {
     private static final int SIGNEDNESS_FIELD = 1;
+    private static final int DEFAULT_CHARSET_FIELD = 2;
+    private static final int COLUMN_CHARSETS_FIELD = 3;
     private static final int COLUMN_NAMES_FIELD = 4;
     private static final int ENUM_CODE = 247;
     private static final int SET_CODE = 248;
@@ -67,6 +72,8 @@ final class TableMap {
             ByteReader value = body.slice(body.packed());
             if (field == SIGNEDNESS_FIELD) {
                 checkSigns(schema, types, value.bytes(value.remaining()));
+            } else if (field == DEFAULT_CHARSET_FIELD || field == COLUMN_CHARSETS_FIELD) {
+                checkCharsets(schema, types, collations(value, field == DEFAULT_CHARSET_FIELD, count));
             } else if (field == COLUMN_NAMES_FIELD) {
                 for (int i = 0; i < count; i++) {
                     if (!value.text(value.packed())
@@ -119,6 +126,45 @@ final class TableMap {
                     throw wrongColumn(schema, i);
                 }
                 bit++;
+            }
+        }
+    }
+
+    /** For each column of text or bytes. With a default, pairs of such a column's number and its collation follow. */
+    private static long[] collations(ByteReader in, boolean withDefault, int columns) {
+        long[] collations = new long[columns];
+        Arrays.fill(collations, withDefault ? in.packed() : 0);
+        for (long next = 0; in.remaining() > 0; next++) {
+            long index = withDefault ? in.packed() : next;
+            if (index < 0 || index >= columns) {
+                throw ByteReader.damaged();
+            }
+            collations[(int) index] = in.packed();
+        }
+        return collations;
+    }
+
+    /** Servers differ on whether their more exotic types have a collation here, so the check ends at one. */
+    private static void checkCharsets(TableSchema schema, List<ColumnType> types, long[] collations) {
+        int index = 0;
+        for (int i = 0; i < types.size(); i++) {
+            switch (types.get(i).kind()) {
+                case SPATIAL, VECTOR, INET4, INET6, UUID -> {
+                    return;
+                }
+                case CHAR, VARCHAR, TEXT, BINARY, VARBINARY, BLOB -> {
+                    long collation = collations[index++];
+                    // Above 255, MariaDB's numbers are not MySQL's.
+                    String logged = collation > 255
+                            ? null
+                            : CharsetMapping.getStaticMysqlCharsetNameForCollationIndex((int) collation);
+                    SourceColumn column = schema.columns().get(i);
+                    String known = column.attributes().getOrDefault(MySqlCatalog.CHARSET, "binary");
+                    if (logged != null && !logged.equals(known)) {
+                        throw mismatch(schema, "column %s is in %s, not %s".formatted(column.name(), logged, known));
+                    }
+                }
+                default -> {}
             }
         }
     }

@@ -27,6 +27,19 @@ final class Words {
         this.current = scan();
     }
 
+    /** Passes over what MariaDB allows before a statement: its own settings, and ANALYZE, which runs it. */
+    static Words afterPrefix(LoggedStatement statement) {
+        Words words = new Words(statement);
+        if (words.accept("SET") && words.accept("STATEMENT")) {
+            words.skipThrough("FOR");
+        }
+        if (words.accept("ANALYZE") && words.accept("FORMAT")) {
+            words.skip("=");
+            words.next();
+        }
+        return words;
+    }
+
     boolean atEnd() {
         return current.equals(END);
     }
@@ -87,6 +100,8 @@ final class Words {
 
     /** Reads a name as that of a table, in the session's database unless it is qualified. */
     TableId table() {
+        // Before MySQL 8, a leading dot meant the session's database.
+        skip(".");
         String first = next();
         return accept(".") ? new TableId(first, next()) : new TableId(statement.database(), first);
     }

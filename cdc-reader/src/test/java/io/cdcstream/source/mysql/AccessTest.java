@@ -141,7 +141,7 @@ class AccessTest extends MySqlTestBase {
         SourceConfig config = SourceConfigs.mysql(server, server.user(), server.password(), wrong);
 
         assertThatThrownBy(() -> check(config)).hasMessageContaining("ssl_rootcert");
-        try (BinlogConnection log = new BinlogConnection(config.endpoint())) {
+        try (BinlogConnection log = new BinlogConnection(config.endpoint(), folder)) {
             assertThatThrownBy(() -> log.open(new BinlogPoint("", 4, null), 0))
                     .isInstanceOf(javax.net.ssl.SSLHandshakeException.class);
         }

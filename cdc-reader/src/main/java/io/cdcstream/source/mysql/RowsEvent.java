@@ -1,0 +1,65 @@
+package io.cdcstream.source.mysql;
+
+import io.cdcstream.change.Operation;
+import java.util.BitSet;
+
+/**
+ * The head of an event with rows.
+ *
+ * @param oldColumns those that its old images have
+ * @param newColumns those that its new images have
+ * @param partialJson whether a new image may have JSON values as changes to the old ones
+ */
+record RowsEvent(
+        Operation operation, BitSet oldColumns, BitSet newColumns, boolean partialJson, boolean compressed, ByteReader rest) {
+    // Each is followed by its update and its delete.
+    private static final int WRITE_V1 = 23;
+    private static final int WRITE = 30;
+    private static final int COMPRESSED_WRITE_V1 = 166;
+    private static final int COMPRESSED_WRITE = 169;
+
+    private static final int PARTIAL_UPDATE = 39;
+    private static final Operation[] OPERATIONS = {Operation.INSERT, Operation.UPDATE, Operation.DELETE};
+
+    static boolean isRows(BinlogEvent event) {
+        return event.type() == PARTIAL_UPDATE || family(event.type()) != 0;
+    }
+
+    static RowsEvent of(BinlogEvent event, int columns) {
+        int type = event.type();
+        int family = family(type);
+        Operation operation = family == 0 ? Operation.UPDATE : OPERATIONS[type - family];
+        ByteReader body = event.body().from(8);
+        if (family != WRITE_V1 && family != COMPRESSED_WRITE_V1) {
+            body.take(body.littleEndian(2) - 2);
+        }
+        if (body.packed() != columns) {
+            throw ByteReader.damaged();
+        }
+        BitSet oldColumns = operation.hasOldImage() ? bitmap(body, columns) : new BitSet();
+        BitSet newColumns = operation.hasNewImage() ? bitmap(body, columns) : new BitSet();
+        return new RowsEvent(operation, oldColumns, newColumns, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
+    }
+
+    /** The images, one after another. */
+    ByteReader images() {
+        if (!compressed) {
+            return rest;
+        }
+        byte[] plain = CompressedValue.inflate(rest);
+        return new ByteReader(plain, 0, plain.length);
+    }
+
+    private static int family(int type) {
+        for (int write : new int[] {WRITE, WRITE_V1, COMPRESSED_WRITE_V1, COMPRESSED_WRITE}) {
+            if (type >= write && type < write + OPERATIONS.length) {
+                return write;
+            }
+        }
+        return 0;
+    }
+
+    private static BitSet bitmap(ByteReader body, int columns) {
+        return BitSet.valueOf(body.bytes((columns + 7) / 8)).get(0, columns);
+    }
+}
