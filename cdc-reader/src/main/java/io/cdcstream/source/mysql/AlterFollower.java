@@ -44,7 +44,10 @@ final class AlterFollower {
         from.columns().forEach(column -> slots.add(new Slot(slots.size(), column)));
     }
 
-    static TableSchema apply(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
+    /** @param mayReorderKey whether a key column that sorts by a collation or by its labels was defined anew */
+    record Altered(TableSchema schema, boolean mayReorderKey) {}
+
+    static Altered apply(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
         try {
             if (alter.oversized()) {
                 throw new IllegalArgumentException("it is too long to read");
@@ -56,7 +59,7 @@ final class AlterFollower {
         }
     }
 
-    private TableSchema follow() {
+    private Altered follow() {
         words.skipThrough("TABLE");
         words.skip("IF", "EXISTS");
         words.table();
@@ -75,7 +78,13 @@ final class AlterFollower {
                 .filter(defined -> defined.origin() != NEW)
                 .forEach(defined -> slots.set(indexOf(defined.origin()), slot(defined)));
         definitions.forEach(this::place);
-        return schema();
+        return new Altered(
+                schema(),
+                definitions.stream()
+                        .map(Defined::origin)
+                        .filter(from.key()::contains)
+                        .map(origin -> ColumnType.of(from.columns().get(origin)))
+                        .anyMatch(type -> type.kind().isText() || !type.labels().isEmpty()));
     }
 
     private void clause() {

@@ -125,6 +125,14 @@ record BinlogEvent(byte[] bytes, int start, int end, long missing, @Nullable Inp
         return INERT.contains(type());
     }
 
+    /** Whether it is a part of a transaction or a statement that this release can read. */
+    boolean isContent() {
+        return switch (type()) {
+            case QUERY, COMPRESSED_QUERY, EXECUTE_LOAD_QUERY, TABLE_MAP, XID, XA_PREPARE, TRANSACTION_PAYLOAD -> true;
+            default -> RowsEvent.isRows(this);
+        };
+    }
+
     Instant time() {
         return Instant.ofEpochSecond(header(0, 4));
     }

@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.TableId;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
@@ -17,12 +18,14 @@ final class BinlogReader implements LogReader {
     private final Binlogs binlogs;
     private final PreparedTransactions prepared;
     private final ServerWatch watch;
+    private volatile Checkpoint committed;
     private volatile boolean closed;
 
     BinlogReader(MySqlServer server, long serverId, Checkpoint from, Options options) {
         this.server = server;
         this.serverId = serverId;
         this.from = from;
+        this.committed = from;
         this.exactImages = options.exactImages();
         this.binlogs = new Binlogs(server, options.workFolder());
         this.prepared = new PreparedTransactions(options.workFolder(), from.preparedTransactions());
@@ -46,8 +49,9 @@ final class BinlogReader implements LogReader {
     }
 
     @Override
-    public void confirm(Checkpoint committed) {
-        prepared.confirm(pointOf(committed));
+    public void confirm(Checkpoint checkpoint) {
+        committed = checkpoint;
+        prepared.confirm(pointOf(checkpoint));
     }
 
     @Override
@@ -68,13 +72,18 @@ final class BinlogReader implements LogReader {
         Delivery delivery = new Delivery(sink, walker, tables, start.begun());
         ChangeListener listener = new ChangeListener(
                 delivery,
-                new StatementFollower(server, delivery),
+                new StatementFollower(server, delivery, this::isCopying),
                 new RowCompleter(server, delivery, exactImages),
                 prepared,
                 new EarlierPrepares(server, binlogs),
                 watch);
         prepared.deleteLeftovers();
         binlogs.follow(walker, listener, serverId);
+    }
+
+    private boolean isCopying(TableId table) {
+        return committed.tables().stream()
+                .anyMatch(each -> each.copy() != null && each.schema().id().equals(table));
     }
 
     /** A point without GTIDs cannot leave the server on which the job began. */

@@ -119,7 +119,11 @@ final class BinlogWalker {
                         "The server recorded an incident after %s: changes are missing from its binlog."
                                 .formatted(boundary));
             default -> {
-                if (!event.inert() && !(passing && state == State.BETWEEN)) {
+                if (!event.inert() && !event.isContent()) {
+                    throw Stops.cannotFollow(
+                            "The binlog has an event of type %d after %s, which this release cannot read."
+                                    .formatted(event.type(), boundary));
+                } else if (event.isContent() && !(passing && state == State.BETWEEN)) {
                     content(event, passing ? Listener.DEAF : listener);
                 }
             }
@@ -127,11 +131,6 @@ final class BinlogWalker {
     }
 
     private void content(BinlogEvent event, Listener listener) throws InterruptedException {
-        if (event.type() == BinlogEvent.TABLE_MAP || RowsEvent.isRows(event)) {
-            requireTransaction();
-            listener.rowEvent(event, skipped.rowsOf(eventsSinceBegin));
-            return;
-        }
         switch (event.type()) {
             case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY, BinlogEvent.EXECUTE_LOAD_QUERY ->
                 statement(event, listener);
@@ -151,9 +150,10 @@ final class BinlogWalker {
                     leaveGroup();
                 }
             }
-            default ->
-                throw Stops.cannotFollow("The binlog has an event of type %d after %s, which this release cannot read."
-                        .formatted(event.type(), boundary));
+            default -> {
+                requireTransaction();
+                listener.rowEvent(event, skipped.rowsOf(eventsSinceBegin));
+            }
         }
     }
 

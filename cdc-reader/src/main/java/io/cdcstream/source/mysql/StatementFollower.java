@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import java.util.function.Predicate;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
@@ -12,8 +13,10 @@ final class StatementFollower {
     private final MySqlCatalog catalog;
     private final IndirectWrites indirectWrites;
     private final Delivery delivery;
+    private final Predicate<TableId> copying;
 
-    StatementFollower(MySqlServer server, Delivery delivery) {
+    StatementFollower(MySqlServer server, Delivery delivery, Predicate<TableId> copying) {
+        this.copying = copying;
         this.server = server;
         this.catalog = new MySqlCatalog(server);
         this.indirectWrites = new IndirectWrites(server);
@@ -38,9 +41,7 @@ final class StatementFollower {
             case NONE -> {}
             case TRUNCATE -> delivery.truncate(table.id());
             case ADD_CASCADE -> delivery.changeSchema(withCascades(table, statement), statement.sql());
-            case ALTER_COLUMNS ->
-                delivery.changeSchema(
-                        withCascades(AlterFollower.apply(catalog, table, statement), statement), statement.sql());
+            case ALTER_COLUMNS -> alter(table, statement);
             case REPLACE ->
                 throw Stops.cannotFollow("The table %s was dropped, renamed or replaced by \"%s\"."
                         .formatted(table.id(), statement.excerpt()));
@@ -49,6 +50,16 @@ final class StatementFollower {
                         .formatted(statement.excerpt(), table.id()));
             case STATEMENT_FORMAT -> throw loggedAsStatement(table.id(), "");
         }
+    }
+
+    private void alter(TableSchema table, LoggedStatement statement) throws InterruptedException {
+        AlterFollower.Altered altered = AlterFollower.apply(catalog, table, statement);
+        if (altered.mayReorderKey() && copying.test(table.id())) {
+            throw Stops.cannotFollow(
+                    "\"%s\" may have changed the order of the key of %s, by which the copy under way keeps its place."
+                            .formatted(statement.excerpt(), table.id()));
+        }
+        delivery.changeSchema(withCascades(altered.schema(), statement), statement.sql());
     }
 
     private TableSchema withCascades(TableSchema table, LoggedStatement statement) {

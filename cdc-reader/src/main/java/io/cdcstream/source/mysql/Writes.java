@@ -41,6 +41,7 @@ record Writes(Set<TableId> targets, Set<TableId> calls) {
             } else if (words.accept("UPDATE")) {
                 addNames(words, "SET", targets);
             } else if (words.accept("DELETE")) {
+                words.skip("FROM");
                 addNames(words, "WHERE", targets);
             } else if (words.accept("KEY", "FOR")) {
                 // ON DUPLICATE KEY UPDATE and FOR UPDATE name no table.
@@ -67,7 +68,7 @@ record Writes(Set<TableId> targets, Set<TableId> calls) {
 
     /** RDS, for one, logs its own heartbeats as statements. */
     boolean isHousekeeping() {
-        return targets.stream().anyMatch(target -> target.namespace().equals("mysql"));
+        return !targets.isEmpty() && targets.stream().allMatch(target -> target.namespace().equals("mysql"));
     }
 
     /** The tables of a subquery are only read. */
