@@ -32,7 +32,7 @@ public final class SourceConfigs {
                 SERVER_IDS.incrementAndGet());
     }
 
-    static SourceConfig of(Engine engine, String host, int port, String user, String password, String database) {
+    public static SourceConfig of(Engine engine, String host, int port, String user, String password, String database) {
         Endpoint endpoint = endpoint(engine, host, port, user, password, Tls.DISABLED);
         SourceConfig.SourceObject ours = new SourceConfig.SourceObject("cdc_" + database, true);
         return engine == Engine.MYSQL

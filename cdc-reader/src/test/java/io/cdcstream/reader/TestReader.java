@@ -28,9 +28,9 @@ import java.util.stream.IntStream;
 public final class TestReader implements AutoCloseable {
     private static final Duration DEADLINE = Duration.ofSeconds(90);
 
-    private final Source source;
     private final ReaderOptions options;
     private final List<Batch> batches = new ArrayList<>();
+    private Source source;
     private Checkpoint checkpoint;
     private ChangeReader reader;
 
@@ -118,6 +118,13 @@ public final class TestReader implements AutoCloseable {
             reader.close();
             reader = null;
         }
+    }
+
+    /** Restarts with new connections, as a job does after a failure. */
+    public void reconnect(SourceConfig config) {
+        restart();
+        source.close();
+        source = Sources.open(config);
     }
 
     public Checkpoint checkpoint() {

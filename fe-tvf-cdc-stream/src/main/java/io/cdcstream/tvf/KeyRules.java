@@ -51,7 +51,7 @@ final class KeyRules {
                     ("The key of %s depends on %s, whose old value %s does not log, so the row to remove after an update"
                                     + " or a delete could not be found.")
                             .formatted(plan.target().name(), String.join(", ", unlogged), source.id()),
-                    "Run %s on the source, or key the target on (%s)."
+                    "Run %s on the source, or key the target on (%s). On MySQL, give every session binlog_row_image=FULL and run RESYNC JOB."
                             .formatted(logWholeRows(), String.join(", ", sourceKey)));
         }
     }

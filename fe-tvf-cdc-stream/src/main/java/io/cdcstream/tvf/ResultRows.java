@@ -51,6 +51,8 @@ final class ResultRows {
                 append(changes, beyondEnd, rows);
             } else if (entry instanceof Entry.Truncate truncate) {
                 truncated(truncate);
+            } else if (entry instanceof Entry.SchemaChange change) {
+                warnings.addAllAbsent(change.to().warnings());
             }
         }
         for (int i = 0; i < result.sourceColumns().size(); i++) {

@@ -50,6 +50,10 @@ public final class FaultProxy implements AutoCloseable {
         return server.engine().jdbcUrl(Ports.LOOPBACK, listener.getLocalPort(), database.name());
     }
 
+    public int port() {
+        return listener.getLocalPort();
+    }
+
     /** Leads new connections to another server, as a failover does. */
     public void leadTo(SourceServer other) {
         server = other;

@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import org.jspecify.annotations.Nullable;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.util.List;
@@ -33,7 +34,7 @@ final class Resumption {
                                 .formatted(address(), identity, point.origin().server()),
                         "Point the address at the first server and resume the job. Or: " + Stops.COPY_AGAIN);
             }
-            requireHistory(gtids);
+            requireHistory(gtids, point.begun());
             FailoverOrder.check(binlogs, point, gtids, server.gtids("gtid_purged"), tables);
             return byGtids;
         }
@@ -41,7 +42,7 @@ final class Resumption {
             if (gtids == null) {
                 throw lost("The position %s is a GTID set, and %s no longer has gtid_mode=ON.".formatted(point, address()));
             }
-            requireHistory(gtids);
+            requireHistory(gtids, null);
             return byGtids;
         }
         boolean kept = keepsFile(point);
@@ -75,8 +76,8 @@ final class Resumption {
         return file.isPresent();
     }
 
-    private void requireHistory(GtidSet read) {
-        GtidSet lacking = read.minus(server.gtids("gtid_executed"));
+    private void requireHistory(GtidSet read, @Nullable Gtid begun) {
+        GtidSet lacking = (begun == null ? read : read.plus(begun)).minus(server.gtids("gtid_executed"));
         if (!lacking.isEmpty()) {
             String cause = "%s has not executed the transactions %s, which the position has passed."
                     .formatted(address(), lacking);

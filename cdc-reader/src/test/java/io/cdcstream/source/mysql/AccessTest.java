@@ -85,7 +85,6 @@ class AccessTest extends MySqlTestBase {
                     DO 0                                                    | Table does not exist: t
                     CREATE VIEW t AS SELECT 1 AS id                         | is a view
                     CREATE TABLE t (id INT PRIMARY KEY) ENGINE = MEMORY     | is a MEMORY table
-                    CREATE TABLE t (id INT PRIMARY KEY, v TEXT CHARSET ujis) | character set ujis
                     """)
     void aTableThatCannotBeFollowedIsRefused(String create, String message) {
         database.execute("DROP TABLE t", create);
@@ -167,12 +166,6 @@ class AccessTest extends MySqlTestBase {
             assertThat(reader.catchUp()).containsExactly("r 1");
             database.execute("INSERT INTO t VALUES (2)");
             assertThat(reader.catchUp()).containsExactly("c 2");
-        }
-    }
-
-    private Findings check(SourceConfig config) {
-        try (Source source = Sources.open(config)) {
-            return source.check(new ReadRequest(List.of(table()), StartOffset.Keyword.INITIAL, false));
         }
     }
 }

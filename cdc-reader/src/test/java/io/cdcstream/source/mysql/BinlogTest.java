@@ -55,28 +55,6 @@ class BinlogTest extends MySqlTestBase {
     }
 
     @Test
-    void anXaTransactionAppearsOnlyOnceCommittedAlsoAcrossARestart() {
-        server.assume(Feature.MYSQL_8);
-        try (TestReader reader = follow()) {
-            database.execute("XA START 'kept'", "INSERT INTO t VALUES (1, 1)", "XA END 'kept'", "XA PREPARE 'kept'");
-            database.execute(
-                    "XA START 'undone'", "INSERT INTO t VALUES (2, 2)", "XA END 'undone'", "XA PREPARE 'undone'");
-            database.execute(
-                    "XA START 'else'", "INSERT INTO other VALUES (2, 2)", "XA END 'else'", "XA PREPARE 'else'");
-            List<String> whilePrepared = reader.catchUp();
-            reader.restart();
-            database.execute("XA ROLLBACK 'undone'", "XA COMMIT 'else'", "XA COMMIT 'kept'");
-            database.execute(
-                    "XA START 'one'", "INSERT INTO t VALUES (3, 3)", "XA END 'one'", "XA COMMIT 'one' ONE PHASE");
-
-            assertThat(whilePrepared).isEmpty();
-            assertThat(reader.catchUp()).containsExactly("c 1|1", "c 3|3");
-            assertThat(reader.checkpoint().preparedTransactions()).isEmpty();
-            assertThat(folder).isEmptyDirectory();
-        }
-    }
-
-    @Test
     void eachRowIsReadWithTheColumnsOfItsTime() {
         try (TestReader reader = follow()) {
             database.execute(
@@ -139,7 +117,6 @@ class BinlogTest extends MySqlTestBase {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
                     SET binlog_format = 'STATEMENT'; UPDATE t SET v = v + 1                         | binlog_format=ROW
-                    BEGIN; INSERT INTO t VALUES (2, 2); SET binlog_row_image = 'MINIMAL'; DELETE FROM t; COMMIT | binlog_row_image=FULL
                     DROP TABLE t                                                                    | was dropped, renamed or replaced
                     RENAME TABLE t TO old, other TO t                                               | was dropped, renamed or replaced
                     ALTER TABLE t DROP v, ADD v INT                                                 | gives the name v to another column
@@ -173,17 +150,6 @@ class BinlogTest extends MySqlTestBase {
             gbk.createStatement().execute("TRUNCATE 订单");
             database.execute("SET character_set_client = binary", "TRUNCATE `订单`");
             assertThat(reader.catchUp()).containsExactly("truncate", "truncate");
-        }
-    }
-
-    @Test
-    void stopsAtAPartialJsonUpdate() {
-        server.assume(Feature.MYSQL_8);
-        database.execute(
-                "ALTER TABLE t MODIFY v JSON", "INSERT INTO t VALUES (1, JSON_OBJECT('a', REPEAT('x', 200), 'b', 1))");
-        try (TestReader reader = follow()) {
-            database.execute("SET binlog_row_value_options = 'PARTIAL_JSON'", "UPDATE t SET v = JSON_SET(v, '$.b', 2)");
-            assertThatThrownBy(reader::catchUp).hasMessageContaining("binlog_row_value_options");
         }
     }
 

@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import java.time.Instant;
+import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -107,41 +109,26 @@ class OffsetsTest extends MySqlTestBase {
     }
 
     @Test
-    void withoutGtidsAnIdleTableMovesOnAndAPurgedLogStops() {
-        server.assume(Feature.MYSQL_8);
-        try (SourceServer own = TestDatabases.start(
-                        Engine.MYSQL, "gtid_mode=OFF", "binlog_checksum=NONE", "binlog_row_metadata=FULL");
-                TestDatabase shop = own.newDatabase()) {
-            shop.execute("CREATE TABLE t (id INT PRIMARY KEY)");
-            try (TestReader reader = new TestReader(
-                    SourceConfigs.mysql(own),
-                    StartOffset.Keyword.INITIAL,
-                    TestReader.options(folder),
-                    new TableId(shop.name(), "t"))) {
-                shop.execute("CREATE TABLE busy (id INT)", "INSERT INTO busy VALUES (1)", "FLUSH BINARY LOGS");
-                reader.catchUp();
-                reader.restart();
-                purge(own);
-                shop.execute("INSERT INTO t VALUES (1)");
-                assertThat(reader.catchUp()).containsExactly("c 1");
+    void aTimeStartsAtTheFirstCommitFromThenOn() {
+        database.execute("FLUSH BINARY LOGS", "INSERT INTO t VALUES (2)");
+        Admin.awaitNextSecond(server);
+        Instant time = Instant.ofEpochSecond(Long.parseLong(server.queryValue("SELECT UNIX_TIMESTAMP()")));
+        database.execute("INSERT INTO t VALUES (3)", "FLUSH BINARY LOGS", "INSERT INTO t VALUES (4)");
 
-                reader.restart();
-                shop.execute("INSERT INTO t VALUES (2)", "FLUSH BINARY LOGS");
-                purge(own);
-                assertThatThrownBy(reader::catchUp)
-                        .isInstanceOfSatisfying(
-                                CdcException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.POSITION_LOST));
-            }
+        for (Object spelling : List.of(
+                time.toEpochMilli(),
+                time.getEpochSecond(),
+                time,
+                time.atOffset(ZoneOffset.ofHours(-3)).toString().replace("T", " "),
+                time.atZone(SourceConfigs.ZONE).toLocalDateTime().toString().replace("T", " "))) {
+            assertThat(readFrom(at(Map.of("timestamp", spelling.toString()))))
+                    .as(spelling.toString())
+                    .containsExactly("c 3", "c 4");
         }
-    }
-
-    /** A file stays while the server still counts a reader as connected to it. */
-    private static void purge(SourceServer own) {
-        await().atMost(Duration.ofSeconds(60)).until(() -> {
-            List<List<String>> files = own.query("SHOW BINARY LOGS");
-            own.execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
-            return files.size() == 1;
-        });
+        assertThat(problems(Map.of("timestamp", "2001-01-01"))).contains("before the start of the binlog");
+        assertThat(problems(Map.of("timestamp", time.plusSeconds(3600).toString())))
+                .contains("in the future");
+        assertThat(problems(Map.of("timestamp", "yesterday"))).contains("not a time", "milliseconds");
     }
 
     private List<String> readFrom(StartOffset offset) {

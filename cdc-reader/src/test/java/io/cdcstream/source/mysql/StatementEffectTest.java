@@ -31,7 +31,7 @@ class StatementEffectTest {
                     ALTER TABLE t ADD c INT, DROP PRIMARY KEY                        | UNLOGGED_CHANGE
                     ALTER TABLE t MODIFY g INT AS (a + 2)                            | UNLOGGED_CHANGE
                     ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES u (id)              | NONE
-                    ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES u (id) ON DELETE SET NULL | UNLOGGED_CHANGE
+                    ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES u (id) ON DELETE SET NULL | ADD_CASCADE
                     ALTER TABLE t DROP PARTITION p0                                  | UNLOGGED_CHANGE
                     ALTER TABLE t CONVERT TO CHARACTER SET latin1                    | UNLOGGED_CHANGE
                     ALTER TABLE t IMPORT TABLESPACE                                  | UNLOGGED_CHANGE
@@ -44,6 +44,25 @@ class StatementEffectTest {
                     GRANT SELECT ON db.t TO someone                                  | NONE
                     insert ignore into t values (1)                                  | STATEMENT_FORMAT
                     UPDATE u JOIN db.t USING (id) SET v = 1                          | STATEMENT_FORMAT
+                    UPDATE (u, (t)) SET v = 1                                        | STATEMENT_FORMAT
+                    DELETE FROM a USING u JOIN t AS a WHERE 1                        | STATEMENT_FORMAT
+                    WITH c AS (SELECT 1) DELETE FROM t                               | STATEMENT_FORMAT
+                    LOAD DATA LOCAL INFILE 'f' REPLACE INTO TABLE `t` (id)           | STATEMENT_FORMAT
+                    ANALYZE FORMAT = JSON UPDATE t SET v = 1                         | STATEMENT_FORMAT
+                    SET STATEMENT max_statement_time = 1 FOR DELETE FROM t           | STATEMENT_FORMAT
+                    UPDATE u SET t = (SELECT max(v) FROM t)                          | NONE
+                    UPDATE u JOIN (SELECT id FROM t) s USING (id) SET v = 1          | NONE
+                    DELETE FROM u WHERE id IN (SELECT id FROM t)                     | NONE
+                    INSERT INTO u SELECT * FROM t ON DUPLICATE KEY UPDATE t = 1      | NONE
+                    CREATE TRIGGER g AFTER INSERT ON u FOR EACH ROW DELETE FROM t    | NONE
+                    ANALYZE TABLE t                                                  | NONE
+                    REPAIR TABLE u, t                                                | UNLOGGED_CHANGE
+                    ALTER TABLE t ENGINE = HEAP                                      | UNLOGGED_CHANGE
+                    ALTER TABLE t TRUNCATE PARTITION ALL                             | TRUNCATE
+                    ALTER TABLE p CONVERT TABLE t TO PARTITION p9 VALUES IN (9)      | UNLOGGED_CHANGE
+                    CREATE OR REPLACE DATABASE db                                    | REPLACE
+                    CREATE OR REPLACE TABLE t (id INT)                               | REPLACE
+                    CREATE DATABASE IF NOT EXISTS db                                 | NONE
                     UPDATE u SET note = 'it\\'s t'                                   | NONE
                     """)
     void tellsWhatAStatementDoesToTheTable(String sql, StatementEffect.Kind kind) {

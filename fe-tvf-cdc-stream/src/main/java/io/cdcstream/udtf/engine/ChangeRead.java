@@ -1,5 +1,7 @@
 package io.cdcstream.udtf.engine;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Batch;
@@ -48,9 +50,9 @@ final class ChangeRead {
     private final List<String> keys;
     private final ResultSchema columns;
     private final List<String> result = new ArrayList<>();
+    private final Set<String> untold = new LinkedHashSet<>();
     private long bytes;
     private boolean full;
-    private boolean truncationUntold;
     private @Nullable LogPoint end;
 
     ChangeRead(SourceTable table, int maxRows) {
@@ -96,8 +98,8 @@ final class ChangeRead {
             return;
         }
         String expected = at.position().boundary().getOrDefault(Shape.FIELD, shape.digest());
-        // A MySQL source starts after DDL that comes before all changes.
-        boolean passedDdl = !source.locate(at.position()).reaches(source.locate(start));
+        // A MySQL source starts after DDL that comes before all changes. A time is no place to compare that with.
+        boolean passedDdl = !at.position().boundary().containsKey("timestamp") && !source.locate(at.position()).reaches(source.locate(start));
         if (passedDdl || !expected.equals(shape.digest())) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
@@ -148,7 +150,12 @@ final class ChangeRead {
         }
         if (entry instanceof Entry.Truncate truncate) {
             truncated(truncate);
-        } else if (entry instanceof TableChanges changes && changes.schema().version() == schema.version()) {
+        } else if (entry instanceof Entry.SchemaChange change && onlyWarns(change.to())) {
+            // As for a truncation.
+            full = !result.isEmpty();
+            untold.addAll(change.to().warnings());
+        } else if (entry instanceof TableChanges changes
+                && (changes.schema().version() == schema.version() || onlyWarns(changes.schema()))) {
             for (int change = 0; change < changes.size() && !full; change++) {
                 add(changes, change);
             }
@@ -161,6 +168,12 @@ final class ChangeRead {
         }
     }
 
+    private boolean onlyWarns(TableSchema later) {
+        return !later.warnings().isEmpty()
+                && later.columns().equals(schema.columns())
+                && later.key().equals(schema.key());
+    }
+
     private void truncated(Entry.Truncate truncate) {
         if (arguments.onTruncate() == OnTruncate.STOP) {
             throw new CdcException(
@@ -170,7 +183,9 @@ final class ChangeRead {
         }
         // The warning needs a row after it, which the next call is sure to have.
         full = !result.isEmpty();
-        truncationUntold = !full;
+        if (!full) {
+            untold.add(TRUNCATED.formatted(schema.id()));
+        }
     }
 
     /** The two rows of a key change go together, since no offset lies between them. */
@@ -204,9 +219,9 @@ final class ChangeRead {
     }
 
     private String finish(RowJson json, int rowsPending, Position after) {
-        if (truncationUntold) {
-            json.warn(TRUNCATED.formatted(schema.id()));
-            truncationUntold = false;
+        if (!untold.isEmpty()) {
+            json.warn(String.join(" ", untold));
+            untold.clear();
         }
         return json.put(RowJson.NUMBER, Integer.toString(result.size() + rowsPending + 1))
                 .put(RowJson.OFFSET, shape.offsetAt(after))
