@@ -1,5 +1,9 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.error.ErrorCode;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import io.cdcstream.change.TableId;
 import static java.util.Objects.requireNonNull;
 
@@ -19,6 +23,7 @@ final class BinlogReader implements LogReader {
     private final PreparedTransactions prepared;
     private final ServerWatch watch;
     private volatile Checkpoint committed;
+    private volatile @Nullable BinlogPoint failedGroup;
     private volatile boolean closed;
 
     BinlogReader(MySqlServer server, long serverId, Checkpoint from, Options options) {
@@ -55,6 +60,22 @@ final class BinlogReader implements LogReader {
     }
 
     @Override
+    public Optional<LogPoint> endOfFailure() {
+        BinlogPoint start = failedGroup;
+        if (start == null) {
+            return Optional.empty();
+        }
+        BinlogWalker walker = new BinlogWalker(start);
+        try {
+            binlogs.scan(walker, BinlogWalker.Listener.DEAF, () -> !start.reaches(walker.boundary()));
+        } catch (CdcException e) {
+            // The walk itself cannot pass an unknown or damaged event.
+            return Optional.empty();
+        }
+        return Optional.<LogPoint>of(walker.boundary()).filter(end -> !start.reaches(end));
+    }
+
+    @Override
     public void close() {
         closed = true;
         binlogs.close();
@@ -78,7 +99,12 @@ final class BinlogReader implements LogReader {
                 new EarlierPrepares(server, binlogs),
                 watch);
         prepared.deleteLeftovers();
-        binlogs.follow(walker, listener, serverId);
+        try {
+            binlogs.follow(walker, listener, serverId);
+        } catch (CdcException e) {
+            failedGroup = e.code() == ErrorCode.UNSUPPORTED_CHANGE && walker.inGroup() ? walker.boundary() : null;
+            throw e;
+        }
     }
 
     private boolean isCopying(TableId table) {

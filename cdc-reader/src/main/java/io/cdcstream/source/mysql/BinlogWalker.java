@@ -76,6 +76,10 @@ final class BinlogWalker {
         return boundary;
     }
 
+    boolean inGroup() {
+        return state != State.BETWEEN;
+    }
+
     /** The group under way, or the last one. */
     GroupStart group() {
         return group;

@@ -325,7 +325,7 @@ class FailoverTest extends MySqlTestBase {
     }
 
     @Test
-    void transactionsFromWhileGtidsWereOffAreRead() {
+    void transactionsFromWhileGtidsWereOffAreNotPassedOver() {
         Admin.promote(replica);
         try (TestReader reader = follow()) {
             database.execute("INSERT INTO t VALUES (3, 3)");
@@ -338,8 +338,7 @@ class FailoverTest extends MySqlTestBase {
                     "SET GLOBAL gtid_mode = ON_PERMISSIVE",
                     "SET GLOBAL gtid_mode = ON",
                     "INSERT INTO t VALUES (5, 5)");
-            assertThat(reader.catchUp()).containsExactly("c 4|4", "c 5|5");
-            assertThat(reader.checkpoint().position().boundary()).containsEntry("gtids", Admin.executed(primary));
+            assertStops(reader, ErrorCode.POSITION_LOST, "anonymous transaction");
         }
     }
 
