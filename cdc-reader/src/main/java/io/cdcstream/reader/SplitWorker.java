@@ -93,7 +93,7 @@ final class SplitWorker {
                             ErrorCode.UNSUPPORTED_CHANGE,
                             "The columns of %s changed during its snapshot."
                                     .formatted(split.copy().table()),
-                            "Undo the change and resume the job, or create the job again on an empty target.");
+                            "Undo the change and resume the job, or run RESYNC JOB to copy the table again.");
                 }
             }
         }

@@ -67,7 +67,7 @@ final class TouchedSet implements AutoCloseable {
                 throw new CdcException(
                         ErrorCode.POSITION_LOST,
                         "The snapshot cannot go on, because %s is missing or cut short.".formatted(journalFile),
-                        "Restore the whole data folder from one backup, or create the job again on an empty target.");
+                        "Restore the whole data folder from one backup, or run RESYNC JOB to copy the table again.");
             }
             size = count;
             synced = count;

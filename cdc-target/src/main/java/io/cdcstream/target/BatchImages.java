@@ -208,7 +208,7 @@ public final class BatchImages {
                                 RowKey.describe(rows, row, changes.schema().key()),
                                 plan.source(),
                                 plan.target().name()),
-                "Run ALTER TABLE %s REPLICA IDENTITY FULL on the source, then create the job again."
+                "Run ALTER TABLE %s REPLICA IDENTITY FULL on the source, then RESYNC JOB here."
                         .formatted(plan.source()));
     }
 

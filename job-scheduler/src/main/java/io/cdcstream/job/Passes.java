@@ -291,7 +291,7 @@ final class Passes {
         return new CdcException(
                 cause instanceof CdcException known ? known.code() : ErrorCode.INVALID_STATEMENT,
                 "The %s of %s failed. %s".formatted(asked.options().kind(), job.definition(), reason),
-                "",
+                "Then run the statement again.",
                 cause);
     }
 

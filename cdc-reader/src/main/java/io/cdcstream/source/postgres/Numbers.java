@@ -99,7 +99,7 @@ final class Numbers {
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "The value %s does not have the scale of its %s column."
                             .formatted(new String(bytes, from, length, UTF_8), into.type()),
-                    "Rewrite the column on the source, then create the job again.");
+                    "Rewrite the column on the source, then run RESYNC JOB.");
         } else if (into.type().storage() == DataType.Storage.TEXT) {
             for (int i = bytes[from] == '-' && length > 1 ? from + 1 : from; i < from + length; i++) {
                 require(i == point || (bytes[i] >= '0' && bytes[i] <= '9'));

@@ -117,7 +117,7 @@ final class DorisSink implements Sink {
                     Question.REPLACED_TARGET,
                     "The target table %s was dropped and created again, replaced or truncated, so it lacks rows that the job had written."
                             .formatted(name),
-                    "Drop the job and create it again with \"offset\" = \"initial\". To go on without those rows, run %s."
+                    "Run RESYNC JOB to copy the table again. To go on without those rows, run %s."
                             .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
         }
         journal.ledger().partitions.put(name.toString(), now);
@@ -135,7 +135,7 @@ final class DorisSink implements Sink {
                     Question.REPLACED_TARGET,
                     "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
                             .formatted(ledger.lostColumn, name),
-                    "Drop the job and create it again with \"offset\" = \"initial\". Or bring the column back, and run %s."
+                    "Bring the column back, and run RESYNC JOB to fill it. To go on without its values, run %s."
                             .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
         }
     }

@@ -102,7 +102,7 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
                     ErrorCode.BAD_ROW,
                     "Column '%s' holds %s in %s, which Doris before 4.0 reads as NULL."
                             .formatted(rows.columns().get(input).name(), vector.format(row), rowName.get()),
-                    "Correct the value at the source, and create the job again.");
+                    "Correct the value at the source, then run RESYNC JOB.");
         }
         if (vector.hasValue(row) && vector.hasText(row) && hasBackslash(vector, row) && isReadAsNested(input)) {
             throw new CdcException(

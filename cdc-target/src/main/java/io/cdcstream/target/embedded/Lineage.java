@@ -11,8 +11,7 @@ import java.util.List;
  * wrote earlier are gone or differ from those that it would write now, and going on would hide that.
  */
 record Lineage(long tableId, long truncations, List<Filled> columns) {
-    private static final String START_OVER =
-            "Drop the job and create it again with \"offset\" = \"initial\" to copy the rows afresh.";
+    private static final String START_OVER = "Run RESYNC JOB to copy the table again.";
 
     /** A column that the job fills from these input columns. */
     record Filled(int id, DataType type, List<String> inputs) {}

@@ -232,7 +232,7 @@ class SinkTest extends SharedTables {
             sink.apply(new Changes().insert(row(1, 1, "007")).batch(), "first");
             tables.run(statements.split(";"));
             assertThatThrownBy(() -> sink.apply(new Changes().batch(), "second"))
-                    .hasMessageContainingAll(cause, "create it again")
+                    .hasMessageContainingAll(cause, "RESYNC JOB")
                     .matches(e -> !((CdcException) e).code().isTransient());
         }
         assertThatThrownBy(() -> tables.database.open(JOB, plan)).hasMessageContaining(cause);

@@ -4,11 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.testing.doris.storage.ColumnType;
 import io.cdcstream.testing.doris.storage.DorisError;
+import io.cdcstream.testing.doris.storage.Values;
+import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBFunctions;
 import org.jspecify.annotations.Nullable;
 
 /** The Doris functions that the stand-in knows, and Doris's casts, in DuckDB's SQL. */
@@ -45,7 +50,21 @@ final class Functions {
             CREATE MACRO doris_date(x) AS TRY_CAST(x AS DATE);
             """;
 
+    private static final String PARSE = "doris_parse";
+
     private Functions() {}
+
+    /** A cast parses JSON and arrays just as a load does. */
+    static void register(DuckDBConnection duck) throws SQLException {
+        BiFunction<@Nullable String, String, @Nullable String> parse =
+                (text, type) -> Values.convert(text, TypeParser.parse(new Tokens(type)));
+        DuckDBFunctions.scalarFunction()
+                .withName(PARSE)
+                .withParameters(String.class, String.class)
+                .withReturnType(String.class)
+                .withFunction(parse)
+                .register(duck);
+    }
 
     static String call(String name, List<String> arguments) {
         if (name.equals("concat")) {
@@ -69,6 +88,9 @@ final class Functions {
         if (type.isText()) {
             return "left(doris_text(%s), %d)"
                     .formatted(value, type.equals(ColumnType.STRING) ? Integer.MAX_VALUE : type.size());
+        }
+        if (type.kind() == ColumnType.Kind.JSON || type.kind() == ColumnType.Kind.ARRAY) {
+            return "%s(doris_text(%s), %s)".formatted(PARSE, value, literal(type.toString()));
         }
         String operand = type.integerBits() > 0 ? "doris_whole(" + value + ")" : value;
         return "TRY_CAST(%s AS %s)".formatted(operand, duckType(type));

@@ -43,6 +43,7 @@ public final class QueryEngine implements AutoCloseable {
             duck = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
             execute("SET threads = 1; SET autoinstall_known_extensions = false; SET enable_external_access = false;"
                     + "SET default_null_order = 'nulls_first_on_asc_last_on_desc';" + Functions.MACROS);
+            Functions.register(duck);
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
