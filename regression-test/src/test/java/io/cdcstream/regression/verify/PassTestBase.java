@@ -158,8 +158,13 @@ abstract class PassTestBase {
                 "INSERT INTO t VALUES ('gone', 0, 2), ('%s', 310, 3)".formatted(Churn.key(310)));
     }
 
-    List<String> counts(String statement) {
-        return sql.query(statement).get(0).subList(2, 5);
+    /** Connector/J's executeQuery refuses a statement whose first word it does not know. */
+    List<String> counts(String text) throws SQLException {
+        try (Connection connection = sql.connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute(text);
+            return SqlEndpoint.rows(statement.getResultSet()).get(0).subList(2, 5);
+        }
     }
 
     String status(String column) {
