@@ -127,6 +127,12 @@ public final class TestReader implements AutoCloseable {
         source = Sources.open(config);
     }
 
+    /** Restarts from a checkpoint at which a batch might have ended. */
+    public void rewind(Checkpoint to) {
+        restart();
+        checkpoint = to;
+    }
+
     public Checkpoint checkpoint() {
         return checkpoint;
     }

@@ -10,6 +10,8 @@ public enum Feature {
     MYSQL_9,
     /** MySQL 8.3 or later, with GTIDs on. */
     TAGGED_GTID,
+    /** MySQL before 9.6, or MariaDB: the binlog lacks the rows that a foreign key changes. */
+    UNLOGGED_CASCADES,
     /** MariaDB rather than Oracle's MySQL. */
     MARIADB,
     /** MySQL's GTID sets, which MariaDB's GTIDs are not. */

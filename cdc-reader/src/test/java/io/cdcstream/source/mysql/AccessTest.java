@@ -50,6 +50,7 @@ class AccessTest extends MySqlTestBase {
 
     @Test
     void anAccountWithTheLeastGrantsIsWarnedOfCascades() {
+        server.assume(Feature.UNLOGGED_CASCADES);
         database.execute(
                 "CREATE TABLE parent (id INT PRIMARY KEY)",
                 "INSERT INTO parent VALUES (1)",
@@ -96,6 +97,7 @@ class AccessTest extends MySqlTestBase {
 
     @Test
     void aCascadingForeignKeyIsAWarning() {
+        server.assume(Feature.UNLOGGED_CASCADES);
         database.execute(
                 "CREATE TABLE parent (id INT PRIMARY KEY)",
                 "ALTER TABLE t ADD p INT, ADD CONSTRAINT to_parent FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE");
