@@ -72,7 +72,8 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
             case BINARY_JSON -> isMysqlFrom(5, 7);
             case UNLOGGED_CASCADES ->
                 engine == Engine.MYSQL
-                        && query("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'").isEmpty();
+                        && query("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'")
+                                .isEmpty();
             case MYSQL_9 -> isMysqlFrom(9, 0);
             case TAGGED_GTID -> isMysqlFrom(8, 3) && supports(Feature.GTID);
             case MARIADB -> engine == Engine.MYSQL && version().contains("MariaDB");

@@ -1,15 +1,13 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import java.nio.file.Path;
-import java.util.Arrays;
-import io.cdcstream.change.TableId;
 import io.cdcstream.error.Problem;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +39,8 @@ final class BinlogChecks {
         server.connections()
                 .call(server::logStatus)
                 .ifPresent(status -> filtered(status, tables)
-                        .forEach(found -> problems.add(new Problem(found.cause(), found.fix() + " " + Stops.COPY_AGAIN))));
+                        .forEach(found ->
+                                problems.add(new Problem(found.cause(), found.fix() + " " + Stops.COPY_AGAIN))));
         if (isSilentReplica(server)) {
             problems.add(SILENT_REPLICA_OF_A_JOB);
         }
@@ -123,9 +122,10 @@ final class BinlogChecks {
         List<Problem> filtered = filtered(status, tables);
         problems.addAll(filtered);
         if (filtered.isEmpty() && !(status.onlyDatabases() + status.ignoredDatabases()).isEmpty()) {
-            warnings.add(new Problem(
-                    "The server has binlog_do_db or binlog_ignore_db, so TRUNCATE and other DDL on the table go unlogged if the session is in a database that is left out.",
-                    "Remove the filter, or run such statements after USE of the table's database. VERIFY JOB tells whether the target differs."));
+            warnings.add(
+                    new Problem(
+                            "The server has binlog_do_db or binlog_ignore_db, so TRUNCATE and other DDL on the table go unlogged if the session is in a database that is left out.",
+                            "Remove the filter, or run such statements after USE of the table's database. VERIFY JOB tells whether the target differs."));
         }
     }
 

@@ -1,16 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import com.github.shyiko.mysql.binlog.network.protocol.ResultSetRowPacket;
-import io.cdcstream.source.DurableFiles;
-import java.io.EOFException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.network.Authenticator;
@@ -19,18 +8,29 @@ import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
+import com.github.shyiko.mysql.binlog.network.protocol.ResultSetRowPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
+import io.cdcstream.source.DurableFiles;
 import io.cdcstream.source.Endpoint;
 import io.cdcstream.source.Tls;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.UUID;
 import java.util.zip.CRC32;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
@@ -87,7 +87,8 @@ final class BinlogConnection implements AutoCloseable {
         GtidSet gtids = from.gtids();
         channel.write(
                 gtids == null || gtids.isEmpty() || !from.file().isEmpty()
-                        ? new DumpBinaryLogCommand(serverId, from.file(), Math.max(BinlogPoint.FIRST_OFFSET, from.offset()))
+                        ? new DumpBinaryLogCommand(
+                                serverId, from.file(), Math.max(BinlogPoint.FIRST_OFFSET, from.offset()))
                         : new DumpBinaryLogGtidCommand(
                                 serverId,
                                 "",
@@ -190,7 +191,8 @@ final class BinlogConnection implements AutoCloseable {
             left -= count;
         }
         byte[] checksum = in.readNBytes(checksummed ? CHECKSUM_BYTES : 0);
-        if (checksummed && crc.getValue() != new ByteReader(checksum, 0, checksum.length).littleEndian(CHECKSUM_BYTES)) {
+        if (checksummed
+                && crc.getValue() != new ByteReader(checksum, 0, checksum.length).littleEndian(CHECKSUM_BYTES)) {
             throw ByteReader.damaged();
         }
         FileChannel file = spill;

@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param rest that part, for a compressed transaction
  */
 @SuppressWarnings("ArrayRecordComponent")
-record BinlogEvent(byte[] bytes, int start, int end, long missing, @Nullable InputStream rest) {
+record BinlogEvent(
+        byte[] bytes,
+        int start,
+        int end,
+        long missing,
+        @Nullable InputStream rest) {
     static final int HEADER_BYTES = 19;
     static final int MAX_BYTES = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
@@ -45,8 +50,7 @@ record BinlogEvent(byte[] bytes, int start, int end, long missing, @Nullable Inp
      * Events that change no rows themselves: stop, the context and file blocks of a statement that follows, comments,
      * group replication's bookkeeping, and MariaDB's.
      */
-    private static final Set<Integer> INERT =
-            Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 36, 37, 160, 161, 163, 164);
+    private static final Set<Integer> INERT = Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 36, 37, 160, 161, 163, 164);
 
     private static final int TYPE_AT = 4;
     private static final int SIZE_AT = 9;

@@ -1,9 +1,9 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.change.Position;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.Position;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.util.LinkedHashMap;
@@ -19,7 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param skipped set only in an offset taken over from Doris, Flink CDC or Debezium
  * @param begun the transaction after this point of which a position has consumed a part
  */
-record BinlogPoint(String file, long offset, @Nullable GtidSet gtids, Skipped skipped, Origin origin, @Nullable Gtid begun) implements LogPoint {
+record BinlogPoint(
+        String file,
+        long offset,
+        @Nullable GtidSet gtids,
+        Skipped skipped,
+        Origin origin,
+        @Nullable Gtid begun) implements LogPoint {
     static final long FIRST_OFFSET = 4;
     static final long LARGEST_REQUESTABLE_OFFSET = 0xFFFFFFFFL;
 

@@ -1,17 +1,17 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.change.LogPoint;
-import io.cdcstream.error.ErrorCode;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import io.cdcstream.change.TableId;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.LogReader;
 import io.cdcstream.source.LogSink;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the binlog from a checkpoint. */
 final class BinlogReader implements LogReader {
@@ -88,8 +88,8 @@ final class BinlogReader implements LogReader {
         BinlogChecks.requireLogged(
                 server, tables.schemas().stream().map(TableSchema::id).toList());
         BinlogPoint start = new Resumption(server, binlogs).resume(pointOf(from), tables);
-        BinlogWalker walker =
-                new BinlogWalker(start, start.gtids() == null && server.usesGtids() ? server.gtids("gtid_purged") : null);
+        BinlogWalker walker = new BinlogWalker(
+                start, start.gtids() == null && server.usesGtids() ? server.gtids("gtid_purged") : null);
         Delivery delivery = new Delivery(sink, walker, tables, start.begun());
         ChangeListener listener = new ChangeListener(
                 delivery,

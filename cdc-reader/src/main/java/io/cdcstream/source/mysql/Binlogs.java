@@ -49,7 +49,10 @@ final class Binlogs implements AutoCloseable {
     /** The point, with its file and that file's age. For a set of GTIDs, the start of the file where reading begins. */
     BinlogPoint enter(BinlogPoint point) {
         BinlogWalker walker = new BinlogWalker(point);
-        scan(walker, BinlogWalker.Listener.DEAF, () -> walker.boundary().origin().fileCreated() != 0);
+        scan(
+                walker,
+                BinlogWalker.Listener.DEAF,
+                () -> walker.boundary().origin().fileCreated() != 0);
         return walker.boundary();
     }
 

@@ -105,7 +105,7 @@ final class ByteReader {
     long varying() {
         int following = Integer.numberOfTrailingZeros(~from(0).u8());
         if (following < 8) {
-            return littleEndian(following + 1) >>> following + 1;
+            return littleEndian(following + 1) >>> (following + 1);
         }
         take(1);
         return littleEndian(8);

@@ -1,6 +1,7 @@
 package io.cdcstream.source.mysql;
 
 import static java.util.Objects.requireNonNull;
+
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import java.nio.ByteBuffer;

@@ -20,10 +20,11 @@ final class Cascades {
             } else if (words.accept("REFERENCES")) {
                 String parent = words.table().name();
                 if (cascades(words)) {
-                    warnings.add(new Problem(
-                            "The foreign key%s changes rows of %s when %s changes, and MySQL does not log those rows."
-                                    .formatted(name, table, parent),
-                            "Have the application change them itself, before the parent row. VERIFY JOB tells whether the target differs."));
+                    warnings.add(
+                            new Problem(
+                                    "The foreign key%s changes rows of %s when %s changes, and MySQL does not log those rows."
+                                            .formatted(name, table, parent),
+                                    "Have the application change them itself, before the parent row. VERIFY JOB tells whether the target differs."));
                 }
                 name = "";
             } else {

@@ -70,7 +70,8 @@ final class EarlierPrepares {
         binlogs.scan(
                 walker,
                 listener,
-                () -> walker.boundary().reaches(end) || !walker.boundary().file().equals(file));
+                () -> walker.boundary().reaches(end)
+                        || !walker.boundary().file().equals(file));
         return open;
     }
 }

@@ -70,7 +70,8 @@ final class IndirectWrites {
             List<String> grants = server.connections().query("SHOW GRANTS", row -> row.getString(1));
             seesAll = grants.stream().noneMatch(grant -> grant.startsWith("REVOKE "))
                     && Stream.of("SELECT", "SHOW VIEW", "TRIGGER")
-                            .map(name -> "(?s)GRANT (?:[A-Z ,]*, )?(?:ALL PRIVILEGES|" + name + ")(?:,[A-Z ,]*)? ON \\*\\.\\* .*")
+                            .map(name -> "(?s)GRANT (?:[A-Z ,]*, )?(?:ALL PRIVILEGES|" + name
+                                    + ")(?:,[A-Z ,]*)? ON \\*\\.\\* .*")
                             .allMatch(pattern -> grants.stream().anyMatch(grant -> grant.matches(pattern)));
         }
         return seesAll;

@@ -1,11 +1,11 @@
 package io.cdcstream.source.mysql;
 
-import java.util.ArrayList;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.CharsetMapping;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A statement as the binlog has it.
@@ -53,7 +53,11 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
             text = body.bytes(body.remaining());
         }
         return new LoggedStatement(
-                database, new String(text, session.charset()), session.sqlMode(), event.oversized(), session.databases());
+                database,
+                new String(text, session.charset()),
+                session.sqlMode(),
+                event.oversized(),
+                session.databases());
     }
 
     boolean mayUse(String name) {
@@ -110,7 +114,8 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
                     case FLAGS, AUTO_INCREMENT, SOURCE_SIZE -> variables.take(4);
                     case SQL_MODE -> sqlMode = variables.littleEndian(8);
                     case CATALOG, TIME_ZONE -> variables.take(variables.u8());
-                    case CHARSETS -> charset = charsetOf((int) variables.slice(6).littleEndian(2));
+                    case CHARSETS ->
+                        charset = charsetOf((int) variables.slice(6).littleEndian(2));
                     case LOCALE, DATABASE_CHARSET -> variables.take(2);
                     case UPDATED_TABLES -> variables.take(8);
                     case INVOKER -> {

@@ -1,7 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -24,6 +22,8 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** JDBC access to the server, and what it says about itself. */
 final class MySqlServer implements AutoCloseable {

@@ -15,15 +15,10 @@ import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.Splitter;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.TableScanner;
-import io.cdcstream.source.jdbc.Connections;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A MySQL or MariaDB server. Reading it creates nothing there and takes no lock. */

@@ -1,10 +1,10 @@
 package io.cdcstream.source.mysql;
 
-import org.jspecify.annotations.Nullable;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes sure that the log at the address goes on from a point without a gap. The server itself would send any file of
@@ -40,7 +40,8 @@ final class Resumption {
         }
         if (point.file().isEmpty()) {
             if (gtids == null) {
-                throw lost("The position %s is a GTID set, and %s no longer has gtid_mode=ON.".formatted(point, address()));
+                throw lost("The position %s is a GTID set, and %s no longer has gtid_mode=ON."
+                        .formatted(point, address()));
             }
             requireHistory(gtids, null);
             return byGtids;

@@ -50,7 +50,8 @@ final class RowCompleter {
         }
         // This makes the job check that it needs no more of an old image than the key.
         delivery.changeSchema(
-                new TableSchema(table.id(), table.version(), table.columns(), table.key(), false, table.attributes()), "");
+                new TableSchema(table.id(), table.version(), table.columns(), table.key(), false, table.attributes()),
+                "");
         Optional<Rows> row = operation.hasNewImage() ? whole(table, logged.newRows()) : Optional.empty();
         // A row that has left its key since is removed here, and a later change says where it went. Leaving the change
         // out would not do: a reader that resumes inside the transaction must count the same changes.
@@ -142,7 +143,8 @@ final class RowCompleter {
                 return Base64.getDecoder().decode(text);
             } else if (kind == ColumnType.Kind.DATE
                     || kind == ColumnType.Kind.DATETIME
-                    || (kind.isText() && LOSSLESS_CHARSETS.contains(column.attributes().get(MySqlCatalog.CHARSET)))) {
+                    || (kind.isText()
+                            && LOSSLESS_CHARSETS.contains(column.attributes().get(MySqlCatalog.CHARSET)))) {
                 return text;
             }
         }

@@ -81,7 +81,8 @@ final class RowDecoder {
             if (operation.hasOldImage()) {
                 readImage(body, rows.oldColumns(), changes.oldRows());
             }
-            if (operation == Operation.UPDATE && (rows.partialJson() || rows.newColumns().cardinality() < decoders.length)) {
+            if (operation == Operation.UPDATE
+                    && (rows.partialJson() || rows.newColumns().cardinality() < decoders.length)) {
                 readUpdate(body, rows, changes.oldRows(), changes.newRows());
             } else if (operation.hasNewImage()) {
                 readImage(body, rows.newColumns(), changes.newRows());

@@ -11,7 +11,12 @@ import java.util.BitSet;
  * @param partialJson whether a new image may have JSON values as changes to the old ones
  */
 record RowsEvent(
-        Operation operation, BitSet oldColumns, BitSet newColumns, boolean partialJson, boolean compressed, ByteReader rest) {
+        Operation operation,
+        BitSet oldColumns,
+        BitSet newColumns,
+        boolean partialJson,
+        boolean compressed,
+        ByteReader rest) {
     // Each is followed by its update and its delete.
     private static final int WRITE_V1 = 23;
     private static final int WRITE = 30;
@@ -38,7 +43,8 @@ record RowsEvent(
         }
         BitSet oldColumns = operation.hasOldImage() ? bitmap(body, columns) : new BitSet();
         BitSet newColumns = operation.hasNewImage() ? bitmap(body, columns) : new BitSet();
-        return new RowsEvent(operation, oldColumns, newColumns, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
+        return new RowsEvent(
+                operation, oldColumns, newColumns, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
     }
 
     /** The images, one after another. */

@@ -76,7 +76,8 @@ final class ServerWatch implements AutoCloseable {
                 logged = !BinlogChecks.isSilentReplica(fresh);
                 // DDL is in the log before the catalog shows it.
                 if (sighting == null
-                        && (point.gtids() == null || fresh.gtids("gtid_executed").containsAll(point.gtids()))) {
+                        && (point.gtids() == null
+                                || fresh.gtids("gtid_executed").containsAll(point.gtids()))) {
                     sighting = new Sighting(shapes(new MySqlCatalog(fresh), tables), fresh.logEnd());
                 }
             }
@@ -136,7 +137,8 @@ final class ServerWatch implements AutoCloseable {
                             labels.isEmpty() ? "" : labels.toString())
                     .strip());
         }
-        shape.add("a key of the columns " + table.key().stream().map(index -> index + 1).toList());
+        shape.add("a key of the columns "
+                + table.key().stream().map(index -> index + 1).toList());
         return shape;
     }
 
@@ -144,11 +146,13 @@ final class ServerWatch implements AutoCloseable {
         TableId table = difference.followed().id();
         if (difference.seen().isEmpty()) {
             return Stops.cannotFollow(
-                    "The table %s is gone or hidden from the account, and the binlog does not say why.".formatted(table));
+                    "The table %s is gone or hidden from the account, and the binlog does not say why."
+                            .formatted(table));
         }
         List<String> known = shape(difference.followed());
         int index = 0;
-        while (index < known.size() - 1 && known.get(index).equals(difference.seen().get(index))) {
+        while (index < known.size() - 1
+                && known.get(index).equals(difference.seen().get(index))) {
             index++;
         }
         return Stops.cannotFollow("The table %s was altered without logging: it has %s where the job knows %s."

@@ -7,7 +7,6 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.StartOffset;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -142,7 +141,8 @@ final class StartFinder {
     private static CdcException withoutResync(CdcException failure) {
         return new CdcException(
                 failure.code(),
-                "Incorrect offset: " + failure.getMessage().replace(Stops.COPY_AGAIN, "Use \"initial\" to copy the table."),
+                "Incorrect offset: "
+                        + failure.getMessage().replace(Stops.COPY_AGAIN, "Use \"initial\" to copy the table."),
                 "",
                 failure);
     }

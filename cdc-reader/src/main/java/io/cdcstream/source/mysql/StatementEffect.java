@@ -188,7 +188,8 @@ record StatementEffect(Kind kind) {
             } else if (!words.accept(HARMLESS_CLAUSES)) {
                 return Kind.UNLOGGED_CHANGE;
             }
-            return restOfClause(Kind.NONE, "BLACKHOLE", "MEMORY", "HEAP", "FEDERATED", "MERGE", "MRG_MYISAM", "VERSIONING");
+            return restOfClause(
+                    Kind.NONE, "BLACKHOLE", "MEMORY", "HEAP", "FEDERATED", "MERGE", "MRG_MYISAM", "VERSIONING");
         }
 
         /** Steps past the next comma outside brackets. Any of the {@code dangers} on the way overrides the kind. */

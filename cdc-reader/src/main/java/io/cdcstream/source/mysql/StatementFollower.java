@@ -1,11 +1,11 @@
 package io.cdcstream.source.mysql;
 
-import java.util.function.Predicate;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.Problem;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Carries over what a logged statement does to the captured tables, or stops ahead of it. */
 final class StatementFollower {

@@ -88,7 +88,8 @@ final class TableChecks {
         String definition = server.connections()
                 .query(showCreate(table), row -> row.getString(2))
                 .get(0);
-        warnings.addAll(Cascades.declaredIn(new LoggedStatement(table.namespace(), definition, 0, false), table, server));
+        warnings.addAll(
+                Cascades.declaredIn(new LoggedStatement(table.namespace(), definition, 0, false), table, server));
         Words words = new Words(new LoggedStatement(table.namespace(), definition, 0, false));
         while (!words.atEnd() && !(words.accept("WITH") && words.accept("SYSTEM"))) {
             words.skipTerm();

@@ -1,13 +1,12 @@
 package io.cdcstream.source.mysql;
 
 import com.mysql.cj.CharsetMapping;
-import java.util.Arrays;
-import java.util.stream.IntStream;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The event that says how the rows events after it lay a table's columns out. */

@@ -68,7 +68,8 @@ record Writes(Set<TableId> targets, Set<TableId> calls) {
 
     /** RDS, for one, logs its own heartbeats as statements. */
     boolean isHousekeeping() {
-        return !targets.isEmpty() && targets.stream().allMatch(target -> target.namespace().equals("mysql"));
+        return !targets.isEmpty()
+                && targets.stream().allMatch(target -> target.namespace().equals("mysql"));
     }
 
     /** The tables of a subquery are only read. */

@@ -4,18 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.reader.SourceConfigs;
-import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
-import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.Tls;
 import io.cdcstream.testing.Feature;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

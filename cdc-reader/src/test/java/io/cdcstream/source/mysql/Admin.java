@@ -40,14 +40,18 @@ final class Admin {
     }
 
     static void pointAt(SourceServer replica, SourceServer primary, boolean byGtids) {
-        String change = "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', MASTER_SSL = 1%s"
-                .formatted(
-                        primary.host(),
-                        primary.port(),
-                        primary.user(),
-                        primary.password(),
-                        byGtids ? ", MASTER_AUTO_POSITION = 1" : "");
-        either(replica, change.replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE").replace("MASTER_", "SOURCE_"), change);
+        String change =
+                "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', MASTER_SSL = 1%s"
+                        .formatted(
+                                primary.host(),
+                                primary.port(),
+                                primary.user(),
+                                primary.password(),
+                                byGtids ? ", MASTER_AUTO_POSITION = 1" : "");
+        either(
+                replica,
+                change.replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE").replace("MASTER_", "SOURCE_"),
+                change);
     }
 
     static void replicate(SourceServer replica, SourceServer primary) {

@@ -1,61 +1,31 @@
 package io.cdcstream.source.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.management.ThreadMXBean;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.reader.SourceConfigs;
+import io.cdcstream.testing.Feature;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
-import io.cdcstream.change.Position;
-import io.cdcstream.change.TableId;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
-import io.cdcstream.reader.ReaderOptions;
-import io.cdcstream.reader.SourceConfigs;
-import io.cdcstream.reader.Sources;
-import io.cdcstream.reader.TestReader;
-import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
-import io.cdcstream.source.Source;
-import io.cdcstream.source.SourceConfig;
-import io.cdcstream.source.StartOffset;
-import io.cdcstream.testing.Engine;
-import io.cdcstream.testing.FaultProxy;
-import io.cdcstream.testing.Feature;
-import io.cdcstream.testing.SourceServer;
-import io.cdcstream.testing.TestDatabase;
-import io.cdcstream.testing.TestDatabases;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real events and statements, cut short and damaged at random: each is read, or refused with a message of ours. */
 class DamagedInputTest extends MySqlTestBase {
@@ -71,8 +41,33 @@ class DamagedInputTest extends MySqlTestBase {
             "SET STATEMENT a = 1 FOR DELETE a FROM u, (v a) WHERE 1",
             "RENAME TABLE u TO v, db.w TO t");
     private static final List<String> FRAGMENTS = List.of(
-            "(", ")", ",", "'", "`", "\"", "\\", "/*", "/*!", "*/", ".", " ", "\0", "-1", "0", "99999999999", "2000000000", "70",
-            " FIRST ", " AFTER ", " ADD ", " DROP ", " CHARSET ", " ENUM", " BINARY", "()", "😀");
+            "(",
+            ")",
+            ",",
+            "'",
+            "`",
+            "\"",
+            "\\",
+            "/*",
+            "/*!",
+            "*/",
+            ".",
+            " ",
+            "\0",
+            "-1",
+            "0",
+            "99999999999",
+            "2000000000",
+            "70",
+            " FIRST ",
+            " AFTER ",
+            " ADD ",
+            " DROP ",
+            " CHARSET ",
+            " ENUM",
+            " BINARY",
+            "()",
+            "😀");
 
     private TableSchema schema;
     private MySqlServer source;
@@ -97,7 +92,8 @@ class DamagedInputTest extends MySqlTestBase {
     void events() throws IOException {
         List<List<byte[]>> groups = record();
         Charsets charsets = new Charsets(source.connections());
-        assertThat(groups.stream().mapToInt(group -> read(group, charsets)).sum()).isEqualTo(6);
+        assertThat(groups.stream().mapToInt(group -> read(group, charsets)).sum())
+                .isEqualTo(6);
 
         Random random = new Random(1);
         Set<String> refusals = new HashSet<>();
@@ -125,8 +121,7 @@ class DamagedInputTest extends MySqlTestBase {
                         random.nextInt(8) == 0 ? sql.length() : at + random.nextInt(3),
                         FRAGMENTS.get(random.nextInt(FRAGMENTS.size())));
             }
-            LoggedStatement statement =
-                    new LoggedStatement(database.name(), sql.toString(), random.nextLong(), false);
+            LoggedStatement statement = new LoggedStatement(database.name(), sql.toString(), random.nextLong(), false);
             attempt(() -> follow(statement, catalog), sql::toString, refusals);
         }
         assertThat(refusals.toString()).contains("cannot be known", "Unsupported column type");

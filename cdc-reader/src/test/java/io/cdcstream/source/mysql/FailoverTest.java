@@ -1,20 +1,10 @@
 package io.cdcstream.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.change.Position;
-import io.cdcstream.change.TableId;
-import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.reader.SourceConfigs;
-import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
-import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
-import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.Tls;
@@ -22,26 +12,15 @@ import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.SourceServer;
-import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two servers with real replication between them. The job starts on {@code server}. */
@@ -183,7 +162,8 @@ class FailoverTest extends MySqlTestBase {
             database.execute("INSERT INTO t VALUES (3, 3)");
             reader.catchUp();
             reader.reconnect(SourceConfigs.mysql(replica));
-            assertStops(reader, ErrorCode.POSITION_LOST, "has not executed", primary.queryValue("SELECT @@server_uuid"));
+            assertStops(
+                    reader, ErrorCode.POSITION_LOST, "has not executed", primary.queryValue("SELECT @@server_uuid"));
 
             Admin.pointAt(replica, primary, true);
             Admin.startApplier(replica);
@@ -237,8 +217,8 @@ class FailoverTest extends MySqlTestBase {
     @Test
     void anAddressThatMovesIsNoticedWhileTheOldConnectionLives() throws IOException {
         try (FaultProxy address = new FaultProxy(primary)) {
-            SourceConfig config =
-                    SourceConfigs.of(Engine.MYSQL, primary.host(), address.port(), primary.user(), primary.password(), "");
+            SourceConfig config = SourceConfigs.of(
+                    Engine.MYSQL, primary.host(), address.port(), primary.user(), primary.password(), "");
             try (TestReader reader = readInSmallSteps(config, StartOffset.Keyword.LATEST, 100)) {
                 database.execute("INSERT INTO t VALUES (3, 3)");
                 reader.catchUp();
@@ -259,8 +239,7 @@ class FailoverTest extends MySqlTestBase {
         leastGranted();
         Admin.awaitReplica(replica, primary);
         replica.execute("SET GLOBAL super_read_only = ON");
-        SourceConfig config =
-                SourceConfigs.mysql(replica, "least_" + database.name(), "least", Tls.DISABLED);
+        SourceConfig config = SourceConfigs.mysql(replica, "least_" + database.name(), "least", Tls.DISABLED);
         try (TestReader reader = readInSmallSteps(config, StartOffset.Keyword.INITIAL, 1)) {
             database.execute("UPDATE t SET v = 9", "ALTER TABLE t ADD INDEX (v)", "INSERT INTO t VALUES (3, 3)");
             Admin.awaitReplica(replica, primary);

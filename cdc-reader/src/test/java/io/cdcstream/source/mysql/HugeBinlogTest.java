@@ -1,53 +1,30 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.change.Checkpoint;
-import io.cdcstream.change.TableChanges;
-import java.util.Collections;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
+import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
+import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.reader.SourceConfigs;
-import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
-import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
-import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.testing.Engine;
-import io.cdcstream.testing.FaultProxy;
-import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One transaction carries a binlog file past 4 GiB, where the offsets in its events wrap. Needs 9 GB of disk. */
@@ -62,7 +39,8 @@ class HugeBinlogTest {
     @ValueSource(strings = {"OFF", "ON"})
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void readingGoesOnAlsoFromInsideAndAfterIt(String gtidMode) {
-        try (SourceServer server = TestDatabases.start(Engine.MYSQL, "loose-gtid-mode=" + gtidMode, "max-allowed-packet=64M");
+        try (SourceServer server =
+                        TestDatabases.start(Engine.MYSQL, "loose-gtid-mode=" + gtidMode, "max-allowed-packet=64M");
                 TestDatabase database = server.newDatabase()) {
             database.execute(
                     "CREATE TABLE t (id INT PRIMARY KEY)",
@@ -75,7 +53,8 @@ class HugeBinlogTest {
                 // Each update logs the large value twice, and costs the table nothing.
                 List<String> huge = new ArrayList<>(List.of("BEGIN", Admin.insert(1, 1000, Integer::toString)));
                 huge.addAll(Collections.nCopies(260, "UPDATE wide SET n = n + 1"));
-                huge.addAll(List.of(Admin.insert(1001, 2000, Integer::toString), "COMMIT", "INSERT INTO t VALUES (2001)"));
+                huge.addAll(
+                        List.of(Admin.insert(1001, 2000, Integer::toString), "COMMIT", "INSERT INTO t VALUES (2001)"));
                 database.execute(huge.toArray(String[]::new));
 
                 reader.readUntil(() -> reader.checkpoint().position().consumed() > 1000);

@@ -2,19 +2,20 @@ package io.cdcstream.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.ReaderOptions;
+import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.Sources;
+import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
-import io.cdcstream.source.Tls;
-import io.cdcstream.change.TableId;
-import io.cdcstream.reader.SourceConfigs;
-import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.Tls;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;

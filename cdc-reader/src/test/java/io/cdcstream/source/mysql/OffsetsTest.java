@@ -1,28 +1,18 @@
 package io.cdcstream.source.mysql;
 
-import java.time.Instant;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableChanges;
-import io.cdcstream.change.TableId;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.StartOffset;
-import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.Feature;
-import io.cdcstream.testing.SourceServer;
-import io.cdcstream.testing.TestDatabase;
-import io.cdcstream.testing.TestDatabases;
-import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,44 +1,20 @@
 package io.cdcstream.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.change.Position;
-import io.cdcstream.change.TableId;
-import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.reader.SourceConfigs;
-import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
-import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
-import io.cdcstream.source.Source;
-import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.StartOffset;
-import io.cdcstream.testing.Engine;
-import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
-import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.SqlEndpoint;
-import io.cdcstream.testing.TestDatabase;
-import io.cdcstream.testing.TestDatabases;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,7 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PartialImageTest extends MySqlTestBase {
     private static final String DOCUMENT =
             "JSON_OBJECT('padding', REPEAT('p', 400), 'a', JSON_ARRAY(1, 2, JSON_OBJECT('b', 3)))";
-    private static final List<String> KEYS = List.of("a", "b", "ab", "é", "k k", "q\\\"\\\\", "\\n", "[0].x", "", "last", "😀");
+    private static final List<String> KEYS =
+            List.of("a", "b", "ab", "é", "k k", "q\\\"\\\\", "\\n", "[0].x", "", "last", "😀");
     private static final List<String> VALUES = List.of(
             "1",
             "-1.50",
@@ -135,7 +112,10 @@ class PartialImageTest extends MySqlTestBase {
     void aTransactionOfPartialImagesResumesWhereItWasCutThoughItsRowsAreGone() {
         database.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT, w INT)");
         try (TestReader reader = readInSmallSteps(SourceConfigs.mysql(server), StartOffset.Keyword.LATEST, 100)) {
-            database.execute(Admin.insert(1, 300, id -> id + ", 0, " + id), "SET binlog_row_image = MINIMAL", "UPDATE t SET v = 1");
+            database.execute(
+                    Admin.insert(1, 300, id -> id + ", 0, " + id),
+                    "SET binlog_row_image = MINIMAL",
+                    "UPDATE t SET v = 1");
             reader.readUntil(() -> reader.allLines().size() > 310);
             reader.restart();
             assertThat(reader.checkpoint().position().consumed()).isPositive();
@@ -150,7 +130,8 @@ class PartialImageTest extends MySqlTestBase {
             false | ENUM('1') | cannot be looked up by its key column id
             """)
     void whatCannotBeCompletedStops(boolean appending, String keyType, String message) {
-        database.execute("CREATE TABLE t (id " + keyType + " PRIMARY KEY, v INT, w INT)", "INSERT INTO t VALUES (1, 1, 1)");
+        database.execute(
+                "CREATE TABLE t (id " + keyType + " PRIMARY KEY, v INT, w INT)", "INSERT INTO t VALUES (1, 1, 1)");
         ReaderOptions options = new ReaderOptions(100, 1, true, appending, 1 << 20, folder);
         try (TestReader reader =
                 new TestReader(SourceConfigs.mysql(server), StartOffset.Keyword.LATEST, options, table())) {

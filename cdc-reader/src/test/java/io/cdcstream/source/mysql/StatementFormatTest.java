@@ -2,48 +2,24 @@ package io.cdcstream.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.change.Checkpoint;
-import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.change.Position;
-import io.cdcstream.change.TableId;
-import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.reader.ReaderOptions;
+import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
-import io.cdcstream.source.Findings;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
-import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.StartOffset;
-import io.cdcstream.testing.Engine;
-import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
-import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
-import io.cdcstream.testing.TestDatabases;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** One session with {@code binlog_format=STATEMENT}, whose writes reach the log without their rows. */
 class StatementFormatTest extends MySqlTestBase {

@@ -1,7 +1,5 @@
 package io.cdcstream.udtf.engine;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Batch;
@@ -23,7 +21,9 @@ import io.cdcstream.tvf.OnTruncate;
 import io.cdcstream.tvf.ResultSchema;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +99,8 @@ final class ChangeRead {
         }
         String expected = at.position().boundary().getOrDefault(Shape.FIELD, shape.digest());
         // A MySQL source starts after DDL that comes before all changes. A time is no place to compare that with.
-        boolean passedDdl = !at.position().boundary().containsKey("timestamp") && !source.locate(at.position()).reaches(source.locate(start));
+        boolean passedDdl = !at.position().boundary().containsKey("timestamp")
+                && !source.locate(at.position()).reaches(source.locate(start));
         if (passedDdl || !expected.equals(shape.digest())) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,

@@ -47,7 +47,8 @@ class LargeTransactionTest {
             TestDatabases.mysql().assume(Feature.MYSQL_8);
         }
         try (TestDatabase source = TestDatabases.mysql().newDatabase();
-                ServerProcess server = new ServerProcess(Build.launcher(Build.classPath(Build.CHECKOUT), HEAP)).start()) {
+                ServerProcess server =
+                        new ServerProcess(Build.launcher(Build.classPath(Build.CHECKOUT), HEAP)).start()) {
             source.execute(
                     "CREATE TABLE digit (n INT)",
                     "INSERT INTO digit VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
@@ -64,10 +65,16 @@ class LargeTransactionTest {
                     "CREATE JOB j ON STREAMING DO INSERT INTO t SELECT id, v FROM "
                             + SourceParameters.call(source, "table", "t", "offset", "latest"));
 
-            List<String> update = new ArrayList<>(compressed ? List.of("SET binlog_transaction_compression = ON") : List.of());
+            List<String> update =
+                    new ArrayList<>(compressed ? List.of("SET binlog_transaction_compression = ON") : List.of());
             update.addAll(
                     xa
-                            ? List.of("XA START 'x'", "UPDATE t SET v = id + 1", "XA END 'x'", "XA PREPARE 'x'", "XA COMMIT 'x'")
+                            ? List.of(
+                                    "XA START 'x'",
+                                    "UPDATE t SET v = id + 1",
+                                    "XA END 'x'",
+                                    "XA PREPARE 'x'",
+                                    "XA COMMIT 'x'")
                             : List.of("UPDATE t SET v = id + 1"));
             source.execute(update.toArray(String[]::new));
             long arrived = await().atMost(Duration.ofMinutes(5))
