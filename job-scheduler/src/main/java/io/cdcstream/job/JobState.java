@@ -28,6 +28,7 @@ final class JobState {
     private @Nullable Failure retrying;
     private @Nullable Failure lastFailure;
     private @Nullable Activity activity;
+    private @Nullable String obstacle;
 
     JobState(JobFile file, Services services) {
         this.file = file;
@@ -61,6 +62,7 @@ final class JobState {
 
     synchronized void startedReading() {
         reading = true;
+        obstacle = null;
         copyPace.reset();
         copyPace.record(progress.tally().copiedRows(), System.nanoTime());
     }
@@ -72,6 +74,10 @@ final class JobState {
         }
         progress = next;
         copyPace.record(next.tally().copiedRows(), System.nanoTime());
+    }
+
+    synchronized void sawObstacle(@Nullable String seen) {
+        obstacle = seen;
     }
 
     /** An attempt has got past the failure of the last. Says whether there was one. */
@@ -188,6 +194,7 @@ final class JobState {
                         applied == 0 ? current.definition().createdMillis() : applied),
                 state == State.FINISHED ? null : pause != null ? pause : retrying,
                 lastFailure,
+                reading && retrying == null ? obstacle : null,
                 warnings(),
                 List.copyOf(tasks));
     }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * All that there is to show of a job, as of one moment.
  *
  * @param failure why it is paused or retrying
+ * @param obstacle what it is waiting for at the source
  */
 record JobView(
         JobFile.Current file,
@@ -24,6 +25,7 @@ record JobView(
         LagMeter.Reading meter,
         @Nullable Failure failure,
         @Nullable Failure lastFailure,
+        @Nullable String obstacle,
         List<Warning> warnings,
         List<Task> tasks) {
 
@@ -70,7 +72,7 @@ record JobView(
         if (!warnings.isEmpty()) {
             return Health.MAY_DIFFER;
         }
-        return lag().seconds() > file.properties().maxLag().toSeconds() ? Health.LAGGING : Health.OK;
+        return obstacle != null || lag().seconds() > file.properties().maxLag().toSeconds() ? Health.LAGGING : Health.OK;
     }
 
     /** While rows are yet to be copied, the log says nothing about how current the target is. */
@@ -79,6 +81,9 @@ record JobView(
     }
 
     List<String> cautions() {
+        if (obstacle != null) {
+            return List.of(obstacle);
+        }
         boolean stalled = failure != null || meter.lag().seconds() > file.properties().maxLag().toSeconds();
         if (!stalled || !file.arguments().offset().readsLog()) {
             return List.of();

@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.error.CdcException;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
@@ -31,11 +32,12 @@ final class NewJob implements AutoCloseable {
     private final Arguments arguments;
     private final SourceClaims.Claim claim;
     private final Report report;
-    private @Nullable Source source;
+    private volatile @Nullable Source source;
+    private volatile boolean dropped;
     private boolean created;
 
     /** What the checks found out. */
-    record Checked(BoundInsert bound, Findings findings, List<String> targetSteps) {
+    record Checked(TableSchema schema, BoundInsert bound, Findings findings, List<String> targetSteps) {
         /** The ways in which the target may come to differ. */
         List<String> risks() {
             return Stream.concat(findings.warnings().stream(), bound.warnings().stream())
@@ -104,7 +106,7 @@ final class NewJob implements AutoCloseable {
         Optional<List<String>> steps =
                 bound.flatMap(found -> report.attempt(() -> services.target().check(found.plan())));
         report.throwIfRefused();
-        return new Checked(bound.orElseThrow(), findings.orElseThrow(), steps.orElseThrow());
+        return new Checked(schema.orElseThrow(), bound.orElseThrow(), findings.orElseThrow(), steps.orElseThrow());
     }
 
     /** What the client is told: the risks, then the remarks about the statement itself. */
@@ -148,8 +150,40 @@ final class NewJob implements AutoCloseable {
             } else {
                 janitor.clean(definition);
             }
-            throw e;
+            throw dropped
+                    ? new CdcException(ErrorCode.CANCELLED, "DROP JOB ended the creation of %s.".formatted(definition), "")
+                    : e;
         }
+    }
+
+    /** From any thread: what there is to show while {@link #create} waits for another client of the source. */
+    Optional<JobView> viewIfBlocked(Checked checked) {
+        return requireNonNull(source).obstacle().map(obstacle -> {
+            JobRecord.Start start = new JobRecord.Start(
+                    0,
+                    Checkpoint.first("", null, List.of(checked.schema()), true).toJson(),
+                    checked.bound().pins(),
+                    null,
+                    List.of());
+            return new JobView(
+                    JobFile.Current.of(new JobRecord(definition, start, JobRecord.Control.NEW)),
+                    JobStatus.State.PENDING,
+                    arguments.offset().copiesTables() ? JobStatus.Phase.SNAPSHOT : JobStatus.Phase.LOG,
+                    new JobStatus.Work(0, 0, null),
+                    Progress.at(start, Tally.ZERO),
+                    new LagMeter.Reading(JobStatus.Lag.UNKNOWN, Map.of(), null),
+                    null,
+                    null,
+                    obstacle,
+                    List.of(),
+                    List.of());
+        });
+    }
+
+    /** From any thread: makes {@link #create} fail and leave nothing, unless it has got past the source. */
+    void drop() {
+        dropped = true;
+        requireNonNull(source).close();
     }
 
     private ReadRequest request() {

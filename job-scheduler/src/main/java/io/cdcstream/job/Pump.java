@@ -137,6 +137,7 @@ final class Pump {
 
     private LogPoint probe(LogPoint point) {
         LogPoint end = Probe.take(source, point, meter, services);
+        job.state().sawObstacle(source.obstacle().orElse(null));
         lastProbe = System.nanoTime();
         return end;
     }

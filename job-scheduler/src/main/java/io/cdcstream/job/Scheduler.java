@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import static java.util.Objects.requireNonNull;
@@ -38,7 +40,11 @@ public final class Scheduler implements AutoCloseable {
     private final Upkeep upkeep;
     private final Map<String, Job> jobs = new LinkedHashMap<>();
     private final Set<String> beingCreated = new HashSet<>();
+    private final Map<String, Starting> starting = new ConcurrentHashMap<>();
     private boolean closed;
+
+    /** A CREATE JOB that has passed its checks, and may have to wait for the source. */
+    private record Starting(NewJob job, NewJob.Checked checked, CompletableFuture<Boolean> ended) {}
 
     private Scheduler(Services services) {
         this.services = services;
@@ -155,7 +161,14 @@ public final class Scheduler implements AutoCloseable {
                         Explanation.COLUMNS,
                         newJob.explain(checked).stream().map(List::of).toList());
             }
-            add(newJob.create(checked, janitor));
+            Starting start = new Starting(newJob, checked, new CompletableFuture<>());
+            starting.put(statement.name(), start);
+            try {
+                add(newJob.create(checked, janitor));
+            } finally {
+                starting.remove(statement.name());
+                start.ended().complete(true);
+            }
             return new Result.Done(0, newJob.warnings(checked));
         } finally {
             unreserve(statement);
@@ -208,9 +221,14 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private Result dropJob(JobStatement.DropJob statement) {
+        Starting start = starting.get(statement.name());
+        if (start != null) {
+            start.job().drop();
+            start.ended().join();
+        }
         Job job = find(statement.name());
         if (job == null || !job.drop()) {
-            if (statement.ifExists()) {
+            if (statement.ifExists() || start != null) {
                 return Result.Done.OK;
             }
             throw noSuchJob(statement.name(), names());
@@ -304,7 +322,10 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private List<JobView> views() {
-        return allJobs().stream().map(job -> job.state().view()).toList();
+        return Stream.concat(
+                        allJobs().stream().map(job -> job.state().view()),
+                        starting.values().stream().flatMap(start -> start.job().viewIfBlocked(start.checked()).stream()))
+                .toList();
     }
 
     /** Stops the jobs once their commits under way have ended. Their stored states stay as they are. */

@@ -39,6 +39,8 @@ final class OpenTransactions {
                 WHERE p.pubname::text = ?
                     AND (c.oid = l.relation OR c.oid IN (SELECT pg_partition_ancestors(l.relation))))""");
 
+    private static final long ORDINARY_WAIT_NANOS = Duration.ofMillis(500).toNanos();
+
     private final Connections pool;
     private volatile @Nullable String obstacle;
 
@@ -46,7 +48,7 @@ final class OpenTransactions {
         this.pool = pool;
     }
 
-    /** The wait that is under way, as a sentence. */
+    /** The wait that is under way, as a sentence, unless it has only just begun. */
     Optional<String> obstacle() {
         return Optional.ofNullable(obstacle);
     }
@@ -73,10 +75,13 @@ final class OpenTransactions {
 
     private void outwait(Duration limit, String purpose, String sql, Object... parameters) throws InterruptedException {
         Map<String, String> open = holders(sql, parameters);
+        long began = System.nanoTime();
         try {
             boolean ended = open.isEmpty()
                     || Polling.until(limit, () -> {
-                        obstacle = "%s waits for %s.".formatted(purpose, describe(open.values()));
+                        if (System.nanoTime() - began >= ORDINARY_WAIT_NANOS) {
+                            obstacle = "%s waits for %s.".formatted(purpose, describe(open.values()));
+                        }
                         open.keySet().retainAll(holders(sql, parameters).keySet());
                         return open.isEmpty();
                     });

@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import java.sql.SQLException;
+import java.sql.Connection;
 import static io.cdcstream.source.postgres.Fixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PostgresFailoverTest {
     /** Takes the log past any position of the test, without a change to the job's table. */
     private static final String[] GROW_LOG = {
-        "INSERT INTO other VALUES (1)", "SELECT pg_switch_wal()", "INSERT INTO other VALUES (2)"
+        "INSERT INTO other VALUES (1)", "SELECT pg_switch_wal()", "INSERT INTO other VALUES (2)", "SELECT pg_switch_wal()"
     };
 
     private static SourceServer primary;
@@ -57,11 +59,10 @@ class PostgresFailoverTest {
     }
 
     @Test
-    void aPromotedStandbyWithACopyOfTheSlotGoesOnWhereTheJobWas() {
+    void aPromotedStandbyWithACopyOfTheSlotGoesOnWhereTheJobWas() throws SQLException {
         primary.assume(Feature.POSTGRES_17);
         try (SourceServer standby = primary.startStandby("prompt")) {
-            Checkpoint checkpoint = job.paused();
-            copySlotTo(standby);
+            Checkpoint checkpoint = startAndCopySlotTo(standby);
             checkpoint = after(checkpoint, "INSERT INTO t VALUES (1, 'read, and the copy of the slot is behind')");
             db.execute("INSERT INTO t VALUES (2, 'unread')");
             awaitReplay(standby);
@@ -81,11 +82,10 @@ class PostgresFailoverTest {
     }
 
     @Test
-    void aStandbyThatWasBehindTheJobStopsItEvenWithACopyOfTheSlot() {
+    void aStandbyThatWasBehindTheJobStopsItEvenWithACopyOfTheSlot() throws SQLException {
         primary.assume(Feature.POSTGRES_17);
         try (SourceServer standby = primary.startStandby("behind")) {
-            Checkpoint checkpoint = job.paused();
-            copySlotTo(standby);
+            Checkpoint checkpoint = startAndCopySlotTo(standby);
             standby.execute("SELECT pg_promote()");
             checkpoint = after(checkpoint, "INSERT INTO t VALUES (1, 'lost with the primary')");
             db.on(standby).execute(GROW_LOG);
@@ -158,13 +158,21 @@ class PostgresFailoverTest {
         }
     }
 
-    private void copySlotTo(SourceServer standby) {
-        awaitReplay(standby);
-        eventually(() -> {
-            standby.execute("SELECT pg_sync_replication_slots()");
-            assertThat(standby.query("SELECT 1 FROM pg_replication_slots WHERE synced AND NOT temporary"))
-                    .hasSize(1);
-        });
+    /** A standby keeps its copy only once the slot has moved past the moment at which the copy was begun. */
+    private Checkpoint startAndCopySlotTo(SourceServer standby) throws SQLException {
+        try (Reading reading = job.resume(job.paused());
+                Connection copier = standby.connect()) {
+            eventually(() -> {
+                db.execute("SELECT pg_log_standby_snapshot()");
+                reading.catchUp();
+                reading.confirm();
+                awaitReplay(standby);
+                Sql.execute(copier, "SELECT pg_sync_replication_slots()");
+                assertThat(standby.query("SELECT 1 FROM pg_replication_slots WHERE synced AND NOT temporary"))
+                        .hasSize(1);
+            });
+            return reading.checkpoint;
+        }
     }
 
     private void awaitReplay(SourceServer standby) {
