@@ -46,7 +46,8 @@ final class SplitPlanner implements AutoCloseable {
         if (range.to().isEmpty()) {
             try {
                 Optional<List<String>> bound = askSplitter(table);
-                if (bound.isPresent()) {
+                // It compares text as Java does, and so can take most of a table for its last split.
+                if (bound.isPresent() && !bound.get().isEmpty()) {
                     return bound.get();
                 }
             } catch (RuntimeException e) {

@@ -33,9 +33,8 @@ final class Churn implements AutoCloseable {
                 IntStream.range(0, ROWS)
                         .mapToObj(n -> "('%s', %d, 1)".formatted(key(n), n))
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
-        if (source.server().engine() == Engine.POSTGRES) {
-            source.execute("ALTER TABLE t REPLICA IDENTITY FULL");
-        }
+        // Progress is shown only of a table whose size the source can guess.
+        source.execute(source.server().engine() == Engine.POSTGRES ? "ANALYZE t" : "ANALYZE TABLE t");
     }
 
     static String key(int n) {

@@ -27,7 +27,7 @@ class EmbeddedPassTest extends PassTestBase {
     List<String> scratchTables() {
         server.stop();
         SqlEndpoint file = () ->
-                DriverManager.getConnection("jdbc:duckdb:" + server.dataFolder().resolve("tables/tables.duckdb"));
+                DriverManager.getConnection("jdbc:duckdb:" + server.dataFolder().resolve("embedded/tables.duckdb"));
         List<String> names = file.query("SELECT table_name FROM duckdb_tables()").stream()
                 .map(row -> row.get(0))
                 .toList();
