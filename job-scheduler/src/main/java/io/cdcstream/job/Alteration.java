@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.change.SourceColumn;
 import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
@@ -34,8 +35,6 @@ final class Alteration {
     private static final String MOVED = "ALTER JOB moved the offset, so changes may have been skipped or repeated.";
     private static final String SKIPPED = "ALTER JOB skipped a transaction that had paused the job.";
     private static final String RESELECTED = "ALTER JOB changed the INSERT, and earlier rows are as the old one made them.";
-    private static final String PAST_DDL =
-            "ALTER JOB went on past a change of the source's schema, which may have changed values without logging them.";
     private static final String OTHER_SERVER = "ALTER JOB had the copy go on from another server.";
 
     private final Amendment amendment;
@@ -101,15 +100,7 @@ final class Alteration {
         }
         // On MySQL a start creates nothing. It finds the point that the offset means, and the columns there.
         Checkpoint found = source.start(new ReadRequest(List.of(arguments.table()), new StartOffset.At(offset), false));
-        Checkpoint.Table old = at.tables().get(0);
-        TableSchema schema = found.tables().get(0).schema().withVersion(old.schema().version() + 1);
-        if (old.copy() != null && !schema.keyColumns().equals(old.schema().keyColumns())) {
-            report.refuse(
-                    "The key of %s has changed, so its unfinished copy cannot go on.".formatted(schema.id()),
-                    "Run RESYNC JOB to copy the table again.");
-        }
-        return Optional.of(new Checkpoint(
-                found.sourceIdentity(), found.position(), List.of(new Checkpoint.Table(schema, old.copy())), List.of()));
+        return Optional.of(withSchema(found, found.tables().get(0).schema()));
     }
 
     private boolean tryLog(Checkpoint from) {
@@ -160,7 +151,7 @@ final class Alteration {
                 stoppedAt != null ? stoppedAt : earlier == null ? 0 : earlier.version());
         boolean passesDdl = stoppedAt != null || (!reselects && !SchemaChanges.keeps(known, today, bridge.used()));
         if (passesDdl) {
-            raise(PAST_DDL, null);
+            raise(Bridge.PAST_DDL, null);
         }
         if (reselects && progress.tally().scannedRows() > 0) {
             raise(RESELECTED, null);
@@ -202,8 +193,29 @@ final class Alteration {
         }
         return new JobRecord(
                 definition,
-                new JobRecord.Start(start.revision() + 1, from.toJson(), binding.bound().pins(), binding.bridge(), warnings),
+                startAt(from, binding, start.revision() + 1, warnings),
                 moved ? control.withTruncations(Map.of()) : control);
+    }
+
+    private JobRecord.Start startAt(Checkpoint from, Binding binding, long revision, List<Warning> warnings) {
+        Bridge bridge = binding.bridge();
+        // With no log to bring DDL, the rest of the copy reads the table as it is now.
+        return from.position() == null && bridge != null
+                ? new JobRecord.Start(revision, withSchema(from, bridge.schema()).toJson(), binding.bound().pins(), null, warnings)
+                : new JobRecord.Start(revision, from.toJson(), binding.bound().pins(), bridge, warnings);
+    }
+
+    /** The checkpoint with the job's table in this shape, and as far copied as it is. */
+    private Checkpoint withSchema(Checkpoint at, TableSchema schema) {
+        Checkpoint.Table old = progress.checkpoint().tables().get(0);
+        if (old.copy() != null && !SchemaChanges.keeps(old.schema(), schema, schema.keyColumns().stream().map(SourceColumn::name).toList())) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "The key of %s has changed, so its unfinished copy cannot go on.".formatted(schema.id()),
+                    "Run RESYNC JOB to copy the table again.");
+        }
+        Checkpoint.Table table = new Checkpoint.Table(schema.withVersion(old.schema().version() + 1), old.copy());
+        return new Checkpoint(at.sourceIdentity(), at.position(), List.of(table), at.preparedTransactions(), at.landmark());
     }
 
     private void raise(String what, @Nullable Offence skipped) {

@@ -37,6 +37,11 @@ final class BatchWriter implements AutoCloseable {
         return sink == null ? Duration.ZERO : sink.rest();
     }
 
+    /** See {@link Screen#leaveBridge}. */
+    void leaveBridge() {
+        screen.leaveBridge();
+    }
+
     /** Commits the batch, and gives the progress that went with it. */
     Progress write(Batch batch, Progress before, List<CopyStatus> copies) {
         Screen.Passed passed = screen.pass(batch, before.tally().truncations());

@@ -7,17 +7,26 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Carries a job from its place in the log to the table that ALTER JOB saw, which may lie several DDLs ahead. Until the
- * log gets there no schema change stops the job, and columns that are yet to come read as NULL. A stored format.
+ * Carries a job from its place in the log to the table that ALTER JOB saw, which may lie several DDLs ahead. On the way
+ * schema changes do not stop the job, and columns that are yet to come read as NULL. It ends when the job has caught up,
+ * since a source may report one DDL in several steps. A stored format.
  *
  * @param schema the table as ALTER JOB saw it
  * @param used the columns that the new INSERT reads
  * @param version that of a change at which the job had stopped, and which the bridge must span; else 0
  */
 record Bridge(TableSchema schema, List<String> used, int version) {
+    static final String PAST_DDL =
+            "ALTER JOB went on past a change of the source's schema, which may have changed values without logging them.";
+
     /** Whether the INSERT reads changes of this shape as it would those of {@link #schema}. */
-    boolean endsAt(TableSchema logged) {
-        return logged.version() >= version && missingIn(logged).isEmpty() && SchemaChanges.keeps(schema, logged, used);
+    boolean fits(TableSchema logged) {
+        return missingIn(logged).isEmpty() && SchemaChanges.keeps(schema, logged, used);
+    }
+
+    /** False for a change that leads away again from what the INSERT was written for. */
+    boolean spans(TableSchema from, TableSchema to) {
+        return from.version() < version || !fits(from) || fits(to);
     }
 
     List<String> missingIn(TableSchema logged) {

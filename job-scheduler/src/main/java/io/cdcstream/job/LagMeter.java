@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.source.Retention;
 import java.util.ArrayList;
@@ -63,11 +65,13 @@ final class LagMeter {
         reached(at);
     }
 
-    /** Keeps every other mark, and so the whole span. */
+    /** Drops the mark that leaves the smallest gap, so that the rest stay evenly spread over the backlog. */
     private void thin() {
-        for (int i = ahead.size() - 1; i > 0; i -= 2) {
-            ahead.remove(i);
-        }
+        int densest = IntStream.range(1, ahead.size() - 1)
+                .boxed()
+                .min(Comparator.comparingLong(i -> ahead.get(i + 1).millis() - ahead.get(i - 1).millis()))
+                .orElseThrow();
+        ahead.remove(densest);
     }
 
     synchronized void sawNothing(long millis) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How far a job has come. The target commits it with each batch, so its counts are as exact as the rows.
  *
  * @param revision that of the {@link JobRecord.Start} that it began from
- * @param bridge null once the checkpoint has reached its end
+ * @param bridge null unless ALTER JOB has given it one that it has yet to cross
  */
 record Progress(
         long revision,
@@ -23,8 +23,7 @@ record Progress(
             @Nullable Bridge bridge) {}
 
     static Progress at(JobRecord.Start start, Tally tally) {
-        Checkpoint checkpoint = Checkpoint.fromJson(start.checkpoint());
-        return new Progress(start.revision(), checkpoint, tally, start.bridge()).next(checkpoint, tally);
+        return new Progress(start.revision(), Checkpoint.fromJson(start.checkpoint()), tally, start.bridge());
     }
 
     static Progress fromState(String state) {
@@ -38,8 +37,11 @@ record Progress(
     }
 
     Progress next(Checkpoint reached, Tally totals) {
-        boolean crossed = bridge == null || bridge.endsAt(reached.tables().get(0).schema());
-        return new Progress(revision, reached, totals, crossed ? null : bridge);
+        return new Progress(revision, reached, totals, bridge);
+    }
+
+    Progress withoutBridge() {
+        return new Progress(revision, checkpoint, tally, null);
     }
 
     /** The table that the job reads, as of the checkpoint's boundary. */

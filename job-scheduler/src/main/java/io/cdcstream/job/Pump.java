@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -31,6 +32,10 @@ final class Pump {
 
     private @Nullable LogPoint reachedPoint;
     private @Nullable Batch unwritten;
+
+    /** Where the job will have caught up, if it is on a bridge. */
+    private @Nullable LogPoint bridgeEnd;
+
     private boolean committedOnce;
     private long lastCommit = System.nanoTime();
     private long lastProbe = System.nanoTime() - PROBE_NANOS;
@@ -46,6 +51,7 @@ final class Pump {
         this.committed = from;
         this.reached = from.checkpoint();
         this.reachedPoint = locate(reached);
+        this.bridgeEnd = from.bridge() == null ? null : source.logEnd();
         job.waiters().forgetGoals();
         // The process may have died between this commit and its confirmation.
         reader.confirm(reached);
@@ -75,6 +81,7 @@ final class Pump {
         List<Waiters.Waiter> checked = job.waiters().withGoal().stream()
                 .filter(waiter -> reader.hasChecked(waiter.goal()))
                 .toList();
+        LogPoint checkedBridgeEnd = bridgeEnd != null && reader.hasChecked(bridgeEnd) ? bridgeEnd : null;
         Batch batch = reader.poll(POLL);
         if (batch != null) {
             take(batch);
@@ -82,6 +89,9 @@ final class Pump {
         LogPoint point = reachedPoint;
         if (point == null) {
             return;
+        }
+        if (checkedBridgeEnd != null && point.reaches(checkedBridgeEnd)) {
+            leaveBridge();
         }
         List<Waiters.Waiter> newWaiters = job.waiters().withoutGoal();
         boolean idle = System.nanoTime() - lastCommit >= intervalNanos;
@@ -119,6 +129,16 @@ final class Pump {
         reachedPoint = locate(reached);
         if (reachedPoint != null) {
             meter.reached(reachedPoint);
+        }
+    }
+
+    /** Not inside a transaction, where the checkpoint's schema may be older than its changes. */
+    private void leaveBridge() {
+        if (requireNonNull(reached.position()).consumed() == 0) {
+            writer.leaveBridge();
+            bridgeEnd = null;
+            committed = committed.withoutBridge();
+            commit(new Batch(List.of(), reached, null));
         }
     }
 

@@ -50,7 +50,7 @@ final class Screen {
         int truncations = 0;
         for (Entry entry : batch.entries()) {
             if (entry instanceof Entry.SchemaChange change) {
-                follow(change).ifPresent(notes::add);
+                follow(change, warnings).ifPresent(notes::add);
                 kept.add(change);
             } else if (entry instanceof TableChanges changes) {
                 kept.add(pass(changes, warnings));
@@ -72,7 +72,7 @@ final class Screen {
     private TableChanges pass(TableChanges logged, List<Warning> warnings) {
         if (logged.schema().version() != schema.version()) {
             // A reader that resumes inside a transaction does not repeat the schema changes that it had passed.
-            follow(new Entry.SchemaChange(schema, logged.schema(), ""));
+            follow(new Entry.SchemaChange(schema, logged.schema(), ""), warnings);
         }
         TableChanges changes = logged;
         if (bridge != null && !bridge.missingIn(schema).isEmpty()) {
@@ -95,11 +95,24 @@ final class Screen {
         };
     }
 
-    private Optional<String> follow(Entry.SchemaChange change) {
+    /** Call when the job has caught up. Throws if the table has changed again since ALTER JOB saw it. */
+    void leaveBridge() {
+        if (bridge != null && !bridge.fits(schema)) {
+            judge(new Entry.SchemaChange(bridge.schema(), schema, ""));
+        }
+        bridge = null;
+    }
+
+    private Optional<String> follow(Entry.SchemaChange change, List<Warning> warnings) {
         TableSchema to = change.to();
-        Optional<String> note = bridge == null ? judge(change) : Optional.empty();
-        if (bridge != null && bridge.endsAt(to)) {
-            bridge = null;
+        Optional<String> note = Optional.empty();
+        try {
+            note = bridge == null || bridge.fits(schema) ? judge(change) : note;
+        } catch (Stop harmful) {
+            if (bridge == null || !bridge.spans(schema, to)) {
+                throw harmful;
+            }
+            warnings.add(Warning.raise(Warning.Kind.ALTERED, to.id().toString(), Bridge.PAST_DDL, 0, List.of()));
         }
         plan = job.bind(bridge == null ? to : bridge.widen(to));
         schema = to;

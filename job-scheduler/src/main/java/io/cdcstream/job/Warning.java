@@ -129,6 +129,6 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
     private String listedKeys() {
         return keys.isEmpty()
                 ? ""
-                : " Keys: %s%s.".formatted(String.join(", ", keys), keys.size() == MOST_KEYS && count > MOST_KEYS ? ", ..." : "");
+                : " Keys: %s%s.".formatted(String.join(", ", keys), keys.size() == MOST_KEYS && count > MOST_KEYS ? " and more" : "");
     }
 }

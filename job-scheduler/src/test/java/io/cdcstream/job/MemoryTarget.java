@@ -35,6 +35,7 @@ final class MemoryTarget implements Target {
     private final Map<String, TargetTable> tables = new HashMap<>();
     private final Map<String, List<List<String>>> rows = new HashMap<>();
     private final Map<Long, String> states = new HashMap<>();
+    private String refusedName;
     private final Deque<Consumer<Runnable>> faults = new ArrayDeque<>();
 
     /** Its first column is its key. */
@@ -52,6 +53,11 @@ final class MemoryTarget implements Target {
 
     synchronized Set<Long> jobsWithState() {
         return Set.copyOf(states.keySet());
+    }
+
+    /** Makes a batch fail whole if a new image has this name. */
+    synchronized void refuse(String name) {
+        refusedName = name;
     }
 
     /** The fault is given the commit of a batch with entries, to run or not. */
@@ -108,6 +114,7 @@ final class MemoryTarget implements Target {
     }
 
     private synchronized void commit(long jobId, InsertPlan plan, Batch batch, String state) {
+        batch.entries().forEach(this::requireNotRefused);
         List<List<String>> table = rows.get(plan.target().name().name());
         for (Entry entry : batch.entries()) {
             if (entry instanceof Entry.Truncate) {
@@ -119,6 +126,15 @@ final class MemoryTarget implements Target {
             }
         }
         states.put(jobId, state);
+    }
+
+    private void requireNotRefused(Entry entry) {
+        if (refusedName != null && entry instanceof TableChanges changes) {
+            Rows images = changes.newRows();
+            if (IntStream.range(0, images.size()).anyMatch(row -> refusedName.equals(images.vector(1).format(row)))) {
+                throw new CdcException(ErrorCode.BAD_ROW, "A name is refused.", "");
+            }
+        }
     }
 
     private static void write(InsertPlan plan, Rows input, int index, List<List<String>> table) {
