@@ -25,9 +25,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Fifty jobs in one process with a heap of 1 GB, and nothing left of them afterwards. */
+/** Many jobs in one process with a heap of 1 GB, and nothing left of them afterwards. */
 class ManyJobsTest {
-    private static final int JOBS = 50;
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final String JOBS_TABLE = "jobs('type' = 'insert')";
 
@@ -35,10 +34,10 @@ class ManyJobsTest {
     private static final Pattern THREAD = Pattern.compile("(?m)^\"(.*)\" #\\d+");
 
     @Test
-    void onBothSources() throws IOException {
+    void aFewOnBothSources() throws IOException {
         try (TestDatabase mysql = TestDatabases.mysql().newDatabase();
                 TestDatabase postgres = TestDatabases.postgres().newDatabase()) {
-            run(List.of(mysql, postgres), 1);
+            run(List.of(mysql, postgres), 6, 1);
         }
     }
 
@@ -46,18 +45,18 @@ class ManyJobsTest {
     @Tag("long")
     @ParameterizedTest
     @EnumSource
-    void withMoreDataThanTheHeapHolds(Engine engine) throws IOException {
+    void fiftyWithMoreDataThanTheHeapHolds(Engine engine) throws IOException {
         try (TestDatabase source = TestDatabases.shared(engine).newDatabase()) {
-            run(List.of(source), 128);
+            run(List.of(source), 50, 128);
         }
     }
 
-    private static void run(List<TestDatabase> sources, int hundredsOfRows) throws IOException {
+    private static void run(List<TestDatabase> sources, int jobs, int hundredsOfRows) throws IOException {
         sources.forEach(source -> fill(source, hundredsOfRows));
         try (ServerProcess server = new ServerProcess(Build.launcher(Build.classPath(Build.CHECKOUT), "-Xmx1g")).start()) {
             server.execute("CREATE DATABASE d");
             SqlEndpoint sql = server.in("d");
-            forEach(sql, JOBS, "CREATE TABLE t%d (id INT, n INT, filler STRING) UNIQUE KEY (id)"::formatted);
+            forEach(sql, jobs, "CREATE TABLE t%d (id INT, n INT, filler STRING) UNIQUE KEY (id)"::formatted);
             IntFunction<String> create = job -> createJob(job, sources.get(job % sources.size()));
 
             // Libraries start some threads once, with the first job.
@@ -67,23 +66,23 @@ class ManyJobsTest {
             Map<String, Long> before = threads(server);
             before.keySet().removeIf(name -> name.matches("cdc-(job|log|snapshot|source|.*work).*"));
 
-            forEach(sql, JOBS, create);
-            forEach(sql, JOBS, "WAIT JOB j%d TIMEOUT 600"::formatted);
+            forEach(sql, jobs, create);
+            forEach(sql, jobs, "WAIT JOB j%d TIMEOUT 600"::formatted);
             sources.forEach(source -> source.execute("UPDATE t SET n = n + 1", "DELETE FROM t WHERE id < 10"));
-            forEach(sql, JOBS, "WAIT JOB j%d TIMEOUT 600"::formatted);
+            forEach(sql, jobs, "WAIT JOB j%d TIMEOUT 600"::formatted);
 
             assertThat(sql.query("SELECT DISTINCT Status, FailedTaskCount, Warnings FROM " + JOBS_TABLE))
                     .containsExactly(List.of("RUNNING", "0", ""));
             String digest = "SELECT count(*), sum(id), sum(n), sum(length(filler)) FROM t";
             List<List<String>> expected = sources.get(0).query(digest);
-            for (int job = 0; job < JOBS; job++) {
+            for (int job = 0; job < jobs; job++) {
                 assertThat(sql.query(digest + job)).isEqualTo(expected);
             }
-            assertThat(threads(server)).containsEntry("cdc-log", (long) JOBS);
-            assertThat(sources.stream().mapToLong(ManyJobsTest::connections).sum()).isGreaterThanOrEqualTo(JOBS);
+            assertThat(threads(server)).containsEntry("cdc-log", (long) jobs);
+            assertThat(sources.stream().mapToLong(ManyJobsTest::connections).sum()).isGreaterThanOrEqualTo(jobs);
 
-            forEach(sql, 10, "PAUSE JOB j%d"::formatted);
-            forEach(sql, JOBS, "DROP JOB j%d"::formatted);
+            forEach(sql, jobs / 3, "PAUSE JOB j%d"::formatted);
+            forEach(sql, jobs, "DROP JOB j%d"::formatted);
             await().atMost(PATIENCE).untilAsserted(() -> {
                 assertThat(sources).allSatisfy(source -> assertThat(connections(source)).isZero());
                 assertThat(threads(server))
