@@ -30,7 +30,7 @@ class AnyKeyTest {
             "json|vector.*|char\\(0\\)|.*compressed.*|geometry.*|(multi)?(point|linestring|polygon)";
     private static final String ARRAY_KEYS = "(int4|text|mood|float8|timestamptz\\(6\\)|numeric)\\[]";
     /** CREATE JOB warns that different keys of these types can arrive alike. */
-    private static final String WARNED = "timetz|varbit";
+    private static final String WARNED = "timetz|varbit|(enum|set)\\('',.*";
 
     private static final int SPLIT_ROWS = 3;
     private static final int TABLES_AT_ONCE = 12;
@@ -74,7 +74,7 @@ class AnyKeyTest {
         return workload.defineTypes().stream()
                 .filter(type -> workload.mysql
                         ? !type.type().matches(NO_KEY_IN_MYSQL)
-                        : !type.type().endsWith("[]") || type.type().matches(ARRAY_KEYS))
+                        : !type.type().matches(".*\\[]|pg_node_tree") || type.type().matches(ARRAY_KEYS))
                 .toList();
     }
 

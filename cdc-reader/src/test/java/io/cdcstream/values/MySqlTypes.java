@@ -163,6 +163,9 @@ final class MySqlTypes {
         add("enum('é','ñ') charset latin1", "@v", r -> "" + r.nextInt(1, 3), "1", "2");
         add("enum(" + numbered(300) + ")", "@v", r -> "" + r.nextInt(1, 301), "255", "256", "300");
         add("set('z','it''s','é中')", "@v", r -> "" + r.nextInt(8), "0", "7");
+        add("enum('','a')", "@v", r -> "" + r.nextInt(3), "0", "1", "2");
+        add("set('','a','b')", "@v", r -> "" + r.nextInt(8), "0", "1", "3", "7");
+        add("enum('a','é',x'e4b8ad') charset binary", TEXT, r -> "" + r.nextInt(1, 4), "1", "2", "3");
         for (int members : new int[] {9, 17, 25, 33, 64}) {
             BigInteger last = BigInteger.ONE.shiftLeft(members - 1);
             add("set(" + numbered(members) + ")", "@v", r -> "" + Randoms.integer(r, members, false), "0", "" + last, "" + last.add(BigInteger.ONE), "" + last.shiftLeft(1).subtract(BigInteger.ONE));

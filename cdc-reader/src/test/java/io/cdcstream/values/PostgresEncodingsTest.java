@@ -27,17 +27,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Databases in other encodings than UTF8, with every character of one or two bytes, or EUC's three, as a key. */
+/** Databases in other encodings than UTF8, with every character that has a conversion as a key. */
 class PostgresEncodingsTest {
     private static final String CHARACTERS = """
             CREATE FUNCTION convertible(b bytea) RETURNS bool LANGUAGE plpgsql AS $$
             BEGIN RETURN length(convert_to(convert_from(b, getdatabaseencoding()), 'UTF8'), 'UTF8') = 1;
             EXCEPTION WHEN OTHERS THEN RETURN false; END $$;
-            CREATE TABLE characters AS SELECT n, convert_from(b, getdatabaseencoding()) c FROM (
+            CREATE TABLE characters AS SELECT n::int8, convert_from(b, getdatabaseencoding()) c FROM (
                 SELECT n, decode(to_hex(n), 'hex') b FROM generate_series(33, 255) n
                 UNION ALL
                 SELECT lead + n, decode(to_hex(lead + n), 'hex')
-                FROM generate_series(x'8ea1'::int, x'fefe'::int) n, unnest(ARRAY[0, x'8f0000'::int]) lead
+                FROM generate_series(x'8ea1'::int, x'fefe'::int) n, unnest(ARRAY[0, x'8f0000'::int8, x'8ea10000'::int8, x'8ea20000'::int8]) lead
                 WHERE n % 256 > 127 AND (pg_encoding_max_length(pg_char_to_encoding(getdatabaseencoding())) > 1)) codes
             WHERE convertible(b)""";
 
@@ -58,7 +58,7 @@ class PostgresEncodingsTest {
     void everyCharacterArrives(String encoding) throws SQLException {
         try (Workload workload = inEncoding(encoding)) {
             workload.execute(CHARACTERS);
-            workload.execute("CREATE TABLE t (k text PRIMARY KEY, n int); INSERT INTO t SELECT c, n FROM characters; ANALYZE t");
+            workload.execute("CREATE TABLE t (k text PRIMARY KEY, n int8); INSERT INTO t SELECT c, n FROM characters; ANALYZE t");
             boolean twins = !workload.query("SELECT 1 FROM t GROUP BY convert_to(k, 'UTF8') HAVING count(*) > 1").isEmpty();
             try (Source source = Sources.open(workload.config())) {
                 assertThat(source.check(new ReadRequest(List.of(workload.id("t")), INITIAL, false)).warnings())

@@ -115,8 +115,13 @@ final class CodeTable {
         Arrays.fill(characters, NO_CHARACTER);
         connections.query(
                 CHARACTERS.formatted("CHAR(%s USING %s)".formatted(code, charset), charset, numbers, count, length),
-                row -> characters[row.getInt(1)] =
-                        row.getString(2).codePointAt(0) | (row.getBoolean(3) ? 0 : AMBIGUOUS));
+                row -> {
+                    String text = row.getString(2);
+                    characters[row.getInt(1)] = text == null || text.isEmpty()
+                            ? UNKNOWN
+                            : text.codePointAt(0) | (row.getBoolean(3) ? 0 : AMBIGUOUS);
+                    return true;
+                });
         return characters;
     }
 }

@@ -35,6 +35,7 @@ record ColumnDefinition(
             Map.entry("serial", "bigint"),
             Map.entry("float4", "float"),
             Map.entry("float8", "double"),
+            Map.entry("sql_tsi_year", "year"),
             Map.entry("dec", "decimal"),
             Map.entry("fixed", "decimal"),
             Map.entry("numeric", "decimal"),
