@@ -5,7 +5,7 @@ import java.util.*;
 
 final class DebeziumDifferences {
     record Difference() {}
-    static boolean stopsAt(Engine engine, TypeCase type) { return type.type().matches(System.getProperty("skip", "")); }
+    static List<TypeCase> withoutWhatStopsIt(Engine engine, List<TypeCase> types) { return types.stream().filter(t -> !t.type().matches(System.getProperty("skip", ""))).map(t -> t.without(System.getProperty("skipv", "zzzz"))).toList(); }
     static Optional<Difference> explaining(Engine engine, TypeCase type, String path, String truth, String theirs) { return Optional.empty(); }
     static List<Difference> about(Engine engine, List<TypeCase> types) { return List.of(); }
 }

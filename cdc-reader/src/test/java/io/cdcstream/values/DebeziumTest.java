@@ -62,7 +62,7 @@ class DebeziumTest {
         SourceServer server = TestDatabases.shared(engine);
         Assumptions.assumeTrue(engine == Engine.POSTGRES || server.supports(Feature.MYSQL_8), "Debezium's connector is for MySQL 8 and later");
         try (Workload workload = new Workload(engine, ZONE, seed)) {
-            List<TypeCase> types = workload.defineTypes().stream().filter(type -> !DebeziumDifferences.stopsAt(engine, type)).toList();
+            List<TypeCase> types = DebeziumDifferences.withoutWhatStopsIt(engine, workload.defineTypes());
             WideTables tables = new WideTables(workload, types, randomRows);
             int each = tables.rows() * tables.names().size();
             tables.insert(0);
@@ -144,6 +144,7 @@ class DebeziumTest {
                 "database.user", server.user(),
                 "database.password", server.password(),
                 "include.unknown.datatypes", "false",
+                "errors.max.retries", "0",
                 "poll.interval.ms", "20"));
         settings.putAll(
                 workload.mysql

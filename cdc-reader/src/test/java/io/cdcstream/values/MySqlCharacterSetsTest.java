@@ -1,7 +1,6 @@
 package io.cdcstream.values;
 
-import static io.cdcstream.source.StartOffset.Keyword.LATEST;
-import static io.cdcstream.source.StartOffset.Keyword.SNAPSHOT;
+import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -70,35 +69,34 @@ class MySqlCharacterSetsTest {
             List<String> names = sets.stream().map(set -> set.get(0)).toList();
             names.forEach(name -> workload.execute("CREATE TABLE %1$s (k VARCHAR(5) COLLATE %1$s_bin PRIMARY KEY, v VARCHAR(5) CHARSET %1$s, id INT)".formatted(name)));
 
-            ReaderOptions options = new ReaderOptions(splitRows, 2, true, false, 8 << 20, folder);
-            List<TableChanges> logged;
-            try (TestReader log = workload.read(LATEST, options, names)) {
-                // The letter shows whether a decoder has found the character's end.
-                sets.forEach(set -> workload.execute("""
-                        INSERT IGNORE INTO %1$s SELECT c, c, id FROM (
-                          SELECT CONCAT(CONVERT(b USING %1$s), 'z') c, b, id FROM codes WHERE LENGTH(b) <= %2$s) s
-                        WHERE CHAR_LENGTH(c) = 2""".formatted(set.get(0), set.get(1))));
-                log.catchUp();
-                logged = Workload.changes(log);
-            }
-            for (String name : names) {
-                Map<Long, String> expected = selected(workload, name);
-                assertThat(expected).as(name).hasSizeGreaterThanOrEqualTo(120);
-                try (TestReader snapshot = workload.read(SNAPSHOT, options, List.of(name))) {
-                    snapshot.catchUp();
-                    compare(name + " in the snapshot", Workload.changes(snapshot), expected, mismatches);
+            // The letter shows whether a decoder has found the character's end.
+            sets.forEach(set -> workload.execute("""
+                    INSERT IGNORE INTO %1$s SELECT c, c, id FROM (
+                      SELECT CONCAT(CONVERT(b USING %1$s), 'z') c, b, id FROM codes WHERE LENGTH(b) <= %2$s) s
+                    WHERE CHAR_LENGTH(c) = 2""".formatted(set.get(0), set.get(1))));
+
+            Map<String, Map<Long, String>> expected = new HashMap<>();
+            try (TestReader reader = workload.read(INITIAL, new ReaderOptions(splitRows, 2, true, false, 8 << 20, folder), names)) {
+                reader.catchUp();
+                for (String name : names) {
+                    expected.put(name, selected(workload, name));
+                    workload.execute("DELETE FROM " + name);
                 }
-                compare(name + " in the log", logged.stream().filter(changes -> changes.table().name().equals(name)).toList(), expected, mismatches);
+                reader.catchUp();
+                for (String name : names) {
+                    List<TableChanges> changes = Workload.changes(reader).stream().filter(entry -> entry.table().name().equals(name)).toList();
+                    compare(name + " in the snapshot", changes.stream().map(TableChanges::newRows).toList(), expected.get(name), mismatches);
+                    compare(name + " in the log", changes.stream().map(TableChanges::oldRows).toList(), expected.get(name), mismatches);
+                }
             }
         }
         mismatches.assertNone("the server's character sets");
     }
 
-    private static void compare(String subject, List<TableChanges> all, Map<Long, String> expected, Mismatches mismatches) {
+    private static void compare(String subject, List<Rows> all, Map<Long, String> expected, Mismatches mismatches) {
         List<Long> ids = new ArrayList<>();
         Set<String> unmarkedKeys = new HashSet<>();
-        for (TableChanges changes : all) {
-            Rows rows = changes.newRows();
+        for (Rows rows : all) {
             for (int row = 0; row < rows.size(); row++) {
                 long id = rows.vector(2).getLong(row);
                 ids.add(id);
@@ -117,7 +115,7 @@ class MySqlCharacterSetsTest {
             mismatches.add(subject, ids.size() + " rows came for " + expected.size());
         }
         if (unmarkedKeys.size() < 120) {
-            mismatches.add(subject, "ordinary keys are marked as ambiguous");
+            mismatches.add(subject, "ordinary keys are missing, or marked as ambiguous");
         }
     }
 

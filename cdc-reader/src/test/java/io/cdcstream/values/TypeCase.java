@@ -34,6 +34,12 @@ record TypeCase(
         return new TypeCase(type, boundaries, random, oracle, finish, true);
     }
 
+    /** Without the boundaries that match. */
+    TypeCase without(String pattern) {
+        List<String> kept = boundaries.stream().filter(value -> !value.matches(pattern)).toList();
+        return new TypeCase(type, kept, random, oracle, finish, json);
+    }
+
     /** The boundaries come first, and random values after them. */
     String value(int index, Random source) {
         return index < boundaries.size() ? boundaries.get(index) : random.apply(source);

@@ -24,7 +24,7 @@ public final class DebeziumProcess implements AutoCloseable {
     /** No event is an empty line. */
     private static final String END = "";
 
-    private static final int LOG_CHARACTERS_SHOWN = 6000;
+    private static final int LOG_CHARACTERS_SHOWN = 3000;
     private static final Map<String, String> DEFAULTS = Map.of(
             "name", "peer",
             "topic.prefix", "peer",
@@ -73,7 +73,7 @@ public final class DebeziumProcess implements AutoCloseable {
     public String next(Duration patience) throws IOException, InterruptedException {
         String event = events.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
         if (event == null || event.equals(END)) {
-            String logged = new String(Files.readAllBytes(log), UTF_8);
+            String logged = new String(Files.readAllBytes(log), UTF_8).replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R", "");
             throw new IOException("Debezium %s. Its log ends with:\n%s"
                     .formatted(
                             event == null ? "gave no event in " + patience : "stopped",

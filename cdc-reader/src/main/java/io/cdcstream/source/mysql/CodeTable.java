@@ -116,9 +116,10 @@ final class CodeTable {
         connections.query(
                 CHARACTERS.formatted("CHAR(%s USING %s)".formatted(code, charset), charset, numbers, count, length),
                 row -> {
+                    // In eucjpms, the first byte of a character passes for a whole one, but converts to nothing.
                     String text = row.getString(2);
                     characters[row.getInt(1)] = text == null || text.isEmpty()
-                            ? UNKNOWN
+                            ? NO_CHARACTER
                             : text.codePointAt(0) | (row.getBoolean(3) ? 0 : AMBIGUOUS);
                     return true;
                 });

@@ -7,7 +7,6 @@ import io.cdcstream.data.ValueText;
 import io.cdcstream.data.WallClock;
 import java.time.ZoneId;
 import java.util.Arrays;
-import java.util.StringJoiner;
 
 /** Reads one column's values from the binlog's row images. {@link SnapshotColumn} is its counterpart. */
 interface LoggedColumn {
@@ -80,9 +79,11 @@ interface LoggedColumn {
             case ENUM -> (in, out) -> out.appendText(label(column, type, in.littleEndian(width)));
             case SET ->
                 (in, out) -> {
-                    StringJoiner members = new StringJoiner(",");
+                    StringBuilder members = new StringBuilder();
                     for (long bits = in.littleEndian(width); bits != 0; bits &= bits - 1) {
-                        members.add(label(column, type, Long.numberOfTrailingZeros(bits) + 1L));
+                        // As in the server, an empty label at the start gets no comma.
+                        members.append(members.isEmpty() ? "" : ",")
+                                .append(label(column, type, Long.numberOfTrailingZeros(bits) + 1L));
                     }
                     out.appendText(members.toString());
                 };
