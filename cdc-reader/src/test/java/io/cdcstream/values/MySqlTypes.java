@@ -76,6 +76,7 @@ final class MySqlTypes {
                 });
         add("tinyint(1)", NUMBER, r -> "" + (byte) r.nextInt(), "0", "1", "5");
         add("bigint(20) unsigned zerofill", NUMBER, r -> "" + Randoms.integer(r, 64, false), "0", "7");
+        add("int(3) unsigned zerofill", NUMBER, r -> "" + Randoms.integer(r, 32, false), "7", "123456");
         add("year", NUMBER, r -> "" + r.nextInt(1901, 2156), "0", "1901", "2000", "2155");
         String widened = "@v * 1e0";
         add("float", widened, r -> exponent(Randoms.anyFloat(r)), "0.1", "-0e0", "1.4e-45", "3.4028234e38", "-3.4028234e38", "16777217");
@@ -87,7 +88,7 @@ final class MySqlTypes {
             String least = BigDecimal.valueOf(1, size[1]).toPlainString();
             add("decimal(" + size[0] + "," + size[1] + ")", PRINTED, r -> Randoms.decimal(r, size[0], size[1], true), "0", highest, "-" + highest, least, "-" + least);
         }
-        add("decimal(18,3) unsigned zerofill", NUMBER, r -> Randoms.decimal(r, 18, 3, false), "0");
+        add("decimal(18,3) unsigned zerofill", NUMBER, r -> Randoms.decimal(r, 18, 3, false), "0", "999999999999999.999");
         add("bit(1)", NUMBER, r -> "" + r.nextInt(2), "0", "1");
         for (int bits : new int[] {2, 8, 9, 33, 64}) {
             cases.add(sample("bit(" + bits + ")", "LPAD(BIN(@v + 0), " + bits + ", '0')", r -> "b'" + Randoms.integer(r, bits, false).toString(2) + "'", "0", "b'" + "1".repeat(bits) + "'", "b'1" + "0".repeat(bits - 1) + "'")

@@ -125,8 +125,9 @@ final class KeyBounds {
                 case ENUM, SET, BIT, YEAR -> "CAST(" + name + " AS UNSIGNED)";
                 case CHAR, VARCHAR, TEXT, BINARY, VARBINARY, BLOB, SPATIAL -> "CAST(" + name + " AS BINARY)";
                 case FLOAT -> name + " * 1e0";
-                case DATE, DATETIME, TIMESTAMP, TIME -> "CAST(" + name + " AS CHAR)";
-                default -> name;
+                case DOUBLE -> name;
+                // The driver would apply a calendar to dates, and fails on some ZEROFILL numbers.
+                default -> "CAST(" + name + " AS CHAR)";
             };
         }
 

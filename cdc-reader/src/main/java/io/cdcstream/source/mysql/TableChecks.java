@@ -1,13 +1,11 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.SQLException;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -64,10 +62,10 @@ final class TableChecks {
                     "The following tables do not have primary key defined: %s.".formatted(table),
                     "Add one with ALTER TABLE %s ADD PRIMARY KEY (...);".formatted(MySqlServer.quote(table))));
         }
-        warnOfAmbiguousKey(schema);
+        warnings.addAll(ValueWarnings.ofKey(schema, server.endpoint().zone()));
         if (readsLog) {
             checkDefinition(table);
-            warnOfLostLabels(schema);
+            warnings.addAll(ValueWarnings.ofLabels(schema));
         }
     }
 
@@ -104,30 +102,5 @@ final class TableChecks {
 
     private static String showCreate(TableId table) {
         return "SHOW CREATE TABLE " + MySqlServer.quote(table);
-    }
-
-    private void warnOfAmbiguousKey(TableSchema schema) {
-        ZoneId zone = server.endpoint().zone();
-        for (SourceColumn column : schema.keyColumns()) {
-            if (ColumnType.of(column).kind() == ColumnType.Kind.TIMESTAMP
-                    && !zone.getRules().getTransitionRules().isEmpty()) {
-                warnings.add(new Problem(
-                        "The key column %s is a TIMESTAMP, and %s repeats an hour each year, so two keys can become one."
-                                .formatted(column.name(), zone),
-                        "Add serverTimezone=UTC to jdbc_url."));
-            }
-        }
-    }
-
-    /** The catalog is in three-byte UTF-8, and shows a question mark for any longer character. */
-    private void warnOfLostLabels(TableSchema schema) {
-        for (SourceColumn column : schema.columns()) {
-            if (ColumnType.of(column).labels().stream().anyMatch(label -> label.contains("?"))) {
-                warnings.add(new Problem(
-                        "MySQL shows a ? in a label of %s.%s. If it stands for an emoji, changed rows get the ? instead."
-                                .formatted(schema.id(), column.name()),
-                        "Make the column a VARCHAR."));
-            }
-        }
     }
 }

@@ -46,7 +46,7 @@ final class CopyScanner implements TableScanner {
                                                         .collect(joining(", ")),
                                                 columns,
                                                 Catalog.rowsOf(table),
-                                                key.within(range),
+                                                key.within(range) + key.andFitsABound(),
                                                 Integer.toString(rows)))
                         .forEach(value -> bound.add(requireNonNull(value)));
             } catch (SQLException e) {

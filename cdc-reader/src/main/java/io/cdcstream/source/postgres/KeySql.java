@@ -49,6 +49,7 @@ final class KeySql {
     }
 
     private final List<Part> parts = new ArrayList<>();
+    private final StringBuilder fitsABound = new StringBuilder();
 
     KeySql(Connection connection, TableSchema table) throws SQLException {
         for (SourceColumn column : table.keyColumns()) {
@@ -65,6 +66,9 @@ final class KeySql {
                     ColumnTypes.typeId(column),
                     parts.size(),
                     Catalog.oid(table)));
+            if (AmbiguousKeys.mayChangeInUnicode(connection, column)) {
+                fitsABound.append(" AND concat(%1$s) = convert_from(convert_to(concat(%1$s), 'UTF8'), 'UTF8')".formatted(name));
+            }
         }
     }
 
@@ -93,6 +97,11 @@ final class KeySql {
     String within(KeyRange range) {
         return (range.from().isEmpty() ? "true" : compare(AT_LEAST, GREATER, range.from()))
                 + (range.to().isEmpty() ? "" : " AND " + compare(LESS, LESS, range.to()));
+    }
+
+    /** Narrows a condition to keys that are the same when they come back from us, since others would cut elsewhere. */
+    String andFitsABound() {
+        return fitsABound.toString();
     }
 
     String equalTo(List<String> key) {

@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.Problem;
@@ -139,7 +138,7 @@ final class TableChecks {
         }
     }
 
-    private void checkKey(TableSchema schema, List<Catalog.Attribute> attributes, Access access) {
+    private void checkKey(TableSchema schema, List<Catalog.Attribute> attributes, Access access) throws SQLException {
         if (attributes.stream().allMatch(attribute -> attribute.keyPlace() == 0)) {
             problem(
                     "%s has no primary key.".formatted(id),
@@ -150,23 +149,7 @@ final class TableChecks {
                     "The primary key of %s is deferrable, so it does not identify rows in the log.".formatted(id),
                     "Replace it with one that is NOT DEFERRABLE.");
         }
-        boolean clocksGoBack =
-                !config.endpoint().zone().getRules().getTransitionRules().isEmpty();
-        for (SourceColumn column : schema.keyColumns()) {
-            ValueFormat format = ColumnTypes.format(column);
-            if (format == ValueFormat.TIMESTAMPTZ && clocksGoBack) {
-                warn(
-                        "The key column %s of %s arrives as a time in %s, where an hour repeats each year, so two keys can become one."
-                                .formatted(column.name(), id, config.endpoint().zone()),
-                        "Add timezone=UTC to jdbc_url.");
-            } else if (format == ValueFormat.TIMETZ
-                    || (format == ValueFormat.BITS && column.sourceType().contains("varying"))) {
-                warn(
-                        "Different values of the key column %s of %s (%s) can arrive as the same text."
-                                .formatted(column.name(), id, column.sourceType()),
-                        "Give the table a key of another type.");
-            }
-        }
+        findings.warnings().addAll(AmbiguousKeys.warnings(connection, schema, config.endpoint().zone()));
     }
 
     private void checkGenerated(List<Catalog.Attribute> attributes, boolean fullIdentity) throws SQLException {
