@@ -101,9 +101,9 @@ class ValueFaultsTest {
     }
 
     @Test
-    void halfOfASurrogatePairInJsonIsTheSameOnBothPaths() throws SQLException {
+    void jsonWithBytesThatAreNotUnicodeIsUnrepresentable() throws SQLException {
         TestDatabases.mysql().assume(Feature.MYSQL_8);
-        assertThat(mysql("json", "JSON_ARRAY(_ucs2 x'dc00')")).hasSize(1);
+        assertThat(mysql("json", "JSON_ARRAY(_ucs2 x'dc41')")).containsExactly("<0x5b22dc41225d>");
     }
 
     @Test

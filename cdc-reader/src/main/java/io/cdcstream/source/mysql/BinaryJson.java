@@ -1,5 +1,9 @@
 package io.cdcstream.source.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.ValueText;
 import java.math.BigDecimal;
 import java.util.Base64;
@@ -34,6 +38,7 @@ final class BinaryJson {
     private static final int PLAIN_DOUBLE_DIGITS = 15;
     private static final Base64.Encoder BASE64_LINES = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
+    /** Each character stands for one byte of UTF-8, so strings pass through as they are stored. */
     private final StringBuilder text = new StringBuilder();
     /** Offsets in a damaged document can point at the same bytes again and again. */
     private final long lengthLimit;
@@ -42,14 +47,28 @@ final class BinaryJson {
         lengthLimit = 16L * size + 64;
     }
 
+    static void append(ColumnVector out, ByteReader document) {
+        byte[] text = print(document);
+        Values.text(out, text, 0, text.length);
+    }
+
+    /** For a document that must be Unicode. */
     static String toText(ByteReader document) {
+        byte[] text = print(document);
+        if (!Utf8.isWellFormed(text, 0, text.length)) {
+            throw ByteReader.damaged();
+        }
+        return new String(text, UTF_8);
+    }
+
+    private static byte[] print(ByteReader document) {
         if (document.remaining() == 0) {
             // What a NOT NULL column holds after it was added to a filled table.
-            return "null";
+            return "null".getBytes(UTF_8);
         }
         BinaryJson printer = new BinaryJson(document.remaining());
         printer.value(document.u8(), document, 0);
-        return printer.text.toString();
+        return printer.text.toString().getBytes(ISO_8859_1);
     }
 
     private void value(int type, ByteReader in, int depth) {
@@ -74,7 +93,7 @@ final class BinaryJson {
             case INT64 -> text.append(in.littleEndian(8));
             case UINT64 -> text.append(Long.toUnsignedString(in.littleEndian(8)));
             case DOUBLE -> number(Double.longBitsToDouble(in.littleEndian(8)));
-            case STRING -> string(in.text(variableLength(in)));
+            case STRING -> string(in.slice(variableLength(in)));
             case OPAQUE -> opaque(in.u8(), in.slice(variableLength(in)));
             default -> throw ByteReader.damaged();
         }
@@ -89,7 +108,7 @@ final class BinaryJson {
         for (long i = 0; i < count; i++) {
             text.append(i == 0 ? "" : ", ");
             if (object) {
-                string(start.from(keys.littleEndian(width)).text(keys.littleEndian(2)));
+                string(start.from(keys.littleEndian(width)).slice(keys.littleEndian(2)));
                 text.append(": ");
             }
             int type = header.u8();
@@ -113,6 +132,10 @@ final class BinaryJson {
                     .append('e')
                     .append(point - 1);
         }
+    }
+
+    private void string(ByteReader stored) {
+        string(new String(stored.array(), stored.position(), stored.remaining(), ISO_8859_1));
     }
 
     private void string(String value) {
@@ -152,7 +175,7 @@ final class BinaryJson {
                 }
                 text.append('"');
             }
-            case OPAQUE_STRING -> string(in.text(in.remaining()));
+            case OPAQUE_STRING -> string(in);
             default -> string("base64:type" + columnType + ":" + BASE64_LINES.encodeToString(in.bytes(in.remaining())));
         }
     }

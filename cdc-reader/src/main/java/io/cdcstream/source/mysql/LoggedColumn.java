@@ -74,7 +74,7 @@ interface LoggedColumn {
                         ? (in, out) -> Values.binary(out, CompressedValue.inflate(in.slice(in.littleEndian(width))))
                         : (in, out) -> Values.binary(out, in.bytes(in.littleEndian(width)));
             case VECTOR -> (in, out) -> Values.vector(out, in.slice(in.littleEndian(width)));
-            case JSON -> (in, out) -> out.appendText(BinaryJson.toText(in.slice(in.littleEndian(width))));
+            case JSON -> (in, out) -> BinaryJson.append(out, in.slice(in.littleEndian(width)));
             case SPATIAL -> (in, out) -> GeoJson.append(out, in.slice(in.littleEndian(width)));
             case ENUM -> (in, out) -> out.appendText(label(column, type, in.littleEndian(width)));
             case SET ->
