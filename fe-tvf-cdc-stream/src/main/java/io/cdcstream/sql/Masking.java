@@ -8,10 +8,9 @@ import java.util.regex.Pattern;
 public final class Masking {
     public static final String MASK = "*XXX";
 
-    private static final Pattern SECRET_WORD = Pattern.compile("(?i)passw|pwd|secret|identified|://|jdbc_url");
-    private static final Pattern SECRET_KEY = Pattern.compile("(?i)passw|pwd|secret");
-    private static final Pattern KEY_WITH_VALUE = Pattern.compile("(?is)(passw(?:or)?d\\W{0,4}=).*");
-    private static final Pattern URL_USER = Pattern.compile("(?s)(?<=://).*@");
+    private static final Pattern SECRET_WORD = Pattern.compile("(?i)pas+w|pwd|secret|identified|://|jdbc_url");
+    private static final Pattern SECRET_KEY = Pattern.compile("(?i)pas+w|pwd|secret");
+    private static final Pattern KEY_WITH_VALUE = Pattern.compile("(?is)(passw(?:or)?d(?:\\W{0,4}=|''|\"\")).*");
     private static final Pattern URL_SECRET = Pattern.compile(
             "(?i)([?&;,(][\\w.-]{0,40}?(?:pass|pwd|secret|token|signature|credential)[\\w.-]{0,40}=).*?(?=&[\\w.-]{1,40}=|\\z)",
             Pattern.DOTALL);
@@ -45,7 +44,9 @@ public final class Masking {
     public static String url(String url) {
         String masked = URL_SECRET.matcher(url).replaceAll("$1" + MASK);
         // Up to the last @, since a password may hold ? or / itself.
-        return URL_USER.matcher(masked).replaceFirst(MASK + "@");
+        int scheme = masked.indexOf("://");
+        int at = masked.lastIndexOf('@');
+        return scheme < 0 || at < scheme ? masked : masked.substring(0, scheme) + "://" + MASK + masked.substring(at);
     }
 
     static boolean mentionsSecret(String text) {
@@ -94,14 +95,15 @@ public final class Masking {
         return !endsValue(i)
                 && ((is(i - 1, "=") && isKey(i - 2))
                         || (isListKey(i - 1) && !is(i, "="))
+                        || (is(i - 1, ",") && isListKey(i - 2) && is(i - 5, "="))
                         || (is(i - 1, "BY") && is(i - 2, "IDENTIFIED"))
                         || (is(i - 1, "(") && is(i - 2, "PASSWORD")));
     }
 
+    /** Without the comma before it, a key becomes the end of the previous value. */
     private boolean isKey(int i) {
-        return i >= 0
-                && SECRET_KEY.matcher(tokens.get(i).value()).find()
-                && !tokens.get(i).value().contains("=");
+        String text = i < 0 ? "" : tokens.get(i).value();
+        return SECRET_KEY.matcher(text).find() && (!text.contains("=") || text.endsWith("password"));
     }
 
     private boolean isListKey(int i) {

@@ -32,11 +32,12 @@ record Listing(List<Column> columns, List<? extends List<? extends @Nullable Str
 
     /** The rows whose first value matches a LIKE pattern, in any letter case. */
     Listing like(String pattern) {
-        StringBuilder regex = new StringBuilder();
+        // Each % takes as little as it can and never gives it back, or a few dozen of them would take years.
+        StringBuilder regex = new StringBuilder("(?>");
         for (int i = 0; i < pattern.length(); i++) {
             char c = pattern.charAt(i);
             if (c == '%') {
-                regex.append(regex.toString().endsWith(".*") ? "" : ".*");
+                regex.append(")(?>.*?");
             } else if (c == '_') {
                 regex.append('.');
             } else {
@@ -45,7 +46,7 @@ record Listing(List<Column> columns, List<? extends List<? extends @Nullable Str
             }
         }
         Predicate<String> matches =
-                Pattern.compile(regex.toString(), Pattern.CASE_INSENSITIVE).asMatchPredicate();
+                Pattern.compile(regex + "\\z)", Pattern.CASE_INSENSITIVE).asMatchPredicate();
         return new Listing(
                 columns,
                 rows.stream()

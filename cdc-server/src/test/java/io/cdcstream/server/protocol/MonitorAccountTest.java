@@ -52,6 +52,7 @@ class MonitorAccountTest {
             "RESUME JOB j",
             "DROP JOB IF EXISTS j",
             "WAIT JOB j",
+            "SHOW CREATE JOB j",
             "VERIFY JOB j",
             "RESYNC JOB j",
             "ALTER JOB j PROPERTIES ('max_interval' = '1')",

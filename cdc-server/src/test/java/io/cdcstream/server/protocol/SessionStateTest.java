@@ -38,6 +38,12 @@ class SessionStateTest {
     }
 
     @Test
+    void aPatternOfManyWildcardsIsNoBurden() throws SQLException {
+        assertThat(query(connection, "SHOW VARIABLES LIKE '" + "%_".repeat(18) + "zzz'")).isEmpty();
+        assertThat(query(connection, "SHOW VARIABLES LIKE '" + "%".repeat(100) + "v%n_c%t'")).containsExactly("version_comment|cdc-stream");
+    }
+
+    @Test
     void variablesAreSetInEverySpelling() throws SQLException {
         execute(
                 connection,
