@@ -119,6 +119,21 @@ final class NewJob implements AutoCloseable {
         return Explanation.lines(definition, arguments, checked, warnings(checked));
     }
 
+    /** The table may have been altered since it was described, or have had other columns at a past offset. */
+    private void checkAtStart(TableSchema schema, Checked checked) {
+        BoundInsert bound = checked.bound();
+        try {
+            BoundInsert.bind(
+                    insert, arguments, definition.zoneId(), schema, bound.plan().target(), bound.pins(), new Report());
+        } catch (CdcException e) {
+            throw new CdcException(
+                    e.code(),
+                    "At the offset, %s had other columns than now. %s".formatted(schema.id(), e.what()),
+                    "Select only columns that it had then, start from a later offset, or use \"initial\".",
+                    e);
+        }
+    }
+
     /** Writes down its intent first, so that whatever happens next, nothing is left on the source for good. */
     Job create(Checked checked, Janitor janitor) {
         Source opened = requireNonNull(source);
@@ -126,15 +141,7 @@ final class NewJob implements AutoCloseable {
         services.store().save(JobRecord.leftover(definition));
         try {
             Checkpoint first = Cancellable.call(opened, () -> opened.start(request()));
-            // The table may have been altered since it was described, or have had other columns at a past offset.
-            BoundInsert.bind(
-                    insert,
-                    arguments,
-                    definition.zoneId(),
-                    first.tables().get(0).schema(),
-                    checked.bound().plan().target(),
-                    checked.bound().pins(),
-                    new Report());
+            checkAtStart(first.tables().get(0).schema(), checked);
             services.drivers().keep(arguments.source().driverUrl());
             JobRecord record = new JobRecord(
                     definition,

@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import java.util.Optional;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ final class AlterFollower {
     private final List<Defined> definitions = new ArrayList<>();
 
     private String defaultCharset;
+    private boolean reversible = true;
 
     private AlterFollower(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
         this.catalog = catalog;
@@ -59,7 +61,21 @@ final class AlterFollower {
         }
     }
 
-    private Altered follow() {
+    /** The new columns' names, if the statement surely did nothing else to the columns that {@code later} has. */
+    static Optional<List<String>> onlyAdded(MySqlCatalog catalog, TableSchema later, LoggedStatement alter) {
+        AlterFollower follower = new AlterFollower(catalog, later, alter);
+        try {
+            follower.readClauses();
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+        return Optional.of(follower.definitions.stream()
+                        .map(defined -> defined.definition().name())
+                        .toList())
+                .filter(names -> follower.reversible && !alter.oversized());
+    }
+
+    private void readClauses() {
         words.skipThrough("TABLE");
         words.skip("IF", "EXISTS");
         words.table();
@@ -72,7 +88,10 @@ final class AlterFollower {
         if (!words.atEnd()) {
             throw new IllegalArgumentException("its brackets do not match");
         }
+    }
 
+    private Altered follow() {
+        readClauses();
         // As the server does: AFTER means the new names, so all columns get theirs before any moves.
         definitions.stream()
                 .filter(defined -> defined.origin() != NEW)
@@ -92,6 +111,7 @@ final class AlterFollower {
             add();
         } else if (words.accept("DROP")) {
             if (!words.at(StatementEffect.INDEX_WORDS)) {
+                reversible = false;
                 boolean optional = skipToName();
                 int origin = origin(words.next(), optional);
                 slots.removeIf(slot -> slot.origin() == origin);
@@ -112,6 +132,7 @@ final class AlterFollower {
             return;
         }
         boolean optional = skipToName();
+        reversible &= !optional;
         boolean several = words.accept("(");
         do {
             if (words.at(StatementEffect.INDEX_WORDS)) {
@@ -129,6 +150,7 @@ final class AlterFollower {
     }
 
     private void rename() {
+        reversible = false;
         boolean optional = skipToName();
         int origin = origin(words.next(), optional);
         words.skip("TO");
@@ -141,6 +163,7 @@ final class AlterFollower {
     }
 
     private void redefine() {
+        reversible = false;
         boolean renames = words.next().equalsIgnoreCase("CHANGE");
         boolean optional = skipToName();
         String oldName = renames ? words.next() : null;
@@ -154,6 +177,7 @@ final class AlterFollower {
     private void tableOptions() {
         while (!words.atItemEnd()) {
             if (words.at("CHARACTER", "CHAR", "CHARSET", "COLLATE")) {
+                reversible = false;
                 defaultCharset = ColumnDefinition.readCharset(words);
             } else {
                 words.skipTerm();

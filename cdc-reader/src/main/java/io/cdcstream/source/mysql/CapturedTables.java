@@ -33,7 +33,7 @@ final class CapturedTables {
     }
 
     CapturedTables(List<TableSchema> tables, MySqlServer server) {
-        this(tables, new Charsets(server.connections()), server.endpoint().zone());
+        this(tables, server.charsets(), server.endpoint().zone());
     }
 
     TableSchema schema(TableId table) {

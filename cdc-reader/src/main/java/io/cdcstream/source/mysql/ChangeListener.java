@@ -47,10 +47,11 @@ final class ChangeListener implements BinlogWalker.Listener {
             event.requireWhole(decoder.table());
             prepared.keep(event);
         } else if (event.type() != BinlogEvent.TABLE_MAP) {
-            if (decoder.hasAllColumns(event)) {
-                decoder.decode(event, consumedRows, delivery.rowsOf(decoder.table()));
+            RowsEvent rows = decoder.open(event);
+            if (rows.hasAllColumns()) {
+                decoder.decode(rows, consumedRows, delivery.rowsOf(decoder.table()));
             } else {
-                decoder.decodeEach(event, consumedRows, completer::complete);
+                decoder.decodeEach(rows, consumedRows, completer::complete);
             }
         }
     }

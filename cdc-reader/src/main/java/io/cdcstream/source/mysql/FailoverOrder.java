@@ -65,7 +65,7 @@ final class FailoverOrder implements BinlogWalker.Listener {
             return;
         }
         touchTable();
-        decoder.decodeEach(event, 0, (change, operation) -> touchRows(change, operation, unread));
+        decoder.decodeEach(decoder.open(event), 0, (change, operation) -> touchRows(change, operation, unread));
     }
 
     @Override

@@ -1,23 +1,33 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads from a past offset to the end of the log, to learn whether the tables had today's columns all along. Nothing
- * in a rows event would show that two columns of one type have swapped places.
+ * Reads from a past offset to the end of the log, to learn which columns the tables had there. Nothing in a rows event
+ * would show that two columns of one type have swapped places, and only ADD COLUMN can be traced back.
  */
 final class LookAhead implements BinlogWalker.Listener {
+    /** Where to read from, and the tables as they were there. */
+    record Start(BinlogPoint point, List<TableSchema> schemas) {}
+
+    private final MySqlCatalog catalog;
     private final List<TableSchema> tables;
     private final boolean fromLogStart;
     private final Set<Long> capturedNumbers = new HashSet<>();
     private final Set<String> prepared = new HashSet<>();
+    private final Map<TableId, Set<String>> addedLater = new HashMap<>();
     private boolean sawChanges;
     private boolean changesBeforeDdl;
     private boolean ddlInGroup;
@@ -25,13 +35,14 @@ final class LookAhead implements BinlogWalker.Listener {
     private @Nullable BinlogPoint afterLastDdl;
 
     /** @param fromLogStart whether the offset is {@code earliest}, so that the reader holds no rows of a dropped table */
-    LookAhead(List<TableSchema> tables, boolean fromLogStart) {
+    LookAhead(MySqlCatalog catalog, List<TableSchema> tables, boolean fromLogStart) {
+        this.catalog = catalog;
         this.tables = tables;
         this.fromLogStart = fromLogStart;
     }
 
     /** The offset itself, or the end of DDL that comes before every change, such as the table's CREATE. */
-    BinlogPoint safeStart(Binlogs binlogs, BinlogPoint offset) {
+    Start safeStart(Binlogs binlogs, BinlogPoint offset) {
         binlogs.scan(new BinlogWalker(offset), this, () -> false);
         if (changesBeforeDdl) {
             throw new CdcException(
@@ -39,7 +50,9 @@ final class LookAhead implements BinlogWalker.Listener {
                     "The table's columns at the offset cannot be known, because \"%s\" came later.".formatted(lastDdl),
                     "Use \"offset\" = \"initial\", or start after that statement, at %s.".formatted(afterLastDdl));
         }
-        return afterLastDdl == null ? offset : afterLastDdl;
+        return new Start(
+                afterLastDdl == null ? offset : afterLastDdl,
+                tables.stream().map(this::withoutAdded).toList());
     }
 
     @Override
@@ -61,11 +74,10 @@ final class LookAhead implements BinlogWalker.Listener {
             switch (kind) {
                 case NONE, ADD_CASCADE -> {}
                 case TRUNCATE, STATEMENT_FORMAT -> sawChanges = true;
-                case ALTER_COLUMNS, REPLACE, UNLOGGED_CHANGE -> {
-                    boolean creates = new Words(statement).at("CREATE");
-                    sawChanges |= kind != StatementEffect.Kind.ALTER_COLUMNS && !creates && !fromLogStart;
-                    ddlInGroup = true;
-                    lastDdl = statement.excerpt();
+                case ALTER_COLUMNS -> altered(table, statement);
+                case REPLACE, UNLOGGED_CHANGE -> {
+                    sawChanges |= !new Words(statement).at("CREATE") && !fromLogStart;
+                    startAfter(statement);
                 }
             }
         }
@@ -90,5 +102,30 @@ final class LookAhead implements BinlogWalker.Listener {
         }
         ddlInGroup = false;
         capturedNumbers.clear();
+    }
+
+    private void altered(TableSchema table, LoggedStatement alter) {
+        Optional<List<String>> added = sawChanges ? AlterFollower.onlyAdded(catalog, table, alter) : Optional.empty();
+        if (added.isPresent()) {
+            addedLater
+                    .computeIfAbsent(table.id(), id -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER))
+                    .addAll(added.get());
+        } else {
+            startAfter(alter);
+        }
+    }
+
+    private void startAfter(LoggedStatement ddl) {
+        ddlInGroup = true;
+        lastDdl = ddl.excerpt();
+    }
+
+    private TableSchema withoutAdded(TableSchema table) {
+        Set<String> added = addedLater.getOrDefault(table.id(), Set.of());
+        List<SourceColumn> columns = table.columns().stream()
+                .filter(column -> !added.contains(column.name()))
+                .toList();
+        List<Integer> key = table.keyColumns().stream().map(columns::indexOf).toList();
+        return new TableSchema(table.id(), table.version(), columns, key, table.logsWholeOldRow(), table.attributes());
     }
 }

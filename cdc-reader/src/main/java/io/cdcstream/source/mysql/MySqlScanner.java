@@ -1,5 +1,8 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.change.SourceColumn;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.KeyRange;
@@ -17,15 +20,21 @@ import java.util.Set;
 
 /** Reads key ranges with server-prepared statements, streamed so that a split can be cut off at its byte limit. */
 final class MySqlScanner implements TableScanner {
+    private static final int OUT_OF_RANGE = 1690;
     private static final Set<Integer> SCHEMA_ERRORS =
             Set.of(MySqlErrors.NO_SUCH_TABLE, MySqlErrors.NO_SUCH_COLUMN, MySqlErrors.TABLE_DEFINITION_CHANGED);
 
     private final Connections connections;
     private final String table;
+    private final String sizeGuard;
+    private final long rowLimit;
     private final KeyBounds key;
     private final SnapshotColumn[] columns;
 
-    MySqlScanner(MySqlServer server, TableSchema schema) {
+    /** @param rowLimit in bytes, for the large values of one row together */
+    MySqlScanner(MySqlServer server, TableSchema schema, long rowLimit) {
+        sizeGuard = sizeGuard(schema, rowLimit);
+        this.rowLimit = rowLimit;
         connections = server.connections();
         table = MySqlServer.quote(schema.id());
         key = new KeyBounds(schema);
@@ -54,7 +63,7 @@ final class MySqlScanner implements TableScanner {
             try {
                 // Closing a streamed statement reads its remaining rows, so it is closed only when there are none.
                 PreparedStatement statement =
-                        connection.prepareStatement("SELECT " + selectList + " FROM " + table + where.sql());
+                        connection.prepareStatement("SELECT " + selectList + sizeGuard + " FROM " + table + where.sql());
                 statement.setFetchSize(Integer.MIN_VALUE);
                 for (int i = 0; i < where.parameters().size(); i++) {
                     statement.setObject(i + 1, where.parameters().get(i));
@@ -66,6 +75,13 @@ final class MySqlScanner implements TableScanner {
                 Connections.abort(connection);
                 return Outcome.TOO_LARGE;
             } catch (SQLException e) {
+                if (e.getErrorCode() == OUT_OF_RANGE && !sizeGuard.isEmpty()) {
+                    throw new CdcException(
+                            ErrorCode.UNSUPPORTED_CHANGE,
+                            "A row of %s is larger than %d MB, an eighth of the Java heap.".formatted(table, rowLimit >> 20),
+                            "Restart the server with a larger -Xmx, then resume the job.",
+                            e);
+                }
                 if (!SCHEMA_ERRORS.contains(e.getErrorCode())) {
                     throw e;
                 }
@@ -78,6 +94,23 @@ final class MySqlScanner implements TableScanner {
     @Override
     public void close() {
         // Each call borrows its own connection.
+    }
+
+    /** The driver holds a row of any size whole. This last item of the select list overflows before one is sent. */
+    private static String sizeGuard(TableSchema schema, long rowLimit) {
+        String sizes = schema.columns().stream()
+                .filter(MySqlScanner::canBeLarge)
+                .map(column -> " + COALESCE(%s(%s), 0)"
+                        .formatted(
+                                column.sourceType().equals("json") ? "JSON_STORAGE_SIZE" : "LENGTH",
+                                MySqlServer.quote(column.name())))
+                .collect(joining());
+        return sizes.isEmpty() ? "" : ", " + Long.toUnsignedString(-1 - rowLimit) + sizes;
+    }
+
+    private static boolean canBeLarge(SourceColumn column) {
+        return column.sourceType().matches("(medium|long)(text|blob)|json")
+                || ColumnType.of(column).kind() == ColumnType.Kind.SPATIAL;
     }
 
     private boolean readAll(ResultSet rows, Rows into, long byteLimit) throws SQLException {

@@ -110,7 +110,7 @@ final class MySqlServer implements AutoCloseable {
                 .query("""
                         SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'binlog_row_image',
                           'innodb_native_foreign_keys', 'log_slave_updates', 'log_replica_updates',
-                          'gtid_mode', 'server_id', 'version')
+                          'gtid_mode', 'server_id', 'version', 'binlog_group_commit_sync_delay')
                         """, row -> Map.entry(row.getString(1), row.getString(2)))
                 .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
         return variables;

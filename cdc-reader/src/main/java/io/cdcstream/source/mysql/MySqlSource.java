@@ -134,7 +134,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public TableScanner scanner(TableSchema table) {
-        return new MySqlScanner(server, table);
+        return new MySqlScanner(server, table, BinlogEvent.MAX_BYTES);
     }
 
     @Override

@@ -28,7 +28,6 @@ final class RowDecoder {
     private final TableSchema schema;
     private final List<TableMap.Storage> storage;
     private final LoggedColumn[] decoders;
-    private final BitSet key = new BitSet();
     private final BitSet json = new BitSet();
 
     /** @param layout a table map from its columns on */
@@ -37,7 +36,6 @@ final class RowDecoder {
         this.storage = TableMap.readStorage(layout, schema);
         this.decoders = new LoggedColumn[storage.size()];
         Arrays.setAll(decoders, i -> LoggedColumn.of(schema.columns().get(i), storage.get(i), charsets, zone));
-        schema.key().forEach(key::set);
         for (int i = 0; i < decoders.length; i++) {
             json.set(i, ColumnType.of(schema.columns().get(i)).kind() == ColumnType.Kind.JSON);
         }
@@ -47,16 +45,20 @@ final class RowDecoder {
         return schema.id();
     }
 
-    /** False under {@code binlog_row_image=MINIMAL} or {@code NOBLOB}, where images have absent values. */
-    boolean hasAllColumns(BinlogEvent event) {
+    RowsEvent open(BinlogEvent event) {
+        event.requireWhole(schema.id());
         RowsEvent rows = RowsEvent.of(event, decoders.length);
-        return (!rows.operation().hasOldImage() || rows.oldColumns().cardinality() == decoders.length)
-                && (!rows.operation().hasNewImage() || rows.newColumns().cardinality() == decoders.length);
+        BitSet identifying = rows.operation().hasOldImage() ? rows.oldColumns() : rows.newColumns();
+        if (!rows.hasAllColumns() && (identifying.isEmpty() || !schema.key().stream().allMatch(identifying::get))) {
+            throw Stops.loggedWrongly(
+                    "A change of %s was logged without its key.".formatted(schema.id()), "binlog_row_image=FULL");
+        }
+        return rows;
     }
 
     /** Gives each change as the only row of a {@link TableChanges} of its own. */
-    void decodeEach(BinlogEvent event, long consumedRows, Handler handler) throws InterruptedException {
-        decode(event, consumedRows, new Receiver() {
+    void decodeEach(RowsEvent rows, long consumedRows, Handler handler) throws InterruptedException {
+        decode(rows, consumedRows, new Receiver() {
             @Override
             public TableChanges next() {
                 return new TableChanges(schema);
@@ -70,19 +72,16 @@ final class RowDecoder {
     }
 
     /** Gives the event's rows to the receiver, apart from the first {@code consumedRows}. */
-    void decode(BinlogEvent event, long consumedRows, Receiver receiver) throws InterruptedException {
-        event.requireWhole(schema.id());
-        RowsEvent rows = RowsEvent.of(event, decoders.length);
+    void decode(RowsEvent rows, long consumedRows, Receiver receiver) throws InterruptedException {
         Operation operation = rows.operation();
-        requireKey(operation.hasOldImage() ? rows.oldColumns() : rows.newColumns());
+        boolean buildsOnOld = operation == Operation.UPDATE && (rows.partialJson() || !rows.hasAllColumns());
         ByteReader body = rows.images();
         for (long row = 0; body.remaining() > 0; row++) {
             TableChanges changes = row < consumedRows ? new TableChanges(schema) : receiver.next();
             if (operation.hasOldImage()) {
                 readImage(body, rows.oldColumns(), changes.oldRows());
             }
-            if (operation == Operation.UPDATE
-                    && (rows.partialJson() || rows.newColumns().cardinality() < decoders.length)) {
+            if (buildsOnOld) {
                 readUpdate(body, rows, changes.oldRows(), changes.newRows());
             } else if (operation.hasNewImage()) {
                 readImage(body, rows.newColumns(), changes.newRows());
@@ -90,13 +89,6 @@ final class RowDecoder {
             if (row >= consumedRows) {
                 receiver.change(changes, operation);
             }
-        }
-    }
-
-    private void requireKey(BitSet logged) {
-        if (logged.isEmpty() || key.stream().anyMatch(column -> !logged.get(column))) {
-            throw Stops.loggedWrongly(
-                    "A change of %s was logged without its key.".formatted(schema.id()), "binlog_row_image=FULL");
         }
     }
 

@@ -8,13 +8,14 @@ import java.util.BitSet;
  *
  * @param oldColumns those that its old images have
  * @param newColumns those that its new images have
+ * @param hasAllColumns false under {@code binlog_row_image=MINIMAL} or {@code NOBLOB}
  * @param partialJson whether a new image may have JSON values as changes to the old ones
  */
 record RowsEvent(
         Operation operation,
         BitSet oldColumns,
         BitSet newColumns,
-        boolean partialJson,
+        boolean hasAllColumns, boolean partialJson,
         boolean compressed,
         ByteReader rest) {
     // Each is followed by its update and its delete.
@@ -23,6 +24,7 @@ record RowsEvent(
     private static final int COMPRESSED_WRITE_V1 = 166;
     private static final int COMPRESSED_WRITE = 169;
 
+    private static final int[] FAMILIES = {WRITE, WRITE_V1, COMPRESSED_WRITE_V1, COMPRESSED_WRITE};
     private static final int PARTIAL_UPDATE = 39;
     private static final Operation[] OPERATIONS = {Operation.INSERT, Operation.UPDATE, Operation.DELETE};
 
@@ -43,8 +45,9 @@ record RowsEvent(
         }
         BitSet oldColumns = operation.hasOldImage() ? bitmap(body, columns) : new BitSet();
         BitSet newColumns = operation.hasNewImage() ? bitmap(body, columns) : new BitSet();
-        return new RowsEvent(
-                operation, oldColumns, newColumns, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
+        boolean all = (!operation.hasOldImage() || oldColumns.cardinality() == columns)
+                && (!operation.hasNewImage() || newColumns.cardinality() == columns);
+        return new RowsEvent(operation, oldColumns, newColumns, all, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
     }
 
     /** The images, one after another. */
@@ -57,7 +60,7 @@ record RowsEvent(
     }
 
     private static int family(int type) {
-        for (int write : new int[] {WRITE, WRITE_V1, COMPRESSED_WRITE_V1, COMPRESSED_WRITE}) {
+        for (int write : FAMILIES) {
             if (type >= write && type < write + OPERATIONS.length) {
                 return write;
             }

@@ -39,11 +39,10 @@ final class StartFinder {
     Checkpoint find(ReadRequest request) {
         while (true) {
             List<TableSchema> schemas = describe(request);
-            Position position = position(request.offset(), schemas);
+            Checkpoint first = first(request, schemas);
             // DDL in between would leave it open whether the schemas are from before or after the position.
             if (schemas.equals(describe(request))) {
-                return Checkpoint.first(
-                        server.identity(), position, schemas, request.offset().copiesTables());
+                return first;
             }
         }
     }
@@ -56,21 +55,39 @@ final class StartFinder {
         return request.tables().stream().map(catalog::describe).toList();
     }
 
-    private @Nullable Position position(StartOffset offset, List<TableSchema> schemas) {
+    private Checkpoint first(ReadRequest request, List<TableSchema> schemas) {
+        StartOffset offset = request.offset();
+        BinlogPoint past;
+        long consumed = 0;
         if (offset instanceof StartOffset.At given) {
             Map<String, String> fields = given.position().boundary();
-            BinlogPoint point = TimeOffset.isMeant(fields)
+            past = TimeOffset.isMeant(fields)
                     ? new TimeOffset(server, binlogs).find(fields)
                     : checked(BinlogPoint.parse(fields), schemas);
-            return new Position(
-                    lookAhead(point, new LookAhead(schemas, false)).fields(),
-                    given.position().consumed());
+            consumed = given.position().consumed();
+        } else if (offset == StartOffset.Keyword.EARLIEST) {
+            past = new BinlogPoint(server.logFiles().get(0).name(), BinlogPoint.FIRST_OFFSET, null);
+        } else {
+            Position position = offset.readsLog() ? new Position(now().fields(), 0) : null;
+            return Checkpoint.first(server.identity(), position, schemas, offset.copiesTables());
         }
-        if (offset == StartOffset.Keyword.EARLIEST) {
-            BinlogPoint first = new BinlogPoint(server.logFiles().get(0).name(), BinlogPoint.FIRST_OFFSET, null);
-            return new Position(lookAhead(first, new LookAhead(schemas, true)).fields(), 0);
+        LookAhead.Start start =
+                lookAhead(past, new LookAhead(catalog, schemas, offset == StartOffset.Keyword.EARLIEST));
+        BinlogPoint point = request.adHoc() ? start.point() : withGtids(start.point());
+        return Checkpoint.first(server.identity(), new Position(point.fields(), consumed), start.schemas(), false);
+    }
+
+    /** So that a job which starts at a file and offset can fail over too. */
+    private BinlogPoint withGtids(BinlogPoint point) {
+        if (point.gtids() != null || !server.usesGtids()) {
+            return point;
         }
-        return offset.readsLog() ? new Position(now().fields(), 0) : null;
+        BinlogWalker walker = new BinlogWalker(
+                new BinlogPoint(point.file(), BinlogPoint.FIRST_OFFSET, null), server.gtids("gtid_purged"));
+        binlogs.scan(walker, BinlogWalker.Listener.DEAF, () -> walker.boundary().reaches(point));
+        return point.reaches(walker.boundary())
+                ? point.withGtids(walker.boundary().gtids())
+                : point;
     }
 
     /** With GTIDs the set alone is the start: it may trail the file offset, and everything in it is visible. */
@@ -124,7 +141,7 @@ final class StartFinder {
         }
     }
 
-    private BinlogPoint lookAhead(BinlogPoint from, LookAhead lookAhead) {
+    private LookAhead.Start lookAhead(BinlogPoint from, LookAhead lookAhead) {
         try {
             return lookAhead.safeStart(binlogs, from.on(server.identity()));
         } catch (CdcException e) {

@@ -82,7 +82,7 @@ final class StatementFollower {
         if (!indirectWrites.seesAll()) {
             String warning = ("A session with binlog_format=STATEMENT wrote to another table, which may have changed %s"
                             + " through a trigger, view or function that the account cannot see. VERIFY JOB tells whether"
-                            + " it did. Use binlog_format=ROW, or grant SELECT, SHOW VIEW, TRIGGER ON *.*.")
+                            + " it did, and RESYNC JOB ends this warning. Use binlog_format=ROW, or grant SELECT, SHOW VIEW, TRIGGER ON *.*.")
                     .formatted(table.id());
             delivery.changeSchema(delivery.tables().schema(table.id()).withWarning("statement", warning), "");
         }

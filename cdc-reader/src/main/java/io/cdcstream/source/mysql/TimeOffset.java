@@ -79,7 +79,7 @@ final class TimeOffset {
             public void boundary(BinlogPoint point) {
                 Instant committed = walker.group().commitTime();
                 // Servers other than MySQL 8 log whole seconds.
-                found.set(!committed.isBefore(committed.getNano() == 0 ? time.truncatedTo(ChronoUnit.SECONDS) : time));
+                found.set(!committed.isBefore(time) || committed.equals(time.truncatedTo(ChronoUnit.SECONDS)));
                 if (!found.get()) {
                     before.set(point);
                 }

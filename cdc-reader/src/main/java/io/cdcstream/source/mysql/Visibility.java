@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import java.util.List;
+import java.util.Map;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -16,6 +18,26 @@ final class Visibility {
             WHERE trx_rows_modified > 0 AND (trx_query IS NOT NULL OR trx_state = 'COMMITTING')
             """;
 
+    /** So many groups of commits can be in the binlog and on their way to the tables at once. */
+    private static final int COMMIT_STAGES = 3;
+
+    private record SemiSync(long waiting, long ended) {
+        static SemiSync of(MySqlServer server) {
+            List<Map.Entry<String, String>> status = server.connections()
+                    .query(
+                            "SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%'",
+                            row -> Map.entry(row.getString(1), row.getString(2)));
+            return new SemiSync(sum(status, "_wait_sessions"), sum(status, "_yes_tx") + sum(status, "_no_tx"));
+        }
+
+        private static long sum(List<Map.Entry<String, String>> status, String suffix) {
+            return status.stream()
+                    .filter(variable -> variable.getKey().endsWith(suffix))
+                    .mapToLong(variable -> Long.parseLong(variable.getValue()))
+                    .sum();
+        }
+    }
+
     private Visibility() {}
 
     /** Gives all that is visible then, which includes the set. */
@@ -31,9 +53,22 @@ final class Visibility {
 
     /** Without GTIDs: outwaits all who may be committing now. */
     static void awaitCommitting(MySqlServer server) throws InterruptedException {
-        Thread.sleep(POLL.toMillis());
+        long groupingMicros = Long.parseLong(server.variables().getOrDefault("binlog_group_commit_sync_delay", "0"));
+        Thread.sleep(POLL.toMillis() + 2 * groupingMicros / 1000);
+        awaitAcknowledged(server);
         for (Set<String> writers = committing(server); !writers.isEmpty(); writers.retainAll(committing(server))) {
             Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    /** A semi-synchronous commit waits in the binlog for a replica, which any account can see. */
+    private static void awaitAcknowledged(MySqlServer server) throws InterruptedException {
+        SemiSync before = SemiSync.of(server);
+        for (int groups = 0; before.waiting() > 0 && groups < COMMIT_STAGES; ) {
+            Thread.sleep(POLL.toMillis());
+            SemiSync now = SemiSync.of(server);
+            groups += now.ended() == before.ended() ? 0 : 1;
+            before = now;
         }
     }
 

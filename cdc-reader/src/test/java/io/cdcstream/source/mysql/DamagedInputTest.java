@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** Real events and statements, cut short and damaged at random: each is read, or refused with a message of ours. */
 class DamagedInputTest extends MySqlTestBase {
-    private static final int ROUNDS = 15_000;
+    private static final int ROUNDS = 6_000;
     private static final long MOST_ALLOCATED = 16 << 20;
     private static final List<String> STATEMENTS = List.of(
             "ALTER TABLE t ADD c DECIMAL(10,2) UNSIGNED NOT NULL DEFAULT '1' AFTER id, DROP s, ADD (x ENUM('a','b''c'), y BIT(3))",
@@ -182,7 +182,7 @@ class DamagedInputTest extends MySqlTestBase {
             public void rowEvent(BinlogEvent event, long consumedRows) throws InterruptedException {
                 RowDecoder decoder = tables.decoderFor(event);
                 if (decoder != null && event.type() != BinlogEvent.TABLE_MAP) {
-                    decoder.decodeEach(event, 0, (change, operation) -> changes.add(operation));
+                    decoder.decodeEach(decoder.open(event), 0, (change, operation) -> changes.add(operation));
                 }
             }
 

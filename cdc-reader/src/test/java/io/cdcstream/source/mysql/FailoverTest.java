@@ -1,5 +1,10 @@
 package io.cdcstream.source.mysql;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcstream.error.ErrorCode;
@@ -88,11 +93,9 @@ class FailoverTest extends MySqlTestBase {
     @Test
     void aJobThatBeganAtAFileLearnsItsGtidsAndFailsOver() {
         try (TestReader reader = read(StartOffset.Keyword.EARLIEST)) {
-            database.execute("FLUSH LOCAL BINARY LOGS", "INSERT INTO t VALUES (3, 3)");
-            assertThat(reader.catchUp()).hasSize(3);
             failOver(reader);
-            onReplica("INSERT INTO t VALUES (4, 4)");
-            assertThat(reader.catchUp()).containsExactly("c 4|4");
+            onReplica("INSERT INTO t VALUES (3, 3)");
+            assertThat(reader.catchUp()).containsExactly("c 1|1", "c 2|2", "c 3|3");
         }
     }
 
@@ -318,6 +321,26 @@ class FailoverTest extends MySqlTestBase {
                     "SET GLOBAL gtid_mode = ON",
                     "INSERT INTO t VALUES (5, 5)");
             assertStops(reader, ErrorCode.POSITION_LOST, "anonymous transaction");
+        }
+    }
+
+    @Test
+    void aDamagedFileStopsAheadOfTheDamage() throws IOException {
+        Admin.promote(replica);
+        Path data = Path.of(primary.queryValue("SELECT @@datadir"));
+        assumeTrue(Files.isDirectory(data), "The server's files are out of reach");
+        try (TestReader reader = follow()) {
+            database.execute("INSERT INTO t VALUES (3, 3)", "INSERT INTO t VALUES (4, 0x41424344)");
+            List<List<String>> files = primary.query("SHOW BINARY LOGS");
+            try (RandomAccessFile file = new RandomAccessFile(
+                    data.resolve(files.get(files.size() - 1).get(0)).toFile(), "rw")) {
+                byte[] bytes = new byte[(int) file.length()];
+                file.readFully(bytes);
+                file.seek(new String(bytes, StandardCharsets.ISO_8859_1).lastIndexOf("DCBA"));
+                file.write(0);
+            }
+            assertStops(reader, ErrorCode.UNSUPPORTED_CHANGE, "is damaged");
+            assertThat(reader.allLines()).containsExactly("c 3|3");
         }
     }
 

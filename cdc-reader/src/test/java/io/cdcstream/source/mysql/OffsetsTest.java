@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcstream.change.Position;
@@ -71,11 +73,26 @@ class OffsetsTest extends MySqlTestBase {
     }
 
     @Test
-    void anOffsetBeforeAChangeOfColumnsIsRefused() {
+    void rowsFromBeforeAnAddedColumnAreReadWithoutIt() {
         Map<String, String> before = logEnd();
-        database.execute("INSERT INTO t VALUES (2)", "ALTER TABLE t ADD c INT FIRST");
+        database.execute(
+                "INSERT INTO t VALUES (2)",
+                "ALTER TABLE t ADD c INT FIRST, ADD INDEX (c)",
+                "INSERT INTO t VALUES (30, 3)",
+                "ALTER TABLE t ADD D INT AFTER c",
+                "INSERT INTO t VALUES (40, 400, 4)");
 
-        assertThat(problems(before)).contains("cannot be known", "ADD c INT FIRST", "\"pos\":\"" + logEnd().get("pos"));
+        assertThat(readFrom(at(before)))
+                .containsExactly("c 2", "columns c int, id int", "c 30|3", "columns c int, D int, id int", "c 40|400|4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MODIFY c INT FIRST", "ADD d INT, DROP c", "CHANGE c d INT", "ADD d TEXT, CHARSET latin1"})
+    void anOffsetBeforeAnyOtherChangeOfColumnsIsRefused(String clauses) {
+        Map<String, String> before = logEnd();
+        database.execute("INSERT INTO t VALUES (2)", "ALTER TABLE t ADD c INT", "ALTER TABLE t " + clauses);
+
+        assertThat(problems(before)).contains("cannot be known", clauses, "\"pos\":\"" + logEnd().get("pos"));
     }
 
     @Test

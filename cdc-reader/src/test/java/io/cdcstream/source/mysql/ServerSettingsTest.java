@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import java.util.concurrent.CompletableFuture;
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -142,6 +144,28 @@ class ServerSettingsTest extends MySqlTestBase {
             String file = reader.checkpoint().position().boundary().get("file");
             assertThat(own.query("SHOW BINLOG EVENTS IN '" + file + "'").toString())
                     .contains("Query_compressed", "Update_rows_compressed", "ROLLBACK ALTER");
+        }
+    }
+
+    /** Nothing else would bring the row: it is before the job's start in the log, and too late for an early split. */
+    @Test
+    void aCopyWaitsForACommitThatIsLoggedAndNotYetVisible() {
+        server.assume(Feature.MYSQL_8);
+        SourceConfig withoutProcess = leastGranted();
+        own.execute(
+                "INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'",
+                "SET GLOBAL rpl_semi_sync_source_timeout = 2000, GLOBAL rpl_semi_sync_source_enabled = ON");
+        try {
+            CompletableFuture<Void> commit =
+                    CompletableFuture.runAsync(() -> database.execute("INSERT INTO t VALUES (1, 'late')"));
+            await().atMost(Admin.DEADLINE).until(() -> commit.isDone()
+                    || own.query("SHOW STATUS LIKE 'Rpl_semi_sync_source_wait_sessions'").get(0).contains("1"));
+            try (TestReader reader = readInSmallSteps(withoutProcess, StartOffset.Keyword.INITIAL, 100)) {
+                assertThat(reader.catchUp()).containsExactly("r 1|late");
+            }
+            commit.join();
+        } finally {
+            own.execute("SET GLOBAL rpl_semi_sync_source_enabled = OFF");
         }
     }
 

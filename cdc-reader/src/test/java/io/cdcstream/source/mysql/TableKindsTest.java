@@ -1,5 +1,8 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.source.TableScanner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -187,6 +190,22 @@ class TableKindsTest extends MySqlTestBase {
                     "INSERT INTO t (id, s) VALUES (2, 'é')");
             assertStops(reader, ErrorCode.UNSUPPORTED_CHANGE, "column s is in latin1, not utf8mb4");
             assertThat(reader.allLines()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aRowPastTheLimitIsRefusedBeforeItIsSent() {
+        database.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, a LONGTEXT, b MEDIUMBLOB, j JSON)",
+                "INSERT INTO t VALUES (1, REPEAT('x', 1 << 20), NULL, NULL)");
+        try (MySqlServer source = new MySqlServer(SourceConfigs.mysql(server).endpoint())) {
+            TableSchema schema = new MySqlCatalog(source).describe(table());
+            MySqlScanner scanner = new MySqlScanner(source, schema, 1 << 20);
+            KeyRange all = new KeyRange(List.of(), List.of());
+            assertThat(scanner.read(all, schema.newRows(), 1)).isEqualTo(TableScanner.Outcome.COMPLETE);
+
+            database.execute("UPDATE t SET j = '1'");
+            assertThatThrownBy(() -> scanner.read(all, schema.newRows(), 1)).hasMessageContainingAll("`t`", "1 MB", "-Xmx");
         }
     }
 

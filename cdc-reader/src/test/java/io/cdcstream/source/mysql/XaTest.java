@@ -132,7 +132,7 @@ class XaTest extends MySqlTestBase {
         try (Source source = Sources.open(SourceConfigs.mysql(server))) {
             StartOffset offset = new StartOffset.At(new Position(source.logEnd().fields(), 0));
             end("COMMIT 'x'");
-            database.execute("ALTER TABLE t ADD c INT FIRST");
+            database.execute("ALTER TABLE t MODIFY v INT FIRST");
 
             assertThat(source.check(new ReadRequest(List.of(table()), offset, false))
                             .problems())
