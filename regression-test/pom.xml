@@ -23,6 +23,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>debezium-peer</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

@@ -1,5 +1,8 @@
 package io.cdcstream.tvf;
 
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.error.CdcException;
+import java.util.regex.Pattern;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -17,6 +20,9 @@ public final class Offsets {
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
+    /** A Java map as it prints itself. */
+    private static final Pattern LOGGED_BY_FLINK = Pattern.compile("\\{\\w+=[^{}]*}");
+
     private Offsets() {}
 
     /** An offset that resumes at the position. */
@@ -24,27 +30,61 @@ public final class Offsets {
         return JSON.valueToTree(position.toFields()).toString();
     }
 
-    /** Empty if it is neither a keyword nor a JSON object of texts and whole numbers. */
+    /** Empty if it is not a keyword, a flat JSON object, or an offset as Flink CDC's log shows it. */
     public static Optional<StartOffset> parse(String text) {
         for (StartOffset.Keyword keyword : StartOffset.Keyword.values()) {
             if (keyword.name().equalsIgnoreCase(text)) {
                 return Optional.of(keyword);
             }
         }
+        return (LOGGED_BY_FLINK.matcher(text).matches() ? Optional.of(flinkFields(text)) : jsonFields(text))
+                .map(fields -> {
+                    // jobs() shows this field, and what it shows must work as an offset.
+                    fields.remove("splitId");
+                    requireSnapshotDone(fields);
+                    return new StartOffset.At(Position.fromFields(fields));
+                });
+    }
+
+    private static Optional<Map<String, String>> jsonFields(String text) {
         JsonNode json;
         try {
             json = JSON.readTree(text);
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }
-        if (!json.isObject() || !json.valueStream().allMatch(value -> value.isTextual() || value.isIntegralNumber())) {
+        if (!json.isObject()
+                || json.valueStream().anyMatch(value -> value.isContainerNode() || value.isFloatingPointNumber())) {
             return Optional.empty();
         }
         Map<String, String> fields = new LinkedHashMap<>();
-        json.properties()
+        json.properties().stream()
+                .filter(field -> !field.getValue().isNull())
                 .forEach(field -> fields.put(field.getKey(), field.getValue().asText()));
-        // jobs() shows this field, and what it shows must work as an offset.
-        fields.remove("splitId");
-        return Optional.of(new StartOffset.At(Position.fromFields(fields)));
+        return Optional.of(fields);
+    }
+
+    private static Map<String, String> flinkFields(String text) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        for (String field : text.substring(1, text.length() - 1).split(", (?=\\w+=)", -1)) {
+            String[] parts = field.split("=", 2);
+            if (!parts[1].equals("null")) {
+                fields.put(parts[0], parts[1]);
+            }
+        }
+        return fields;
+    }
+
+    /** Debezium also stores an offset while it copies, and the rows that it had yet to copy are in no log. */
+    private static void requireSnapshotDone(Map<String, String> fields) {
+        boolean copying = !fields.getOrDefault("snapshot", "false").matches("(?i)false|last")
+                && !"true".equals(fields.get("snapshot_completed"))
+                && !"true".equals(fields.get("last_snapshot_record"));
+        if (copying || fields.containsKey("incremental_snapshot_collections")) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "Incorrect offset: Debezium stored it before its snapshot was done, so the target may lack rows.",
+                    "Let that snapshot end first, or use \"initial\".");
+        }
     }
 }

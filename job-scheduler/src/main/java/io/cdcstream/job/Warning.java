@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.error.Problem;
 import io.cdcstream.job.target.Rejects;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,8 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
     enum Kind {
         /** The job or its source is set up so that they can drift apart at any time. The subject is the message. */
         STANDING,
+        /** Something happened at the source that may have cost changes. The subject is the message. */
+        DOUBT,
         /** Values of the subject column became NULL. Only a pass that meets no such value disproves this. */
         UNREPRESENTABLE,
         /** Values of the subject key column also stand for others. Only a pass that meets none disproves this. */
@@ -47,8 +50,9 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         }
     }
 
+    /** A warning of a check or of the log stands, unless it leaves the last word to a pass. */
     static Warning standing(String message) {
-        return new Warning(Kind.STANDING, "", message, 0, List.of(), 0);
+        return new Warning(message.endsWith(Problem.VERIFY) ? Kind.DOUBT : Kind.STANDING, "", message, 0, List.of(), 0);
     }
 
     static Warning decided(String message) {
@@ -97,7 +101,7 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
 
     String message() {
         return switch (kind) {
-            case STANDING, FOUND_DIFFERENT, FOUND_EXTRA, DECIDED -> subject;
+            case STANDING, DOUBT, FOUND_DIFFERENT, FOUND_EXTRA, DECIDED -> subject;
             case RESYNCING -> "RESYNC JOB is copying %s again, and the target may differ until that ends.".formatted(table);
             case UNREPRESENTABLE ->
                 "%d unrepresentable %s of column %s became NULL (zero dates, NaN, infinities, or text that is not Unicode). Correct them at the source."

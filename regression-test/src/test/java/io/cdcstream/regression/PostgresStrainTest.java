@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Timeout;
 @Tag("long")
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class PostgresStrainTest {
-    private static final int ROWS = Integer.getInteger("rows", 3_000_000);
+    private static final int ROWS = Integer.getInteger("rows", 1_000_000);
     private static final String CREATE = "CREATE TABLE t (id INT, v STRING) UNIQUE KEY (id) DISTRIBUTED BY HASH (id) BUCKETS 1";
     private static final String WAIT = "WAIT JOB j TIMEOUT 1500";
 
@@ -35,8 +35,8 @@ class PostgresStrainTest {
                 ServerProcess server = new ServerProcess(Build.launcher(Build.classPath(Build.CHECKOUT), "-Xmx64m"))) {
             TestDatabase source = postgres.newDatabase();
             source.execute(
-                    "CREATE TABLE t (id int PRIMARY KEY, v text); ALTER TABLE t REPLICA IDENTITY FULL",
-                    "INSERT INTO t SELECT g, repeat(md5(g::text), 6) FROM generate_series(1, %d) g".formatted(ROWS));
+                    "CREATE TABLE t (id int PRIMARY KEY, v text, unused text); ALTER TABLE t REPLICA IDENTITY FULL",
+                    "INSERT INTO t SELECT g, '', repeat(md5(g::text), 12) FROM generate_series(1, %d) g".formatted(ROWS));
             doris.execute("CREATE DATABASE db1");
             SqlEndpoint target = server.inFrontOf(doris).start().in("db1");
             // The job sets wal_sender_timeout to its socketTimeout. The target has only a sample, to keep it small.
@@ -47,7 +47,7 @@ class PostgresStrainTest {
                     WAIT);
             String sender = source.queryValue("SELECT pid FROM pg_stat_replication");
 
-            Hold slow = doris.holdAt(Step.BEFORE_COMMIT, "t");
+            Hold slow = doris.holdAt(Step.BEFORE_COMMIT, "db1.t");
             source.execute("DELETE FROM t WHERE id <> " + ROWS / 2);
             until(slow::hasArrived);
             String held = source.queryValue("SELECT now()");
@@ -115,7 +115,7 @@ class PostgresStrainTest {
     }
 
     private static String job(TestDatabase source, String url, String offset) {
-        return "CREATE JOB j ON STREAMING DO INSERT INTO t (id, v, __DORIS_DELETE_SIGN__) SELECT * FROM "
+        return "CREATE JOB j ON STREAMING DO INSERT INTO t (id, v, __DORIS_DELETE_SIGN__) SELECT id, v, __DORIS_DELETE_SIGN__ FROM "
                 + SourceParameters.call(
                         source, "jdbc_url", url, "table", "t", "offset", offset, "include_delete_sign", "true");
     }

@@ -229,7 +229,7 @@ final class LogObjectChecks {
                             ("Publication %s was altered, or got %s, so recently that it may have been after the offset."
                                             + " Changes between the two would be missing.")
                                     .formatted(publicationName, table.id()),
-                            "VERIFY JOB tells whether they are."));
+                            Problem.VERIFY));
         }
     }
 

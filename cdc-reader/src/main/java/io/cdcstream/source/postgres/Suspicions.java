@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.error.Problem;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.change.TableSchema;
@@ -79,10 +80,10 @@ final class Suspicions {
         });
         if (now.keyConstraint() != before.keyConstraint() && !keyRetyped) {
             warn(
-                    "key",
-                    ("The primary key of %s was made anew. If rows shared a key meanwhile, or its order changed during the"
-                                    + " copy, the target may differ. VERIFY JOB tells whether it does.")
-                            .formatted(table.id()));
+                    "key " + now.keyConstraint(),
+                    ("The primary key of %s was made anew (OID %d), which does harm if rows shared a key meanwhile, or if"
+                                    + " its order changed during the copy. %s")
+                            .formatted(table.id(), now.keyConstraint(), Problem.VERIFY));
         }
         if (before.heir() == null && now.heir() != null) {
             warn(
