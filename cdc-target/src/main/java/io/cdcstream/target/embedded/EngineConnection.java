@@ -184,6 +184,9 @@ final class EngineConnection implements AutoCloseable {
             statement.execute("COMMIT");
         } catch (SQLException e) {
             CdcException failure = translate(e);
+            if (EngineErrors.cameAfterCommit(e)) {
+                return;
+            }
             throw lost || EngineErrors.breaksEngine(e)
                     ? new CdcException(
                             failure.code(), failure.getMessage(), "The last write may have been stored all the same.", e)

@@ -35,10 +35,14 @@ final class EngineErrors {
                 "Run the statement again; a job does so by itself.");
     }
 
-    /** Whether DuckDB now refuses all work, or has committed what it reports as failed. */
+    /** Whether DuckDB now refuses all work. */
     static boolean breaksEngine(SQLException failure) {
-        String message = String.valueOf(failure.getMessage());
-        return kindOf(message).equals("FATAL") || message.contains("the autocheckpoint failed");
+        return kindOf(String.valueOf(failure.getMessage())).equals("FATAL") || cameAfterCommit(failure);
+    }
+
+    /** Whether the transaction is durable, and only the checkpoint that followed it has failed. */
+    static boolean cameAfterCommit(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("COMMIT succeeded and is durable");
     }
 
     private static String kindOf(String message) {

@@ -41,6 +41,11 @@ class FullDiskTest {
 
             try (Connection lasting = target.connect()) {
                 disk.fill(server);
+                if (disk instanceof Disk.Tmpfs) {
+                    // It fits into the log's last page, so only the checkpoint after it fails.
+                    target.execute("DELETE FROM filler WHERE text LIKE '0123456000%'");
+                    assertThat(server.log()).contains("the autocheckpoint failed");
+                }
                 assertThatThrownBy(() -> target.execute("INSERT INTO filler VALUES (2, repeat('x', 9000))"))
                         .hasMessageFindingMatch("disk .* is full");
                 assertThatThrownBy(() -> target.execute(createJob("refused", source)))
@@ -55,7 +60,7 @@ class FullDiskTest {
                 disk.free(server);
                 target.execute("WAIT JOB j TIMEOUT 120");
                 String counts = "SELECT count(*), count(DISTINCT id), (SELECT count(*) FROM filler) FROM t";
-                List<List<String>> expected = List.of(List.of("10000", "10000", "1000"));
+                List<List<String>> expected = List.of(List.of("10000", "10000", disk instanceof Disk.Tmpfs ? "999" : "1000"));
                 assertThat(SqlEndpoint.rows(lasting.createStatement().executeQuery(counts)))
                         .isEqualTo(expected);
                 server.kill();
@@ -63,9 +68,6 @@ class FullDiskTest {
             }
             assertThat(source.query("SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))
                     .hasSize(1);
-            if (disk instanceof Disk.Tmpfs) {
-                assertThat(server.log()).contains("Opening the embedded tables again");
-            }
             server.kill();
         }
     }
