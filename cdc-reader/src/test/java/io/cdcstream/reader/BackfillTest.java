@@ -171,7 +171,8 @@ class BackfillTest {
                 reader.close();
             }
             default -> {
-                readUntil(() -> raced && interloper.splitIsHandedIn());
+                readUntil(() -> !checkpoint.copying() || (raced && interloper.splitIsHandedIn()));
+                assertThat(raced).as("the race has been run").isTrue();
                 // A split that did not wait for the log arrives now.
                 poll();
                 interloper.holdLog(false);

@@ -29,6 +29,10 @@ public final class FaultProxy implements AutoCloseable {
 
     private record Ambush(Harm harm, double shareThatPasses) {}
 
+    private record Fuse(Harm harm, long bytes) {
+        static final Fuse NONE = new Fuse(Harm.CUT, Long.MAX_VALUE);
+    }
+
     private record Brake(String text, Duration delay) {}
 
     private volatile SourceServer server;
@@ -38,7 +42,7 @@ public final class FaultProxy implements AutoCloseable {
     private final AtomicInteger harmed = new AtomicInteger();
     private volatile Duration latency = Duration.ZERO;
     private volatile Brake brake = new Brake("", Duration.ZERO);
-    private volatile boolean silencingNew;
+    private volatile Fuse fuse = Fuse.NONE;
 
     public FaultProxy(SourceServer server) throws IOException {
         this.server = server;
@@ -46,8 +50,12 @@ public final class FaultProxy implements AutoCloseable {
         inBackground(this::accept);
     }
 
+    public int port() {
+        return listener.getLocalPort();
+    }
+
     public String jdbcUrl(TestDatabase database) {
-        return server.engine().jdbcUrl(Ports.LOOPBACK, listener.getLocalPort(), database.name());
+        return server.engine().jdbcUrl(Ports.LOOPBACK, port(), database.name());
     }
 
     public int port() {
@@ -78,9 +86,9 @@ public final class FaultProxy implements AutoCloseable {
         ambush.set(new Ambush(harm, shareThatPasses));
     }
 
-    /** Until {@link #heal}, a new connection is accepted and then hears nothing. */
-    public void silenceNewConnections() {
-        silencingNew = true;
+    /** Befalls each connection that is made from now on, once the server has sent this many bytes on it. */
+    public void harmNewConnections(Harm harm, long afterBytes) {
+        fuse = new Fuse(harm, afterBytes);
     }
 
     /** How many connections have been cut or silenced so far. */
@@ -98,7 +106,7 @@ public final class FaultProxy implements AutoCloseable {
     /** Harms no more connections. Those that are silent stay so. */
     public void disarm() {
         ambush.set(null);
-        silencingNew = false;
+        fuse = Fuse.NONE;
     }
 
     /** Harms no more connections, and closes the silent ones. */
@@ -136,7 +144,9 @@ public final class FaultProxy implements AutoCloseable {
     private final class Link {
         final Socket client;
         final Socket upstream = new Socket();
+        final Fuse ownFuse = fuse;
         volatile boolean silent;
+        long answered;
 
         Link(Socket client) {
             this.client = client;
@@ -150,9 +160,6 @@ public final class FaultProxy implements AutoCloseable {
             } catch (IOException e) {
                 close();
                 return;
-            }
-            if (silencingNew) {
-                suffer(Harm.SILENCE);
             }
             inBackground(() -> pump(upstream, client, true));
             pump(client, upstream, false);
@@ -171,11 +178,10 @@ public final class FaultProxy implements AutoCloseable {
                     if (silent) {
                         continue;
                     }
-                    Ambush met = answers ? ambush.getAndSet(null) : null;
-                    to.getOutputStream()
-                            .write(buffer, 0, met == null ? length : (int) (length * met.shareThatPasses()));
-                    if (met != null) {
-                        suffer(met.harm());
+                    if (answers) {
+                        answer(buffer, length);
+                    } else {
+                        to.getOutputStream().write(buffer, 0, length);
                     }
                 }
             } catch (IOException | InterruptedException e) {
@@ -184,6 +190,16 @@ public final class FaultProxy implements AutoCloseable {
                 if (!silent) {
                     close();
                 }
+            }
+        }
+
+        private void answer(byte[] buffer, int length) throws IOException {
+            Ambush met = ambush.getAndSet(null);
+            int passing = (int) Math.min(met == null ? length : length * met.shareThatPasses(), ownFuse.bytes() - answered);
+            client.getOutputStream().write(buffer, 0, passing);
+            answered += passing;
+            if (passing < length) {
+                suffer(met == null ? ownFuse.harm() : met.harm());
             }
         }
 

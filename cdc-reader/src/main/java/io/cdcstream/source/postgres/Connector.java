@@ -197,7 +197,8 @@ final class Connector {
         } else if (hasState(failure, "28P01", "28000")) {
             cause = "Access denied for user '%s': %s".formatted(endpoint.user(), cause);
             fix = "Check user and password, and that pg_hba.conf admits this host with this ssl_mode.";
-        } else if (hasState(failure, "08004")) {
+        } else if (hasState(failure, "08004") && !(failure.getCause() instanceof IOException)) {
+            // The driver gives the same state to a connection that is lost during the SCRAM exchange.
             passing = false;
             fix = "Check the password, and that ssl_mode suits the server.";
         } else if (hasState(failure, "3D000")) {

@@ -15,6 +15,7 @@ import java.util.Random;
 /** Plays rounds, each with a new table and new jobs, and deals half of a round's faults during the copy. */
 public final class FaultRun {
     private static final int FAULTS_IN_A_ROUND = 16;
+    private static final int FAULTS_WORTH_A_WARM_UP = 100;
     /** Before each split's read, so that a copy lasts through its faults. */
     private static final Duration SPLIT_DELAY = Duration.ofMillis(400);
 
@@ -70,7 +71,12 @@ public final class FaultRun {
     private Score play(Path checkout) throws IOException, SQLException {
         long began = System.nanoTime();
         try {
-            rig.start();
+            boolean manyStarts = options.faults() >= FAULTS_WORTH_A_WARM_UP;
+            rig.start(manyStarts);
+            if (manyStarts) {
+                playRound(0, 0);
+                rig.restartWithSharedClasses();
+            }
             // At least two rounds, for both kinds of key.
             int roundSize = Math.min(FAULTS_IN_A_ROUND, (options.faults() + 1) / 2);
             for (int round = 1; score.faults() < options.faults(); round++) {

@@ -158,7 +158,7 @@ final class Jobs implements AutoCloseable {
             await().pollInSameThread()
                     .dontCatchUncaughtExceptions()
                     .pollDelay(Duration.ZERO)
-                    .pollInterval(Duration.ofMillis(80))
+                    .pollInterval(Duration.ofMillis(120))
                     .atMost(PATIENCE)
                     .until(() -> {
                         List<Status> now = status();

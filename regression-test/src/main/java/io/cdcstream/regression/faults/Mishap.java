@@ -2,8 +2,8 @@ package io.cdcstream.regression.faults;
 
 /** What the run does to its jobs. */
 enum Mishap {
-    KILL("kill -9 of the server", 4),
-    CUT("connection cut", 5),
+    KILL("kill -9 of the server", 3),
+    CUT("connection cut", 6),
     SILENCE("connection silent", 2),
     SOURCE_RESTART("source restarted", 1),
     PAUSE("paused and resumed", 3),

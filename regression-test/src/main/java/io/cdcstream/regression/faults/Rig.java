@@ -32,6 +32,10 @@ final class Rig implements AutoCloseable {
     final ServerProcess server;
     private final Path scratch = Files.createTempDirectory("cdc-stream-faults");
 
+    private final Path temporary = Files.createDirectory(scratch.resolve("tmp"));
+    /** A file of the JVM options that change between two starts. */
+    private final Path sharing = scratch.resolve("options");
+
     Rig(Path checkout, Options options) throws IOException {
         // Otherwise a crash takes commits from MySQL's tables that its binlog keeps.
         SourceServer database = options.source() == Engine.MYSQL
@@ -46,15 +50,29 @@ final class Rig implements AutoCloseable {
             classPath = options.sabotage().compile(checkout, classPath, scratch) + File.pathSeparator + classPath;
         }
         // The small heap makes batches small, so that large transactions are cut.
-        List<String> launcher = Build.launcher(classPath, "-Xmx96m", "-Djava.io.tmpdir=" + scratch);
+        List<String> launcher = Build.launcher(
+                QuickStart.inJars(classPath, scratch), "-Xmx96m", "-Djava.io.tmpdir=" + temporary, "@" + sharing);
         server = disk == null ? new ServerProcess(launcher) : disk.host(launcher);
         if (doris != null) {
             server.inFrontOf(doris);
         }
     }
 
-    void start() {
+    /** @param learning whether the JVM is to note the classes that it loads, until {@link #restartWithSharedClasses} */
+    void start(boolean learning) throws IOException {
+        Files.writeString(sharing, learning ? archiveOption("ArchiveClassesAtExit") : "");
         server.start().execute("CREATE DATABASE " + DATABASE);
+    }
+
+    /** Makes every later start cheaper. */
+    void restartWithSharedClasses() throws IOException {
+        server.stop();
+        Files.writeString(sharing, archiveOption("SharedArchiveFile"));
+        server.start();
+    }
+
+    private String archiveOption(String name) {
+        return "-Xlog:disable \"-XX:%s=%s\"".formatted(name, scratch.resolve("classes.jsa"));
     }
 
     List<Mishap> possibleFaults() {
@@ -76,8 +94,8 @@ final class Rig implements AutoCloseable {
 
     /** What the server has put into its temporary folder. */
     List<Path> temporaryFiles() {
-        try (Stream<Path> entries = Files.list(scratch)) {
-            return entries.filter(Files::isRegularFile).toList();
+        try (Stream<Path> entries = Files.list(temporary)) {
+            return entries.toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Two clients that write to one table: one all the time, and one when the run asks. */
 final class Workload implements AutoCloseable {
-    private static final long REST_MILLIS = 150;
+    private static final long REST_MILLIS = 200;
 
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Writer steady;
