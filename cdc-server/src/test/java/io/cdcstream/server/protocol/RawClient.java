@@ -67,6 +67,10 @@ final class RawClient implements AutoCloseable {
         socket.getOutputStream().write(bytes);
     }
 
+    void stopSending() throws IOException {
+        socket.shutdownOutput();
+    }
+
     /** The first byte of the reply, or an error's number. */
     int ask(Payload command) throws IOException {
         send(command);

@@ -19,12 +19,12 @@ final class Operators {
         return switch (operator) {
             case "AND", "OR" -> logic(" " + operator + " ", operands);
             case "XOR" -> logic(" <> ", operands);
-            case "NOT" -> Typed.condition("NOT " + truth(first));
+            case "NOT" -> Typed.condition("NOT " + apart(first));
             case "IS NULL" -> Typed.condition(first.sql() + " IS NULL").notNull();
             case "IS TRUE" ->
                 Typed.condition("coalesce(" + truth(first) + ", FALSE)").notNull();
             case "IS FALSE" ->
-                Typed.condition("coalesce(NOT " + truth(first) + ", FALSE)").notNull();
+                Typed.condition("coalesce(NOT " + apart(first) + ", FALSE)").notNull();
             case "=", "<>", "<", "<=", ">", ">=" -> compare(operator, first, operands.get(1));
             case "<=>" ->
                 compare("IS NOT DISTINCT FROM", first, operands.get(1)).notNull();
@@ -118,7 +118,15 @@ final class Operators {
     }
 
     private Typed logic(String operator, List<Typed> operands) {
-        return Typed.condition(operands.stream().map(this::truth).collect(joining(operator)));
+        return Typed.condition(operands.stream().map(this::apart).collect(joining(operator)));
+    }
+
+    /**
+     * DuckDB's parser merges an AND into the AND around it, and a NOT into a comparison, and then no longer finds the
+     * operand in GROUP BY. A cast that changes nothing keeps them apart, and is gone by the time the query is planned.
+     */
+    private String apart(Typed operand) {
+        return "CAST(" + truth(operand) + " AS BOOLEAN)";
     }
 
     private String truth(Typed value) {
