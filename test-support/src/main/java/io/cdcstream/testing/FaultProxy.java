@@ -50,10 +50,6 @@ public final class FaultProxy implements AutoCloseable {
         inBackground(this::accept);
     }
 
-    public int port() {
-        return listener.getLocalPort();
-    }
-
     public String jdbcUrl(TestDatabase database) {
         return server.engine().jdbcUrl(Ports.LOOPBACK, port(), database.name());
     }
