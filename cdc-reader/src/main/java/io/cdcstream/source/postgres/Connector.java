@@ -197,8 +197,8 @@ final class Connector {
         } else if (hasState(failure, "28P01", "28000")) {
             cause = "Access denied for user '%s': %s".formatted(endpoint.user(), cause);
             fix = "Check user and password, and that pg_hba.conf admits this host with this ssl_mode.";
-        } else if (hasState(failure, "08004") && !(failure.getCause() instanceof IOException)) {
-            // The driver gives the same state to a connection that is lost during the SCRAM exchange.
+        } else if (hasState(failure, "08004") && !cause.contains("SCRAM client initialization")) {
+            // With those words, and no cause, the driver reports a connection lost in the list of mechanisms.
             passing = false;
             fix = "Check the password, and that ssl_mode suits the server.";
         } else if (hasState(failure, "3D000")) {
