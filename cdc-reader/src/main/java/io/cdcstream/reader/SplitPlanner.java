@@ -56,15 +56,12 @@ final class SplitPlanner implements AutoCloseable {
                         table.id(),
                         rootCause(e).toString());
             }
-            name = KEY_WALK;
+            if (name.isEmpty() || splitter.get() != null) {
+                name = KEY_WALK;
+            }
             closeSplitter();
         }
         return scanner.keyAfter(range, splitRows.get());
-    }
-
-    /** The splitter compares text keys in Java's order, so it can take an early bound for the table's end. */
-    private boolean isOneSplit(KeyRange rest, TableScanner scanner) {
-        return scanner.keyAfter(rest, (int) Math.min(Integer.MAX_VALUE, 2L * requestedRows)).isEmpty();
     }
 
     private static Throwable rootCause(Throwable failure) {

@@ -74,7 +74,7 @@ class LostConnectionTest {
                 if (use == Use.LOG_LOGIN) {
                     source.logEnd();
                 }
-                job.link().harmNewConnections(Harm.SILENCE, 0);
+                job.link().silenceNewConnections();
             }
             long began = System.nanoTime();
             assertThatThrownBy(() -> {

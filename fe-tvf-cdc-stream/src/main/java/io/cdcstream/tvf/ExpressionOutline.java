@@ -7,6 +7,7 @@ import com.alibaba.druid.sql.ast.statement.SQLSelectItem;
 import com.alibaba.druid.sql.dialect.mysql.parser.MySqlExprParser;
 import com.alibaba.druid.sql.dialect.mysql.visitor.MySqlASTVisitorAdapter;
 import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.Token;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,22 +43,27 @@ record ExpressionOutline(List<String> names, boolean plain, boolean aliased) {
                 && !tokens.get(0).text().matches("(?i)null|true|false")) {
             return Optional.of(new ExpressionOutline(List.of(tokens.get(0).value()), true, false));
         }
-        SQLSelectItem item;
         try {
             MySqlExprParser parser = new MySqlExprParser(skeleton(tokens));
-            item = parser.parseSelectItem();
+            SQLSelectItem item = parser.parseSelectItem();
             if (parser.getLexer().token() != com.alibaba.druid.sql.parser.Token.EOF) {
                 return Optional.empty();
             }
+            Names names = new Names(tokens);
+            item.getExpr().accept(names);
+            boolean plain = item.getExpr() instanceof SQLIdentifierExpr;
+            return Optional.of(new ExpressionOutline(List.copyOf(names.found), plain, item.getAlias() != null));
         } catch (CdcException e) {
             throw e;
-        } catch (RuntimeException | StackOverflowError unreadable) {
+        } catch (StackOverflowError e) {
+            throw new CdcException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "The expression that begins on line %d chains too many operators."
+                            .formatted(tokens.get(0).line()),
+                    "Shorten it, for example with IN (...).");
+        } catch (RuntimeException unreadable) {
             return Optional.empty();
         }
-        Names names = new Names(tokens);
-        item.getExpr().accept(names);
-        boolean plain = item.getExpr() instanceof SQLIdentifierExpr;
-        return Optional.of(new ExpressionOutline(List.copyOf(names.found), plain, item.getAlias() != null));
     }
 
     /**

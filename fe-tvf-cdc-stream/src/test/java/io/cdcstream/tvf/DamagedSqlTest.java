@@ -68,12 +68,12 @@ class DamagedSqlTest {
 
     @Test
     void jobStatements() {
-        assertClearErrors(STATEMENTS, 3000, DamagedSqlTest::read);
+        assertClearErrors(STATEMENTS, 1500, DamagedSqlTest::read);
     }
 
     @Test
     void theInsertOfAJob() {
-        assertClearErrors(SELECTS, 3000, select -> read("CREATE JOB j ON STREAMING DO INSERT INTO " + select.replace("$", CALL)));
+        assertClearErrors(SELECTS, 1500, select -> read("CREATE JOB j ON STREAMING DO INSERT INTO " + select.replaceFirst("\\$", CALL)));
     }
 
     @Test

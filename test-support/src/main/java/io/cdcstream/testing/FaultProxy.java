@@ -87,6 +87,11 @@ public final class FaultProxy implements AutoCloseable {
         fuse = new Fuse(harm, afterBytes);
     }
 
+    /** Until {@link #heal}, a new connection is accepted and then hears nothing. */
+    public void silenceNewConnections() {
+        harmNewConnections(Harm.SILENCE, 0);
+    }
+
     /** How many connections have been cut or silenced so far. */
     public int harmed() {
         return harmed.get();

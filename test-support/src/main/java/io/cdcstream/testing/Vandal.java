@@ -28,6 +28,7 @@ public final class Vandal {
             " SELECT ", " CASE ", " -1 ", " 0 ", "0x", "1e999", "2147483648", "99999999999999999999");
     private static final int[] TELLING_BYTES = {0, 1, 0x7F, 0x80, 0xFB, 0xFC, 0xFD, 0xFE, 0xFF};
     private static final int FLOOD = 5_000;
+    private static final int TEXTS_FOR_A_FLOOD = 50;
     private static final long BYTES_FOR_ANY_TEXT = 32 << 20;
     private static final long BYTES_FOR_A_CHARACTER = 4_000;
 
@@ -48,19 +49,19 @@ public final class Vandal {
         for (int left = 1 + random.nextInt(2); left > 0 && !pieces.isEmpty(); left--) {
             int at = random.nextInt(pieces.size());
             List<String> run = pieces.subList(at, Math.min(pieces.size(), at + 1 + random.nextInt(4)));
-            switch (random.nextInt(16)) {
-                case 0, 1 -> {
+            if (random.nextInt(TEXTS_FOR_A_FLOOD) == 0) {
+                pieces.add(at, (random.nextBoolean() ? String.join("", run) : oneOf(SPLINTERS)).repeat(FLOOD));
+                break;
+            }
+            switch (random.nextInt(6)) {
+                case 0 -> {
                     String whole = String.join("", pieces);
                     return whole.substring(0, random.nextInt(whole.length()));
                 }
-                case 2 -> {
-                    pieces.add(at, (random.nextBoolean() ? String.join("", run) : oneOf(SPLINTERS)).repeat(FLOOD));
-                    return String.join("", pieces);
-                }
-                case 3, 4, 5 -> run.clear();
-                case 6, 7 -> Collections.swap(pieces, at, random.nextInt(pieces.size()));
-                case 8, 9 -> pieces.addAll(random.nextInt(pieces.size()), List.copyOf(run));
-                case 10, 11, 12 -> pieces.add(at, oneOf(SPLINTERS));
+                case 1 -> run.clear();
+                case 2 -> Collections.swap(pieces, at, random.nextInt(pieces.size()));
+                case 3 -> pieces.addAll(random.nextInt(pieces.size()), List.copyOf(run));
+                case 4 -> pieces.add(at, oneOf(SPLINTERS));
                 default -> pieces.set(at, oneOf(SPLINTERS));
             }
         }

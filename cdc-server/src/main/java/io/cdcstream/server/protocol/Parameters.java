@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 /** Turns a binary parameter into a SQL literal. Whatever it holds, it stays one value. */
 final class Parameters {
     private static final int UNSIGNED_FLAG = 0x8000;
+    private static final long LONGEST_TIME_DAYS = 1_000_000;
     private static final Pattern DECIMAL = Pattern.compile("[+-]?([0-9]++\\.?[0-9]*+|\\.[0-9]++)([eE][+-]?[0-9]++)?");
 
     private Parameters() {}
@@ -62,6 +63,9 @@ final class Parameters {
     private static String clock(StringBuilder text, long days, PayloadReader in) {
         long seconds = ((days * 24 + in.int1()) * 60 + in.int1()) * 60 + in.int1();
         long micros = in.unsigned(4);
+        if (days > LONGEST_TIME_DAYS || micros >= ValueText.MICROS_PER_SECOND) {
+            throw new SqlFailure(SqlError.WRONG_ARGUMENTS, "A time parameter is out of range.");
+        }
         ValueText.appendClock(text, seconds * ValueText.MICROS_PER_SECOND + micros, micros == 0 ? 0 : 6);
         return text.toString();
     }
