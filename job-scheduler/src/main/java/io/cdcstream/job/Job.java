@@ -439,6 +439,7 @@ final class Job {
     }
 
     void finished() {
+        gotOn();
         claim.close();
         waiters.releaseAll();
     }
