@@ -293,8 +293,7 @@ final class Merger implements LogSink {
             return;
         }
         handOver();
-        for (Iterator<Split.Read> reads = waiting.iterator();
-                reads.hasNext() && failure == null && hasRoom(); ) {
+        for (Iterator<Split.Read> reads = waiting.iterator(); reads.hasNext() && failure == null && hasRoom(); ) {
             Split.Read read = reads.next();
             if (cursor.reaches(read.logEnd())) {
                 reads.remove();

@@ -19,8 +19,11 @@ public sealed interface JobStatement {
             implements JobStatement {}
 
     /** {@code ALTER JOB}. What it leaves out is null. */
-    record AlterJob(String name, KeyValues properties, @Nullable String comment, @Nullable InsertStatement insert)
-            implements JobStatement {}
+    record AlterJob(
+            String name,
+            KeyValues properties,
+            @Nullable String comment,
+            @Nullable InsertStatement insert) implements JobStatement {}
 
     /** {@code SHOW CREATE JOB}. */
     record ShowCreateJob(String name) implements JobStatement {}

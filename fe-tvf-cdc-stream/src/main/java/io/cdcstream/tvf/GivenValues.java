@@ -16,6 +16,12 @@ final class GivenValues {
     GivenValues(KeyValues given, Report report) {
         this.report = report;
         this.texts = given.check(Parameters.ALL.stream().map(Parameter::key).toList(), "Unknown parameter", report);
+        if (given.entries().stream()
+                .anyMatch(entry -> KeyValues.normalize(entry.getKey()).equals("max_rows_per_second"))) {
+            report.refuse(
+                    "max_rows_per_second is a property of the job.",
+                    "Give it in PROPERTIES (...) after the job's name.");
+        }
         String password = Parameters.PASSWORD.key();
         texts.replaceAll((key, text) -> key.equals(password) ? text : KeyValues.strip(text));
         Optional<SourceType> type = find(Parameters.TYPE);

@@ -1,6 +1,5 @@
 package io.cdcstream.tvf;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.sql.KeyValues;
@@ -10,13 +9,12 @@ import io.cdcstream.sql.Report;
 import io.cdcstream.sql.Token;
 import io.cdcstream.sql.TokenCursor;
 import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The rules by which the INSERT of ALTER JOB takes the place of a job's own. */
 public final class InsertAmendment {
@@ -31,7 +29,9 @@ public final class InsertAmendment {
         Map<String, String> merged = valuesOf(job, new Report());
         Map<String, String> values = valuesOf(given, report);
         String type = values.getOrDefault(Parameters.TYPE.key(), "");
-        if (!type.isBlank() && !KeyValues.normalize(type).equals(KeyValues.normalize(merged.getOrDefault(Parameters.TYPE.key(), "")))) {
+        if (!type.isBlank()
+                && !KeyValues.normalize(type)
+                        .equals(KeyValues.normalize(merged.getOrDefault(Parameters.TYPE.key(), "")))) {
             refuseFixed(Parameters.TYPE, NEW_JOB, report);
         }
         report.throwIfRefused();
@@ -60,7 +60,8 @@ public final class InsertAmendment {
         requireSame(Parameters.TABLE, job.table().name(), now.table().name(), report);
         requireSame(Parameters.SLOT_NAME, before.slot(), after.slot(), report);
         requireSame(Parameters.PUBLICATION_NAME, before.publication(), after.publication(), report);
-        requireSame(Parameters.SPLIT_KEY, job.snapshot().splitKey(), now.snapshot().splitKey(), report);
+        requireSame(
+                Parameters.SPLIT_KEY, job.snapshot().splitKey(), now.snapshot().splitKey(), report);
         if (!job.offset().equals(now.offset())) {
             refuseFixed(
                     Parameters.OFFSET,
@@ -70,13 +71,16 @@ public final class InsertAmendment {
         ZoneId named = after.url().zone();
         if (named != null && !named.getRules().equals(zone.getRules())) {
             report.refuse(
-                    "The job's time zone, %s, cannot be modified in ALTER JOB, but jdbc_url names %s.".formatted(zone, named),
+                    "The job's time zone, %s, cannot be modified in ALTER JOB, but jdbc_url names %s."
+                            .formatted(zone, named),
                     NEW_JOB);
         }
         String option = "tinyInt1isBit";
-        if (!Objects.equals(before.url().options().get(option), after.url().options().get(option))) {
+        if (!Objects.equals(
+                before.url().options().get(option), after.url().options().get(option))) {
             report.refuse(
-                    "The option %s of jdbc_url cannot be modified in ALTER JOB, since it changes values.".formatted(option),
+                    "The option %s of jdbc_url cannot be modified in ALTER JOB, since it changes values."
+                            .formatted(option),
                     "Give it as the job has it.");
         }
     }
@@ -106,7 +110,9 @@ public final class InsertAmendment {
     /** Gives the place of the call's opening parenthesis, and leaves the cursor after its closing one. */
     private static int seekArguments(TokenCursor cursor) {
         while (!cursor.atEnd()
-                && !(cursor.peek(-2).is("FROM") && cursor.peek(-1).value().equalsIgnoreCase("cdc_stream") && cursor.at("("))) {
+                && !(cursor.peek(-2).is("FROM")
+                        && cursor.peek(-1).value().equalsIgnoreCase("cdc_stream")
+                        && cursor.at("("))) {
             cursor.next();
         }
         int open = cursor.position();
@@ -121,22 +127,26 @@ public final class InsertAmendment {
         String arguments = values.entrySet().stream()
                 .map(value -> Quoting.string(value.getKey()) + " = " + Quoting.string(value.getValue()))
                 .collect(joining(", ", "(", ")"));
-        return InsertStatement.parse(TokenCursor.of(sql.substring(0, cursor.tokens().get(open).start())
-                + arguments
-                + sql.substring(cursor.peek(-1).end())));
+        return InsertStatement.parse(
+                TokenCursor.of(sql.substring(0, cursor.tokens().get(open).start())
+                        + arguments
+                        + sql.substring(cursor.peek(-1).end())));
     }
 
     private static Map<String, String> valuesOf(InsertStatement insert, Report report) {
-        return insert.arguments().check(Parameters.ALL.stream().map(Parameter::key).toList(), "Unknown parameter", report);
+        return insert.arguments()
+                .check(Parameters.ALL.stream().map(Parameter::key).toList(), "Unknown parameter", report);
     }
 
-    private static void requireSame(Parameter<?> parameter, @Nullable String before, @Nullable String after, Report report) {
+    private static void requireSame(
+            Parameter<?> parameter, @Nullable String before, @Nullable String after, Report report) {
         if (!Objects.equals(before, after)) {
             refuseFixed(parameter, NEW_JOB, report);
         }
     }
 
     private static void refuseFixed(Parameter<?> parameter, String fix, Report report) {
-        report.refuse("The '%s' property cannot be modified in ALTER JOB for cdc_stream.".formatted(parameter.key()), fix);
+        report.refuse(
+                "The '%s' property cannot be modified in ALTER JOB for cdc_stream.".formatted(parameter.key()), fix);
     }
 }

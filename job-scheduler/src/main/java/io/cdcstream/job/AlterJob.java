@@ -34,9 +34,15 @@ final class AlterJob {
         SourceSettings before = job.arguments().source();
         SourceClaims.Claim old = job.claim();
         SourceClaims.Claim claim = !amendment.changesServer()
-                        && Objects.equals(before.serverIds(), amendment.arguments().source().serverIds())
+                        && Objects.equals(
+                                before.serverIds(),
+                                amendment.arguments().source().serverIds())
                 ? old
-                : services.claims().instead(old, amendment.arguments(), Long.toString(job.definition().id()));
+                : services.claims()
+                        .instead(
+                                old,
+                                amendment.arguments(),
+                                Long.toString(job.definition().id()));
         try {
             save(amendment, check(amendment.withServerId(claim.serverId())), claim);
         } finally {
@@ -46,8 +52,9 @@ final class AlterJob {
         }
         List<String> own = Janitor.ownObjects(job.definition(), job.arguments());
         if (amendment.changesServer() && !own.isEmpty()) {
-            amendment.report().warn(
-                    "If %s is another server that lives on, drop the %s there, or it keeps WAL for ever."
+            amendment
+                    .report()
+                    .warn("If %s is another server that lives on, drop the %s there, or it keeps WAL for ever."
                             .formatted(before.url().address(), own.get(0)));
         }
         return amendment.report().warnings();
@@ -70,7 +77,8 @@ final class AlterJob {
     private void save(Amendment amendment, JobRecord altered, SourceClaims.Claim claim) {
         if (altered.equals(job.record()) && amendment.offset().isEmpty()) {
             throw Job.refusal(
-                    "No properties or sql are changed: %s is already as the statement says.".formatted(job.definition()),
+                    "No properties or sql are changed: %s is already as the statement says."
+                            .formatted(job.definition()),
                     "");
         }
         job.altered(altered, claim);

@@ -1,11 +1,10 @@
 package io.cdcstream.job;
 
-import io.cdcstream.change.SourceColumn;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
@@ -23,6 +22,7 @@ import io.cdcstream.tvf.TargetTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class Alteration {
     private static final String MOVED = "ALTER JOB moved the offset, so changes may have been skipped or repeated.";
     private static final String SKIPPED = "ALTER JOB skipped a transaction that had paused the job.";
-    private static final String RESELECTED = "ALTER JOB changed the INSERT, and earlier rows are as the old one made them.";
+    private static final String RESELECTED =
+            "ALTER JOB changed the INSERT, and earlier rows are as the old one made them.";
     private static final String OTHER_SERVER = "ALTER JOB had the copy go on from another server.";
 
     private final Amendment amendment;
@@ -79,7 +80,8 @@ final class Alteration {
             report.attempt(() -> tryLog(from));
         }
         Optional<Binding> binding = report.part(part -> bind(from, part));
-        binding.ifPresent(found -> report.attempt(() -> services.target().check(found.bound().plan())));
+        binding.ifPresent(found ->
+                report.attempt(() -> services.target().check(found.bound().plan())));
         report.throwIfRefused();
         return record(from, moved.isPresent(), binding.orElseThrow(), findings, standing);
     }
@@ -94,8 +96,10 @@ final class Alteration {
         boolean skips = offence != null && offset.equals(offence.after());
         raise(skips ? SKIPPED : MOVED, skips ? requireNonNull(offence) : null);
         // PostgreSQL's log describes its rows, and a transaction whose rows were all read holds no DDL.
-        if (arguments.source().type() == SourceType.POSTGRES || (skips && requireNonNull(offence).changes() > 0 && pause.schemaVersion() == null)) {
-            Position position = skips ? offset : new Position(source.locate(offset).fields(), offset.consumed());
+        if (arguments.source().type() == SourceType.POSTGRES
+                || (skips && requireNonNull(offence).changes() > 0 && pause.schemaVersion() == null)) {
+            Position position =
+                    skips ? offset : new Position(source.locate(offset).fields(), offset.consumed());
             return Optional.of(new Checkpoint(at.sourceIdentity(), position, at.tables(), at.preparedTransactions()));
         }
         // On MySQL a start creates nothing. It finds the point that the offset means, and the columns there.
@@ -141,7 +145,8 @@ final class Alteration {
         // Where the text is the same, * takes in columns that both tables have gained, but need not.
         Optional<BoundInsert> pinned = amendment.changesSelect() ? Optional.empty() : tryBind(today, target, pins);
         Optional<BoundInsert> fresh = tryBind(today, target, null);
-        boolean reselects = pinned.isEmpty() || (fresh.isPresent() && !fresh.get().plan().equals(pinned.get().plan()));
+        boolean reselects = pinned.isEmpty()
+                || (fresh.isPresent() && !fresh.get().plan().equals(pinned.get().plan()));
         BoundInsert bound = bind(today, target, reselects ? null : pins, part);
 
         Integer stoppedAt = logged.equals(progress.schema()) ? pause.schemaVersion() : null;
@@ -167,7 +172,8 @@ final class Alteration {
         return BoundInsert.bind(definition.insert(), arguments, definition.zoneId(), table, target, pins, into);
     }
 
-    private JobRecord record(Checkpoint from, boolean moved, Binding binding, Findings findings, List<Warning> standing) {
+    private JobRecord record(
+            Checkpoint from, boolean moved, Binding binding, Findings findings, List<Warning> standing) {
         JobRecord.Start start = requireNonNull(stored.start());
         List<Warning> risks = Stream.concat(findings.warnings().stream(), binding.bound().warnings().stream())
                 .map(Problem::toString)
@@ -201,21 +207,32 @@ final class Alteration {
         Bridge bridge = binding.bridge();
         // With no log to bring DDL, the rest of the copy reads the table as it is now.
         return from.position() == null && bridge != null
-                ? new JobRecord.Start(revision, withSchema(from, bridge.schema()).toJson(), binding.bound().pins(), null, warnings)
+                ? new JobRecord.Start(
+                        revision,
+                        withSchema(from, bridge.schema()).toJson(),
+                        binding.bound().pins(),
+                        null,
+                        warnings)
                 : new JobRecord.Start(revision, from.toJson(), binding.bound().pins(), bridge, warnings);
     }
 
     /** The checkpoint with the job's table in this shape, and as far copied as it is. */
     private Checkpoint withSchema(Checkpoint at, TableSchema schema) {
         Checkpoint.Table old = progress.checkpoint().tables().get(0);
-        if (old.copy() != null && !SchemaChanges.keeps(old.schema(), schema, schema.keyColumns().stream().map(SourceColumn::name).toList())) {
+        if (old.copy() != null
+                && !SchemaChanges.keeps(
+                        old.schema(),
+                        schema,
+                        schema.keyColumns().stream().map(SourceColumn::name).toList())) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
                     "The key of %s has changed, so its unfinished copy cannot go on.".formatted(schema.id()),
                     "Run RESYNC JOB to copy the table again.");
         }
-        Checkpoint.Table table = new Checkpoint.Table(schema.withVersion(old.schema().version() + 1), old.copy());
-        return new Checkpoint(at.sourceIdentity(), at.position(), List.of(table), at.preparedTransactions(), at.landmark());
+        Checkpoint.Table table =
+                new Checkpoint.Table(schema.withVersion(old.schema().version() + 1), old.copy());
+        return new Checkpoint(
+                at.sourceIdentity(), at.position(), List.of(table), at.preparedTransactions(), at.landmark());
     }
 
     private void raise(String what, @Nullable Offence skipped) {

@@ -57,7 +57,10 @@ record Amendment(
                 offset,
                 given != null,
                 changesSelect,
-                !before.source().url().address().equalsIgnoreCase(after.source().url().address()),
+                !before.source()
+                        .url()
+                        .address()
+                        .equalsIgnoreCase(after.source().url().address()),
                 report);
     }
 
@@ -85,16 +88,19 @@ record Amendment(
     }
 
     private static void checkNames(InsertStatement given, JobDefinition job, @Nullable String current, Report report) {
-        String database = given.database() != null ? given.database() : Objects.requireNonNullElse(current, job.targetDatabase());
+        String database =
+                given.database() != null ? given.database() : Objects.requireNonNullElse(current, job.targetDatabase());
         TableName target = new TableName(database, given.table());
         if (!target.equals(job.target())) {
             report.refuse(
-                    "The target table cannot be modified: it is %s, and the INSERT names %s.".formatted(job.target(), target),
+                    "The target table cannot be modified: it is %s, and the INSERT names %s."
+                            .formatted(job.target(), target),
                     "Create another job for that table.");
         }
         if (current != null && !given.inDatabase(current).equals(given.inDatabase(job.database()))) {
             report.refuse(
-                    "The job looks for joined tables in %s, which is not the current database.".formatted(job.database()),
+                    "The job looks for joined tables in %s, which is not the current database."
+                            .formatted(job.database()),
                     "Name each with its database.");
         }
     }

@@ -1,7 +1,7 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Supplier;
+
 import io.cdcstream.change.Batch;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
@@ -11,6 +11,7 @@ import io.cdcstream.tvf.InsertPlan;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a job's batches to its target, each with the progress that it makes. */
@@ -56,12 +57,19 @@ final class BatchWriter implements AutoCloseable {
         FilterWindow window = before.tally().window().at(System.currentTimeMillis(), properties);
         Rejects rejects = window.rejects(passed.rows(), properties.maxFilterRatio());
         Tally unfiltered = before.tally()
-                .plus(passed, copies, job.control().cleared(), job.state().meter().currentMillis());
+                .plus(
+                        passed,
+                        copies,
+                        job.control().cleared(),
+                        job.state().meter().currentMillis());
         FilterWindow next = window.plus(passed.rows(), 0);
         Supplier<Progress> after =
                 () -> before.next(batch.checkpoint(), unfiltered.filtering(rejects, plan.source(), next));
         AtomicReference<Progress> committed = new AtomicReference<>(before);
-        sink.apply(passed.batch(), rejects, () -> committed.updateAndGet(any -> after.get()).toState());
+        sink.apply(
+                passed.batch(),
+                rejects,
+                () -> committed.updateAndGet(any -> after.get()).toState());
         return requireNonNull(committed.get());
     }
 

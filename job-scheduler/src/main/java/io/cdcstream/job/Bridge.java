@@ -2,7 +2,6 @@ package io.cdcstream.job;
 
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
-import io.cdcstream.tvf.ColumnChanges;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -22,6 +21,10 @@ record Bridge(TableSchema schema, List<String> used, int version) {
     /** Whether the INSERT reads changes of this shape as it would those of {@link #schema}. */
     boolean fits(TableSchema logged) {
         return missingIn(logged).isEmpty() && SchemaChanges.keeps(schema, logged, used);
+    }
+
+    TableSchema toBind(TableSchema logged) {
+        return fits(logged) ? logged : schema;
     }
 
     /** False for a change that leads away again from what the INSERT was written for. */
@@ -45,5 +48,4 @@ record Bridge(TableSchema schema, List<String> used, int version) {
     private static SourceColumn column(TableSchema table, String name) {
         return table.columns().get(table.indexOf(name));
     }
-
 }

@@ -1,6 +1,5 @@
 package io.cdcstream.job;
 
-import java.util.Optional;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -10,6 +9,7 @@ import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.source.Source;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job's {@link ChangeReader}, whose batches go through the {@link Pass} under way, if there is one. */

@@ -21,7 +21,9 @@ record FilterWindow(long rows, long filtered, long earlierRows, long earlierFilt
         if (rows == 0) {
             return new FilterWindow(0, 0, earlierRows, earlierFiltered, nowMillis);
         }
-        boolean over = rows >= LEAST_ROWS && nowMillis - sinceMillis >= INTERVALS * properties.maxInterval().toMillis();
+        boolean over = rows >= LEAST_ROWS
+                && nowMillis - sinceMillis
+                        >= INTERVALS * properties.maxInterval().toMillis();
         return over ? new FilterWindow(0, 0, rows, filtered, nowMillis) : this;
     }
 

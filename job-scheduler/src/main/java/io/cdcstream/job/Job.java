@@ -1,26 +1,25 @@
 package io.cdcstream.job;
 
-import java.util.Optional;
-import io.cdcstream.tvf.TargetTable;
-import io.cdcstream.tvf.BoundInsert;
-import io.cdcstream.tvf.InsertPlan;
-import io.cdcstream.change.TableSchema;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.JobStatus.Code;
 import io.cdcstream.job.JobStatus.State;
 import io.cdcstream.reader.Throttle;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.BoundInsert;
+import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.OnTruncate;
 import io.cdcstream.tvf.SourceClaims;
+import io.cdcstream.tvf.TargetTable;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,6 +33,7 @@ final class Job {
     private final JobFile file;
     private final JobState state;
     private final Waiters waiters = new Waiters();
+    private final Pauses pauses;
     private final Passes passes;
 
     /** Held by a statement while it starts or stops the runner, which itself never takes it. */
@@ -41,7 +41,6 @@ final class Job {
 
     private volatile SourceClaims.Claim claim;
     private volatile boolean newlyMoved;
-    private volatile boolean resumedByItself;
     private volatile Runnable cancelAlter = () -> {};
     private @Nullable JobRunner runner;
     private boolean retired;
@@ -51,6 +50,7 @@ final class Job {
         this.claim = claim;
         this.file = new JobFile(stored, services.store());
         this.state = new JobState(file, services);
+        this.pauses = new Pauses(file, state, waiters, services.target());
         this.passes = new Passes(this, stored.definition().id(), services);
     }
 
@@ -95,6 +95,10 @@ final class Job {
         return waiters;
     }
 
+    Pauses pauses() {
+        return pauses;
+    }
+
     Passes passes() {
         return passes;
     }
@@ -109,85 +113,40 @@ final class Job {
         }
     }
 
-    /** A job that a failure has paused then no longer resumes by itself. */
     void pause() {
         synchronized (lifecycle) {
-            if (autoResume() == null) {
+            checkExists();
+            if (pauses.nextTry() == null) {
                 checkCanBecome(State.PAUSED);
             }
             stopRunner();
-            resumedByItself = false;
-            // It may have finished or failed while it was being stopped.
-            if (state.state() != State.PAUSED && state.state() != State.FINISHED) {
-                state.canceled();
-                file.note(JobRecord.Control::plusCanceled);
-                halt(Failure.byHand());
-            }
-            file.save(record -> record.withControl(JobRecord.Control::withoutAutoResume));
-            LOG.info("{} was paused by PAUSE JOB", definition());
+            pauses.byHand();
         }
     }
 
-    /** {@code decision} is about the truncation that paused the job, and {@code forTarget} answers the target. */
+    /** See {@link Pauses#end}. */
     void resume(@Nullable OnTruncate decision, Map<String, String> forTarget) {
         synchronized (lifecycle) {
             checkExists();
             // Whoever has just mended the cause should not be refused for losing a race with the job.
-            if (control().pause() == null && resumedByItself && decision == null && forTarget.isEmpty()) {
-                resumedByItself = false;
+            if (pauses.reason() == null && pauses.takeEndedByItself()) {
                 return;
             }
             checkCanBecome(State.RUNNING);
             whileStopped(() -> {
-                endPause(decision, forTarget);
+                pauses.end(decision, forTarget);
                 return true;
             });
         }
     }
 
-    private void endPause(@Nullable OnTruncate decision, Map<String, String> forTarget) {
-            Failure pause = control().pause();
-            Long truncation = pause == null ? null : pause.truncation();
-            if (decision != null && truncation == null) {
-                throw refusal(
-                        "%s was not paused by a TRUNCATE, so on_truncate has nothing to decide."
-                                .formatted(definition()),
-                        "Resume it without PROPERTIES.");
-            }
-            if (!forTarget.isEmpty()) {
-                // The target's warning may read like one that was cleared.
-                file.save(record -> record.withControl(control -> control.withCleared(control.cleared().stream()
-                        .filter(warning -> warning.kind() != Warning.Kind.DECIDED)
-                        .toList())));
-                forTarget.forEach((property, answer) ->
-                        services.target().decide(definition().id(), property, answer));
-            }
-            Map<Long, OnTruncate> decided =
-                    decision == null || truncation == null ? control().truncations() : Map.of(truncation, decision);
-            file.save(record ->
-                    record.withControl(control -> control.withPause(null).withTruncations(decided)));
-            resumedByItself = false;
-            LOG.info("{} was resumed", definition());
-    }
-
-    boolean isAutoResumeDue(long nowMillis) {
-        Failure.AutoResume next = autoResume();
-        return next != null && next.dueMillis() <= nowMillis;
-    }
-
-    /** Tries again. The job counts as paused until that gets past the failure, so its status does not flicker. */
     void autoResume(long nowMillis) {
         synchronized (lifecycle) {
-            if (!retired && isAutoResumeDue(nowMillis) && (runner == null || runner.hasEnded())) {
+            if (!retired && pauses.isTryDue(nowMillis) && (runner == null || runner.hasEnded())) {
                 LOG.info("{} tries to resume by itself", definition());
                 runner = JobRunner.start(this, services);
             }
         }
-    }
-
-    private Failure.@Nullable AutoResume autoResume() {
-        Failure pause = control().pause();
-        return pause == null ? null : pause.autoResume();
     }
 
     /** For ALTER JOB. {@code cancel} is run, and must not wait, if the job is dropped or the server stops meanwhile. */
@@ -262,9 +221,12 @@ final class Job {
         file.save(record -> {
             List<Warning> ended = state.raisedWarnings()
                     .filter(warning -> warning.kind().clearable())
-                    .filter(warning -> disproved.contains(warning) || record.control().cleared().contains(warning))
+                    .filter(warning -> disproved.contains(warning)
+                            || record.control().cleared().contains(warning))
                     .toList();
-            List<Warning> kept = start().warnings().stream().filter(warning -> !ended.contains(warning)).toList();
+            List<Warning> kept = start().warnings().stream()
+                    .filter(warning -> !ended.contains(warning))
+                    .toList();
             return record.withStart(start -> start.withWarnings(Warning.addAll(found, kept)))
                     .withControl(control -> control.withCleared(ended));
         });
@@ -275,7 +237,14 @@ final class Job {
         JobFile.Current now = file.current();
         JobDefinition job = now.definition();
         TargetTable table = services.target().describe(job.target());
-        return BoundInsert.bind(job.insert(), now.arguments(), job.zoneId(), source, table, now.start().pins(), new Report())
+        return BoundInsert.bind(
+                        job.insert(),
+                        now.arguments(),
+                        job.zoneId(),
+                        source,
+                        table,
+                        now.start().pins(),
+                        new Report())
                 .plan();
     }
 
@@ -290,7 +259,7 @@ final class Job {
             try {
                 file.drop();
             } catch (CdcException e) {
-                halt(Failure.of(e));
+                pauses.halt(Failure.of(e));
                 throw e;
             }
             retire(refusal("%s was dropped.".formatted(definition()), ""));
@@ -321,7 +290,7 @@ final class Job {
             }
             Failure pause = control().pause();
             if (pause != null) {
-                throw pausedError(pause);
+                throw pauses.errorForWaiters(pause);
             }
             waiter = waiters.add();
         }
@@ -341,7 +310,6 @@ final class Job {
     }
 
     private void checkCanBecome(State wanted) {
-        checkExists();
         State now = state.state();
         if (now == State.FINISHED) {
             throw refusal(
@@ -405,54 +373,10 @@ final class Job {
         return control().truncations().getOrDefault(number, arguments().onTruncate());
     }
 
-    /** The attempt under way has got further than the one that failed, if any did. */
-    void gotOn() {
-        boolean wasRetrying = state.gotPastFailure();
-        if (endAutoResume() || wasRetrying) {
-            LOG.info("{} has recovered", definition());
-        }
-    }
-
-    private boolean endAutoResume() {
-        if (autoResume() == null) {
-            return false;
-        }
-        resumedByItself = true;
-        file.note(control -> control.withPause(null));
-        file.saveIfPossible();
-        return true;
-    }
-
-    /** The source or the target is away. If the job was paused, that was for something else. */
-    void retryAfter(Failure failure) {
-        file.note(JobRecord.Control::plusFailed);
-        state.failed(failure, true);
-        endAutoResume();
-    }
-
-    void pauseFor(Failure failure) {
-        Failure reason = failure.following(control().pause());
-        file.note(control -> control.plusFailed().withPause(reason));
-        state.failed(reason, false);
-        file.saveIfPossible();
-        waiters.failAll(pausedError(reason));
-    }
-
     void finished() {
-        gotOn();
+        pauses.gotOn();
         claim.close();
         waiters.releaseAll();
-    }
-
-    private void halt(Failure reason) {
-        file.note(control -> control.withPause(reason));
-        waiters.failAll(pausedError(reason));
-    }
-
-    private CdcException pausedError(Failure reason) {
-        return refusal(
-                "WAIT JOB failed: %s is PAUSED. %s".formatted(definition(), reason.message()),
-                reason.code() == Code.MANUAL_PAUSE_ERR ? "Run RESUME JOB first." : "");
     }
 
     static CdcException refusal(String cause, String fix) {

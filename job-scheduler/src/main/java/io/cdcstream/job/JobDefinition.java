@@ -1,10 +1,11 @@
 package io.cdcstream.job;
 
 import static java.util.stream.Collectors.joining;
+
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Quoting;
-import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.Report;
+import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.InsertStatement;
@@ -41,12 +42,32 @@ record JobDefinition(
 
     JobDefinition amended(String newComment, Map<String, String> newProperties, String newSql) {
         return new JobDefinition(
-                id, name, definer, createdMillis, newComment, newProperties, database, targetDatabase, newSql, zone, serverId);
+                id,
+                name,
+                definer,
+                createdMillis,
+                newComment,
+                newProperties,
+                database,
+                targetDatabase,
+                newSql,
+                zone,
+                serverId);
     }
 
     JobDefinition withServerId(long newId) {
         return new JobDefinition(
-                id, name, definer, createdMillis, comment, properties, database, targetDatabase, insertSql, zone, newId);
+                id,
+                name,
+                definer,
+                createdMillis,
+                comment,
+                properties,
+                database,
+                targetDatabase,
+                insertSql,
+                zone,
+                newId);
     }
 
     /** The statement that would create the job as it is now, with its passwords masked. */

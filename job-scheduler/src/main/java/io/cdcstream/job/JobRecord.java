@@ -24,7 +24,12 @@ record JobRecord(JobDefinition definition, @Nullable Start start, Control contro
      *     one write of this file moves a job, whatever its target.
      * @param warnings those that statements raised
      */
-    record Start(long revision, String checkpoint, BoundInsert.Pins pins, @Nullable Bridge bridge, List<Warning> warnings) {
+    record Start(
+            long revision,
+            String checkpoint,
+            BoundInsert.Pins pins,
+            @Nullable Bridge bridge,
+            List<Warning> warnings) {
         Start movedTo(Checkpoint from) {
             return new Start(revision + 1, from.toJson(), pins, null, warnings);
         }

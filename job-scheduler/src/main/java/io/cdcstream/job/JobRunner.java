@@ -90,7 +90,7 @@ final class JobRunner {
         } catch (InterruptedException | RuntimeException | Error e) {
             if (!isStopping()) {
                 Failure failure = Failure.of(e);
-                job.pauseFor(failure);
+                job.pauses().pauseFor(failure);
                 LOG.warn("{} is paused: {}", job.definition(), failure.message(), isDefect(e) ? e : null);
             }
         } finally {
@@ -100,8 +100,7 @@ final class JobRunner {
     }
 
     private static boolean isDefect(Throwable failure) {
-        return !(failure instanceof Stop)
-                && CdcException.from(failure).code() == ErrorCode.INTERNAL;
+        return !(failure instanceof Stop) && CdcException.from(failure).code() == ErrorCode.INTERNAL;
     }
 
     private void retryUntilStopped() throws InterruptedException {
@@ -124,10 +123,11 @@ final class JobRunner {
                 if (!e.code().isTransient() || isStopping()) {
                     throw e;
                 }
-                if (job.state().progress().tally().scannedRows() > rowsBefore || System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
+                if (job.state().progress().tally().scannedRows() > rowsBefore
+                        || System.nanoTime() - began > LONGEST_BACKOFF.toNanos()) {
                     backoff = FIRST_BACKOFF;
                 }
-                job.retryAfter(Failure.of(e));
+                job.pauses().retryAfter(Failure.of(e));
                 LOG.warn(
                         "{} failed, and tries again in {} ms: {}",
                         job.definition(),

@@ -1,7 +1,6 @@
 package io.cdcstream.job;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.jspecify.annotations.Nullable;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.SourceColumn;
@@ -9,8 +8,6 @@ import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Report;
-import io.cdcstream.tvf.SourceSettings;
-import io.cdcstream.tvf.SourceType;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -21,6 +18,7 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The table functions {@code jobs()} and {@code tasks()}. All their columns are text, and an absent value is empty. */
 final class JobTables {
@@ -72,7 +70,9 @@ final class JobTables {
             new Field<>("Progress", job -> share(job.work())),
             new Field<>("SecondsLeft", job -> secondsLeft(job.work())),
             new Field<>("LagSeconds", job -> job.lag().seconds()),
-            new Field<>("HeldLogBytes", job -> job.lag().heldBytes() < 0 ? "" : job.lag().heldBytes()),
+            new Field<>(
+                    "HeldLogBytes",
+                    job -> job.lag().heldBytes() < 0 ? "" : job.lag().heldBytes()),
             new Field<>("Warnings", job -> String.join(" ", job.status().warnings())));
 
     private static final List<Field<JobTask>> TASK_FIELDS = List.of(
@@ -88,7 +88,10 @@ final class JobTables {
             new Field<>("TrackingUrl", row -> ""),
             new Field<>(
                     "LoadStatistic",
-                    row -> statistic(row.task().rows(), row.task().filteredRows(), row.task().bytes())),
+                    row -> statistic(
+                            row.task().rows(),
+                            row.task().filteredRows(),
+                            row.task().bytes())),
             new Field<>("User", row -> row.job().definer()),
             new Field<>("FirstErrorMsg", row -> row.task().error()),
             new Field<>("RunningOffset", row -> runningOffset(row.task())));
@@ -185,7 +188,8 @@ final class JobTables {
         if (failure == null) {
             return "";
         }
-        ObjectNode error = StoredJson.object().put("code", failure.code().name()).put("msg", failure.message());
+        ObjectNode error =
+                StoredJson.object().put("code", failure.code().name()).put("msg", failure.message());
         Offence offence = failure.offence();
         if (offence != null) {
             error.putPOJO("offsetBefore", offence.before().toFields())
@@ -211,7 +215,8 @@ final class JobTables {
         StringJoiner message = new StringJoiner(" ");
         JobStatus.Work work = job.work();
         if (work != null) {
-            String estimate = work.estimatedRows() > 0 ? " of about " + Math.max(work.estimatedRows(), work.rows()) : "";
+            String estimate =
+                    work.estimatedRows() > 0 ? " of about " + Math.max(work.estimatedRows(), work.rows()) : "";
             message.add(
                     switch (job.phase()) {
                         case VERIFY -> "Verify: %d%s rows checked.".formatted(work.rows(), estimate);

@@ -72,19 +72,24 @@ record JobView(
         if (!warnings.isEmpty()) {
             return Health.MAY_DIFFER;
         }
-        return obstacle != null || lag().seconds() > file.properties().maxLag().toSeconds() ? Health.LAGGING : Health.OK;
+        return obstacle != null || lag().seconds() > file.properties().maxLag().toSeconds()
+                ? Health.LAGGING
+                : Health.OK;
     }
 
     /** While rows are yet to be copied, the log says nothing about how current the target is. */
     JobStatus.Lag lag() {
-        return progress.checkpoint().copying() ? new JobStatus.Lag(-1, -1, meter.lag().heldBytes()) : meter.lag();
+        return progress.checkpoint().copying()
+                ? new JobStatus.Lag(-1, -1, meter.lag().heldBytes())
+                : meter.lag();
     }
 
     List<String> cautions() {
         if (obstacle != null) {
             return List.of(obstacle);
         }
-        boolean stalled = failure != null || meter.lag().seconds() > file.properties().maxLag().toSeconds();
+        boolean stalled = failure != null
+                || meter.lag().seconds() > file.properties().maxLag().toSeconds();
         if (!stalled || !file.arguments().offset().readsLog()) {
             return List.of();
         }
@@ -97,7 +102,10 @@ record JobView(
         Retention held = meter.retention();
         String until = state == State.PAUSED ? "is resumed or dropped" : "catches up";
         if (held == null) {
-            String slot = file.arguments().source().slotOf(Long.toString(definition().id())).name();
+            String slot = file.arguments()
+                    .source()
+                    .slotOf(Long.toString(definition().id()))
+                    .name();
             return List.of("The slot %s holds WAL back until the job %s.".formatted(slot, until));
         }
         String limit = held.roomBytes().isEmpty()

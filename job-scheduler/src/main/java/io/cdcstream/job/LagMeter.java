@@ -1,12 +1,12 @@
 package io.cdcstream.job;
 
-import java.util.Comparator;
-import java.util.stream.IntStream;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.source.Retention;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +69,8 @@ final class LagMeter {
     private void thin() {
         int densest = IntStream.range(1, ahead.size() - 1)
                 .boxed()
-                .min(Comparator.comparingLong(i -> ahead.get(i + 1).millis() - ahead.get(i - 1).millis()))
+                .min(Comparator.comparingLong(
+                        i -> ahead.get(i + 1).millis() - ahead.get(i - 1).millis()))
                 .orElseThrow();
         ahead.remove(densest);
     }

@@ -10,7 +10,6 @@ import io.cdcstream.change.RowKey;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.reader.ChangeReader;
 import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.source.Source;
 import java.time.Duration;
@@ -73,8 +72,10 @@ final class Narrowing {
         }
         Optional<Offence> offence;
         if (batch == null) {
-            offence = reader.endOfFailure().map(end -> new Offence(before, new Position(end.fields(), 0), 0, List.of()));
-        } else if (Failure.of(thrown).truncation() != null && batch.entries().get(0) instanceof Entry.Truncate truncate) {
+            offence =
+                    reader.endOfFailure().map(end -> new Offence(before, new Position(end.fields(), 0), 0, List.of()));
+        } else if (Failure.of(thrown).truncation() != null
+                && batch.entries().get(0) instanceof Entry.Truncate truncate) {
             offence = Optional.of(new Offence(before, truncate.after(), 0, List.of()));
         } else if (batch.entries().stream().allMatch(Narrowing::isSnapshot)) {
             throw thrown;
@@ -83,7 +84,8 @@ final class Narrowing {
         } else {
             offence = readToEnd(before, batch, reader);
         }
-        throw offence.<RuntimeException>map(found -> new Stop(Failure.of(thrown).at(found, job))).orElse(thrown);
+        throw offence.<RuntimeException>map(found -> new Stop(Failure.of(thrown).at(found, job)))
+                .orElse(thrown);
     }
 
     private static boolean isAboutAChange(RuntimeException thrown) {

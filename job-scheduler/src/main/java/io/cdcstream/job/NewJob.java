@@ -1,10 +1,10 @@
 package io.cdcstream.job;
 
-import io.cdcstream.error.CdcException;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Findings;
@@ -145,7 +145,12 @@ final class NewJob implements AutoCloseable {
             services.drivers().keep(arguments.source().driverUrl());
             JobRecord record = new JobRecord(
                     definition,
-                    new JobRecord.Start(1, first.toJson(), checked.bound().pins(), null, checked.risks().stream().map(Warning::standing).toList()),
+                    new JobRecord.Start(
+                            1,
+                            first.toJson(),
+                            checked.bound().pins(),
+                            null,
+                            checked.risks().stream().map(Warning::standing).toList()),
                     JobRecord.Control.NEW);
             services.store().save(record);
             created = true;
@@ -158,7 +163,8 @@ final class NewJob implements AutoCloseable {
                 janitor.clean(definition);
             }
             throw dropped
-                    ? new CdcException(ErrorCode.CANCELLED, "DROP JOB ended the creation of %s.".formatted(definition), "")
+                    ? new CdcException(
+                            ErrorCode.CANCELLED, "DROP JOB ended the creation of %s.".formatted(definition), "")
                     : e;
         }
     }

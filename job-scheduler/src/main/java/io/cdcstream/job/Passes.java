@@ -1,6 +1,5 @@
 package io.cdcstream.job;
 
-
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableSchema;
@@ -113,8 +112,8 @@ final class Passes {
             if (!findings.problems().isEmpty()) {
                 throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, findings.problems());
             }
-            TableSchema schema =
-                    Cancellable.call(source, () -> source.describe(job.arguments().table()));
+            TableSchema schema = Cancellable.call(
+                    source, () -> source.describe(job.arguments().table()));
             PassRules rules = PassRules.of(job, options, schema, allJobs.get());
             rules.check(schema);
             services.target().check(rules.plan());
@@ -143,7 +142,10 @@ final class Passes {
     boolean isDue() {
         Checkpoint checkpoint = job.state().progress().checkpoint();
         Position position = checkpoint.position();
-        return open() != null && job.state().progress().bridge() == null && !checkpoint.copying() && (position == null || position.consumed() == 0);
+        return open() != null
+                && job.state().progress().bridge() == null
+                && !checkpoint.copying()
+                && (position == null || position.consumed() == 0);
     }
 
     /** Makes the next attempt if a pass is due, and says whether one was. The target must be settled. */

@@ -49,8 +49,8 @@ record Progress(
         return checkpoint.tables().get(0).schema();
     }
 
-    /** The same with the columns that the INSERT reads and the log has yet to bring. */
+    /** The same, or while the INSERT does not fit that yet, the table that it was written for. */
     TableSchema schemaToBind() {
-        return bridge == null ? schema() : bridge.widen(schema());
+        return bridge == null ? schema() : bridge.toBind(schema());
     }
 }

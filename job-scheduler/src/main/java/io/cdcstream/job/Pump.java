@@ -1,6 +1,7 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
+
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -108,7 +109,7 @@ final class Pump {
         }
         // A commit of the position alone says nothing about the rows that an earlier attempt failed on.
         if (committedOnce && !reached.copying() && meter.wasCurrentSince(beganMillis)) {
-            job.gotOn();
+            job.pauses().gotOn();
         }
         if (!satisfied.isEmpty()) {
             probe(point);
@@ -123,7 +124,7 @@ final class Pump {
             commit(batch);
         }
         if (!batch.entries().isEmpty()) {
-            job.gotOn();
+            job.pauses().gotOn();
         }
         reached = batch.checkpoint();
         reachedPoint = locate(reached);

@@ -1,13 +1,7 @@
 package io.cdcstream.job;
 
-import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import static java.util.Objects.requireNonNull;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -25,7 +19,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the jobs of a data folder, and the statements about them. Safe for use by many threads. */
 public final class Scheduler implements AutoCloseable {
@@ -129,7 +129,9 @@ public final class Scheduler implements AutoCloseable {
         } else if (statement instanceof JobStatement.AlterJob alter) {
             return new Result.Done(0, AlterJob.run(alter, job(alter.name()), database, services));
         } else if (statement instanceof JobStatement.ShowCreateJob show) {
-            return Result.Table.of(CREATE_COLUMNS, List.of(List.of(show.name(), job(show.name()).definition().toSql())));
+            return Result.Table.of(
+                    CREATE_COLUMNS,
+                    List.of(List.of(show.name(), job(show.name()).definition().toSql())));
         } else if (statement instanceof JobStatement.PauseJob pause) {
             job(pause.name()).pause();
         } else if (statement instanceof JobStatement.ResumeJob resume) {
@@ -324,7 +326,8 @@ public final class Scheduler implements AutoCloseable {
     private List<JobView> views() {
         return Stream.concat(
                         allJobs().stream().map(job -> job.state().view()),
-                        starting.values().stream().flatMap(start -> start.job().viewIfBlocked(start.checked()).stream()))
+                        starting.values().stream()
+                                .flatMap(start -> start.job().viewIfBlocked(start.checked()).stream()))
                 .toList();
     }
 

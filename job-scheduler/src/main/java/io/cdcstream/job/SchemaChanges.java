@@ -75,7 +75,8 @@ final class SchemaChanges {
                 && used.stream()
                         .allMatch(name -> from.indexOf(name) >= 0
                                 && ColumnChanges.keepsValues(
-                                        from.columns().get(from.indexOf(name)), to.columns().get(to.indexOf(name))));
+                                        from.columns().get(from.indexOf(name)),
+                                        to.columns().get(to.indexOf(name))));
     }
 
     private static Optional<String> note(TableSchema from, TableSchema to) {

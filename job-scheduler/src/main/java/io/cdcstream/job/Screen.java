@@ -17,6 +17,7 @@ final class Screen {
     private TableSchema schema;
     private @Nullable Bridge bridge;
     private InsertPlan plan;
+    private int carriedVersion;
 
     /**
      * A batch that may be applied, with the truncations that are to be ignored taken out.
@@ -61,8 +62,8 @@ final class Screen {
                 if (applied) {
                     kept.add(entry);
                 } else {
-                    warnings.add(
-                            Warning.raise(Warning.Kind.IGNORED_TRUNCATE, entry.table().toString(), "", 1, List.of()));
+                    warnings.add(Warning.raise(
+                            Warning.Kind.IGNORED_TRUNCATE, entry.table().toString(), "", 1, List.of()));
                 }
             }
         }
@@ -75,14 +76,28 @@ final class Screen {
             follow(new Entry.SchemaChange(schema, logged.schema(), ""), warnings);
         }
         TableChanges changes = logged;
-        if (bridge != null && !bridge.missingIn(schema).isEmpty()) {
-            changes = logged.widened(bridge.widen(logged.schema()));
-            String cause = "Changes from when %s had no column %s read it as NULL."
-                    .formatted(schema.id(), String.join(" or ", bridge.missingIn(schema)));
-            warnings.add(Warning.raise(Warning.Kind.ALTERED, schema.id().toString(), cause, 0, List.of()));
+        if (bridge != null && !bridge.fits(schema)) {
+            changes = carryOver(logged, bridge, warnings);
         }
         warnings.addAll(ValueWarnings.of(changes, plan));
         return changes;
+    }
+
+    /** The INSERT is bound to an older shape only when rows of it come, since it may not work for that. */
+    private TableChanges carryOver(TableChanges logged, Bridge across, List<Warning> warnings) {
+        TableSchema wider = across.widen(schema);
+        if (carriedVersion != schema.version()) {
+            plan = job.bind(wider);
+            carriedVersion = schema.version();
+        }
+        List<String> missing = across.missingIn(schema);
+        if (missing.isEmpty()) {
+            return logged;
+        }
+        String cause = "Changes from when %s had no column %s read it as NULL."
+                .formatted(schema.id(), String.join(" or ", missing));
+        warnings.add(Warning.raise(Warning.Kind.ALTERED, schema.id().toString(), cause, 0, List.of()));
+        return logged.widened(wider);
     }
 
     private boolean applies(Entry truncate, long number) {
@@ -114,7 +129,7 @@ final class Screen {
             }
             warnings.add(Warning.raise(Warning.Kind.ALTERED, to.id().toString(), Bridge.PAST_DDL, 0, List.of()));
         }
-        plan = job.bind(bridge == null ? to : bridge.widen(to));
+        plan = job.bind(bridge == null ? to : bridge.toBind(to));
         schema = to;
         return note;
     }
@@ -123,7 +138,8 @@ final class Screen {
         try {
             return SchemaChanges.judge(change, plan);
         } catch (CdcException harmful) {
-            throw new Stop(Failure.ofSchemaChange(harmful.getMessage(), change.to().version()));
+            throw new Stop(
+                    Failure.ofSchemaChange(harmful.getMessage(), change.to().version()));
         }
     }
 }

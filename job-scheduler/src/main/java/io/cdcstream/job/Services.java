@@ -1,6 +1,5 @@
 package io.cdcstream.job;
 
-import java.util.concurrent.atomic.AtomicReference;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.source.Source;
@@ -10,6 +9,7 @@ import io.cdcstream.tvf.SourceClaims;
 import io.cdcstream.tvf.SourceSettings;
 import java.sql.Driver;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What all jobs of one scheduler share. */
 record Services(

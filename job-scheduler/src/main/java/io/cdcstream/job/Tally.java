@@ -1,9 +1,9 @@
 package io.cdcstream.job;
 
-import io.cdcstream.job.target.Rejects;
-import io.cdcstream.change.TableId;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableId;
+import io.cdcstream.job.target.Rejects;
 import io.cdcstream.reader.CopyStatus;
 import java.time.Instant;
 import java.util.List;
@@ -80,7 +80,11 @@ record Tally(
         List<Warning> raised = rejects.count() == 0
                 ? List.of()
                 : List.of(Warning.raise(
-                        Warning.Kind.FILTERED_ROWS, table.toString(), rejects.firstFault(), rejects.count(), rejects.keys()));
+                        Warning.Kind.FILTERED_ROWS,
+                        table.toString(),
+                        rejects.firstFault(),
+                        rejects.count(),
+                        rejects.keys()));
         return new Tally(
                 tasks,
                 scannedRows,

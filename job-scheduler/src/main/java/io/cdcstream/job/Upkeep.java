@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.util.Set;
 import io.cdcstream.change.Position;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Source;
@@ -66,20 +67,21 @@ final class Upkeep implements AutoCloseable {
     }
 
     private void tick() {
-        List<Job> current = jobs.get();
-        for (Job gone : List.copyOf(watches.keySet())) {
-            if (!current.contains(gone)) {
-                Watch watch = watches.remove(gone);
+        Set<Job> current = Set.copyOf(jobs.get());
+        watches.forEach((job, watch) -> {
+            if (!current.contains(job)) {
+                watches.remove(job);
                 hand(new AtomicBoolean(), watch::abort);
             }
-        }
+        });
         long now = System.currentTimeMillis();
         for (Job job : current) {
             Watch watch = watches.computeIfAbsent(job, any -> new Watch());
-            if (job.isAutoResumeDue(now)) {
+            if (job.pauses().isTryDue(now)) {
                 hand(watch.resuming, () -> job.autoResume(now));
             }
-            if (Math.abs(now - job.state().meter().lastProbeMillis()) >= rest(job, watch).toMillis()) {
+            if (Math.abs(now - job.state().meter().lastProbeMillis())
+                    >= rest(job, watch).toMillis()) {
                 hand(watch.probing, () -> probe(job, watch));
             }
         }
@@ -89,7 +91,8 @@ final class Upkeep implements AutoCloseable {
         if (job.definition().equals(watch.refusedFor)) {
             return REST_AFTER_REFUSAL;
         }
-        return Collections.max(List.of(SHORTEST_REST, Collections.min(List.of(job.properties().maxInterval(), LONGEST_REST))));
+        return Collections.max(
+                List.of(SHORTEST_REST, Collections.min(List.of(job.properties().maxInterval(), LONGEST_REST))));
     }
 
     private void hand(AtomicBoolean busy, Runnable work) {

@@ -1,8 +1,6 @@
 package io.cdcstream.job;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.error.CdcException;
@@ -11,13 +9,13 @@ import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.FaultProxy;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -86,7 +84,9 @@ class JobHealthTest {
         bench.run("PAUSE JOB j");
         // Each attempt first commits a position alone, somewhere in these.
         bench.source.execute("CREATE TABLE other (id INT PRIMARY KEY)");
-        bench.source.execute(IntStream.range(0, 300).mapToObj("INSERT INTO other VALUES (%d)"::formatted).toArray(String[]::new));
+        bench.source.execute(IntStream.range(0, 300)
+                .mapToObj("INSERT INTO other VALUES (%d)"::formatted)
+                .toArray(String[]::new));
         bench.source.execute("INSERT INTO t VALUES (3, 'c')");
         AtomicBoolean broken = new AtomicBoolean(true);
         List<String> health = new CopyOnWriteArrayList<>();
@@ -124,7 +124,9 @@ class JobHealthTest {
         broken.set(false);
         tryNow(1);
         bench.awaitJob("Health", "ok");
-        assertThat(bench.run("RESUME JOB j")).as("it lost the race with the job").isEmpty();
+        assertThat(bench.run("RESUME JOB j"))
+                .as("it lost the race with the job")
+                .isEmpty();
         bench.catchUp();
         assertThat(bench.target.rows("keyed")).hasSize(2);
     }
@@ -136,7 +138,8 @@ class JobHealthTest {
         for (String statement : List.of("PAUSE JOB j", "ALTER JOB j COMMENT 'looking into it'")) {
             awaitTry(1);
             bench.run(statement);
-            assertThat(bench.scheduler().job("j").isAutoResumeDue(Long.MAX_VALUE)).isFalse();
+            assertThat(bench.scheduler().job("j").pauses().isTryDue(Long.MAX_VALUE))
+                    .isFalse();
             assertThat(status().error()).isEqualTo("The target is broken.");
             bench.run("RESUME JOB j");
         }
@@ -148,7 +151,9 @@ class JobHealthTest {
 
     private int tryNumber() {
         Failure pause = pause();
-        return pause == null ? 0 : pause.autoResume() == null ? 11 : pause.autoResume().number();
+        return pause == null
+                ? 0
+                : pause.autoResume() == null ? 11 : pause.autoResume().number();
     }
 
     private Failure awaitTry(int number) {
@@ -169,8 +174,16 @@ class JobHealthTest {
     @ParameterizedTest
     @EnumSource
     void theLogFlowsWhileTheSnapshotIsThrottled(Engine engine) {
-        bench.on(engine).source.execute("INSERT INTO t VALUES " + String.join(", ", IntStream.range(3, 5000).mapToObj("(%d, 'x')"::formatted).toList()),
-                engine == Engine.MYSQL ? "ANALYZE TABLE t" : "ANALYZE t");
+        bench.on(engine)
+                .source
+                .execute(
+                        "INSERT INTO t VALUES "
+                                + String.join(
+                                        ", ",
+                                        IntStream.range(3, 5000)
+                                                .mapToObj("(%d, 'x')"::formatted)
+                                                .toList()),
+                        engine == Engine.MYSQL ? "ANALYZE TABLE t" : "ANALYZE t");
         long began = System.nanoTime();
         start(bench.mirror("snapshot_parallelism=2"), "'max_rows_per_second' = '10'");
         await().atMost(Bench.PATIENCE).until(() -> !bench.job("SecondsLeft").isEmpty());
@@ -203,15 +216,14 @@ class JobHealthTest {
             bench.source.execute("INSERT INTO t VALUES (3, 'c')");
             bench.run("WAIT JOB k TIMEOUT 90");
             assertThat(bench.target.rows("appended")).contains("3,c");
-
         }
-            bench.awaitJob("Health", "retrying");
-            assertThat(status().lag()).isEqualTo(JobStatus.Lag.UNKNOWN);
-            bench.run("PAUSE JOB j");
-            bench.run("ALTER JOB j " + bench.mirror().replaceFirst(".* DO ", ""));
-            bench.run("RESUME JOB j");
-            bench.catchUp();
-            assertThat(bench.target.rows("keyed")).containsExactlyInAnyOrder("1,a", "2,b", "3,c");
-            assertThat(bench.job("Health")).isEqualTo("ok");
+        bench.awaitJob("Health", "retrying");
+        assertThat(status().lag()).isEqualTo(JobStatus.Lag.UNKNOWN);
+        bench.run("PAUSE JOB j");
+        bench.run("ALTER JOB j " + bench.mirror().replaceFirst(".* DO ", ""));
+        bench.run("RESUME JOB j");
+        bench.catchUp();
+        assertThat(bench.target.rows("keyed")).containsExactlyInAnyOrder("1,a", "2,b", "3,c");
+        assertThat(bench.job("Health")).isEqualTo("ok");
     }
 }

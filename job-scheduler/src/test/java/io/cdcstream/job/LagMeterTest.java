@@ -50,7 +50,9 @@ class LagMeterTest {
     void aBacklogFromBeforeTheStartCountsFromTheLastCommitThatWasApplied() {
         probe(10, 90, 5 * HOUR);
         assertThat(meter.read(5 * HOUR, 2 * HOUR).lag().seconds()).isEqualTo(3 * 3600);
-        assertThat(meter.read(5 * HOUR, 9 * HOUR).lag().seconds()).as("a source whose clock is ahead").isZero();
+        assertThat(meter.read(5 * HOUR, 9 * HOUR).lag().seconds())
+                .as("a source whose clock is ahead")
+                .isZero();
     }
 
     @Test

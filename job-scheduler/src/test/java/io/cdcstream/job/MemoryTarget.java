@@ -1,7 +1,5 @@
 package io.cdcstream.job;
 
-import io.cdcstream.job.target.Rejects;
-import java.util.function.Supplier;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
@@ -11,6 +9,7 @@ import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Comparison;
+import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.TableName;
@@ -27,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -131,7 +131,8 @@ final class MemoryTarget implements Target {
     private void requireNotRefused(Entry entry) {
         if (refusedName != null && entry instanceof TableChanges changes) {
             Rows images = changes.newRows();
-            if (IntStream.range(0, images.size()).anyMatch(row -> refusedName.equals(images.vector(1).format(row)))) {
+            if (IntStream.range(0, images.size())
+                    .anyMatch(row -> refusedName.equals(images.vector(1).format(row)))) {
                 throw new CdcException(ErrorCode.BAD_ROW, "A name is refused.", "");
             }
         }

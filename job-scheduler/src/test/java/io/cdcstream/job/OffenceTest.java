@@ -36,7 +36,9 @@ class OffenceTest {
     }
 
     private void insertEach(int from, int to) {
-        bench.source.execute(IntStream.range(from, to).mapToObj("INSERT INTO t VALUES (%d, 'x')"::formatted).toArray(String[]::new));
+        bench.source.execute(IntStream.range(from, to)
+                .mapToObj("INSERT INTO t VALUES (%d, 'x')"::formatted)
+                .toArray(String[]::new));
     }
 
     private void resumeUntilPaused(String phrase) {
@@ -46,7 +48,8 @@ class OffenceTest {
 
     /** Pastes the statement from within the JSON of ErrorMsg, escapes and all. */
     private void skip() {
-        Matcher statement = Pattern.compile("ALTER JOB `j` PROPERTIES \\(.*?'\\)").matcher(bench.job("ErrorMsg"));
+        Matcher statement =
+                Pattern.compile("ALTER JOB `j` PROPERTIES \\(.*?'\\)").matcher(bench.job("ErrorMsg"));
         assertThat(statement.find()).as(bench.job("ErrorMsg")).isTrue();
         bench.run(statement.group());
     }
@@ -67,7 +70,10 @@ class OffenceTest {
         skip();
         bench.run("RESUME JOB j");
         bench.catchUp();
-        assertThat(bench.target.rows("appended")).hasSize(799).doesNotHaveDuplicates().noneMatch(row -> row.startsWith("-"));
+        assertThat(bench.target.rows("appended"))
+                .hasSize(799)
+                .doesNotHaveDuplicates()
+                .noneMatch(row -> row.startsWith("-"));
         assertThat(bench.job("Warnings")).contains("Keys: (id=-1), (id=-2), (id=-3).");
     }
 
@@ -75,7 +81,9 @@ class OffenceTest {
     @EnumSource
     void aTransactionLargerThanABatchIsSkippedToItsEnd(Engine engine) {
         bench.target.refuse("bad");
-        bench.on(engine).source.execute("CREATE TABLE big (id INT PRIMARY KEY, name VARCHAR(10), filler VARCHAR(8000))");
+        bench.on(engine)
+                .source
+                .execute("CREATE TABLE big (id INT PRIMARY KEY, name VARCHAR(10), filler VARCHAR(8000))");
         startAndPause(bench.append("table=big").replace("SELECT *", "SELECT id, name"));
         String numbers = "SELECT 0 n" + " UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3";
         bench.source.execute(
@@ -107,12 +115,17 @@ class OffenceTest {
 
     @Test
     void anUpdateThatLeftOutALargeValueCanBeSkipped() {
-        bench.on(Engine.POSTGRES).source.execute(
-                "CREATE TABLE big (id INT PRIMARY KEY, name TEXT, n INT)",
-                "ALTER TABLE big ALTER name SET STORAGE EXTERNAL",
-                "INSERT INTO big VALUES (1, repeat('x', 9000), 0)");
+        bench.on(Engine.POSTGRES)
+                .source
+                .execute(
+                        "CREATE TABLE big (id INT PRIMARY KEY, name TEXT, n INT)",
+                        "ALTER TABLE big ALTER name SET STORAGE EXTERNAL",
+                        "INSERT INTO big VALUES (1, repeat('x', 9000), 0)");
         startAndPause(bench.append("table=big", "offset=latest").replace("SELECT *", "SELECT id, name"));
-        bench.source.execute("INSERT INTO big VALUES (2, 'b', 0)", "UPDATE big SET n = 1 WHERE id = 1", "INSERT INTO big VALUES (3, 'c', 0)");
+        bench.source.execute(
+                "INSERT INTO big VALUES (2, 'b', 0)",
+                "UPDATE big SET n = 1 WHERE id = 1",
+                "INSERT INTO big VALUES (3, 'c', 0)");
 
         resumeUntilPaused("REPLICA IDENTITY FULL");
         skip();

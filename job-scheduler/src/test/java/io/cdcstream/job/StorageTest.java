@@ -102,7 +102,21 @@ class StorageTest {
                  "window":{"rows":13,"filtered":14,"earlierRows":15,"earlierFiltered":16,"sinceMillis":17}},"bridge":null}
                 """.formatted(StoredJson.plain(new Checkpoint("s", null, List.of(), List.of()).toJson()));
         assertThat(Progress.fromState(state).tally())
-                .isEqualTo(new Tally(1, 2, 3, 4, 5, 6, "p", 7, List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)), List.of("n"), 10, 11, 12, new FilterWindow(13, 14, 15, 16, 17)));
+                .isEqualTo(new Tally(
+                        1,
+                        2,
+                        3,
+                        4,
+                        5,
+                        6,
+                        "p",
+                        7,
+                        List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)),
+                        List.of("n"),
+                        10,
+                        11,
+                        12,
+                        new FilterWindow(13, 14, 15, 16, 17)));
     }
 
     @Test

@@ -53,7 +53,8 @@ class ManyJobsTest {
 
     private static void run(List<TestDatabase> sources, int jobs, int hundredsOfRows) throws IOException {
         sources.forEach(source -> fill(source, hundredsOfRows));
-        try (ServerProcess server = new ServerProcess(Build.launcher(Build.classPath(Build.CHECKOUT), "-Xmx1g")).start()) {
+        try (ServerProcess server =
+                new ServerProcess(Build.launcher(Build.classPath(Build.CHECKOUT), "-Xmx1g")).start()) {
             server.execute("CREATE DATABASE d");
             SqlEndpoint sql = server.in("d");
             forEach(sql, jobs, "CREATE TABLE t%d (id INT, n INT, filler STRING) UNIQUE KEY (id)"::formatted);
@@ -79,14 +80,17 @@ class ManyJobsTest {
                 assertThat(sql.query(digest + job)).isEqualTo(expected);
             }
             assertThat(threads(server)).containsEntry("cdc-log", (long) jobs);
-            assertThat(sources.stream().mapToLong(ManyJobsTest::connections).sum()).isGreaterThanOrEqualTo(jobs);
+            assertThat(sources.stream().mapToLong(ManyJobsTest::connections).sum())
+                    .isGreaterThanOrEqualTo(jobs);
 
             forEach(sql, jobs / 3, "PAUSE JOB j%d"::formatted);
             forEach(sql, jobs, "DROP JOB j%d"::formatted);
             await().atMost(PATIENCE).untilAsserted(() -> {
-                assertThat(sources).allSatisfy(source -> assertThat(connections(source)).isZero());
+                assertThat(sources)
+                        .allSatisfy(source -> assertThat(connections(source)).isZero());
                 assertThat(threads(server))
-                        .allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(before.getOrDefault(name, 0L)));
+                        .allSatisfy((name, count) ->
+                                assertThat(count).as(name).isLessThanOrEqualTo(before.getOrDefault(name, 0L)));
             });
             assertThat(server.log()).doesNotContain("WARN", "ERROR");
         }
@@ -118,7 +122,15 @@ class ManyJobsTest {
                 .formatted(
                         job,
                         SourceParameters.call(
-                                source, "user", source.name(), "table", "t", "offset", "initial", "include_delete_sign", "true"));
+                                source,
+                                "user",
+                                source.name(),
+                                "table",
+                                "t",
+                                "offset",
+                                "initial",
+                                "include_delete_sign",
+                                "true"));
     }
 
     private static void forEach(SqlEndpoint sql, int jobs, IntFunction<String> statement) {

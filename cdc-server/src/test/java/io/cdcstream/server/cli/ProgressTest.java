@@ -2,12 +2,12 @@ package io.cdcstream.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
 import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.JobStatus.Health;
 import io.cdcstream.job.JobStatus.State;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -131,7 +131,9 @@ final class Courier {
         CdcException reason = DorisErrors.refusal(
                 "the load into " + load.table(), DorisErrors.withoutTrace(reply.complaint()) + reasons);
         Outcome outcome = judge(load, reason, status.equals("Fail") || answer.has("status") || answer.has("code"));
-        return outcome instanceof Refused ? new Refused(reason, answer.path("NumberFilteredRows").asLong()) : outcome;
+        return outcome instanceof Refused
+                ? new Refused(reason, answer.path("NumberFilteredRows").asLong())
+                : outcome;
     }
 
     private Outcome insert(Step.Insert insert) {

@@ -1,14 +1,12 @@
 package io.cdcstream.target.doris;
 
-import java.util.Optional;
-import io.cdcstream.job.target.Rejects;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Batch;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
@@ -20,7 +18,9 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -153,7 +153,9 @@ final class DorisSink implements Sink {
             if (load.computes()) {
                 refusal = refusal.flatMap(refused -> stageInstead(batch, refused));
             }
-            if (refusal.isPresent() && refusal.get().code() == ErrorCode.BAD_ROW && batch.sieve().hasRatio()) {
+            if (refusal.isPresent()
+                    && refusal.get().code() == ErrorCode.BAD_ROW
+                    && batch.sieve().hasRatio()) {
                 refusal = loadWithoutRejected(load, batch);
             }
         }

@@ -1,10 +1,10 @@
 package io.cdcstream.target.doris;
 
-import java.util.Locale;
 import io.cdcstream.sql.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** The headers of Stream Loads. */

@@ -147,7 +147,13 @@ final class LoadRoute implements Route {
         });
         return length == 0
                 ? Optional.empty()
-                : Optional.of(new Step.Load(mapping.table().name(), label, LoadHeaders.tolerating(headers, sieve.leftToDoris(), written.length), file, 0, length));
+                : Optional.of(new Step.Load(
+                        mapping.table().name(),
+                        label,
+                        LoadHeaders.tolerating(headers, sieve.leftToDoris(), written.length),
+                        file,
+                        0,
+                        length));
     }
 
     /** For each target key its last new image, or if it has none an old one, which deletes it. */
@@ -207,12 +213,15 @@ final class LoadRoute implements Route {
             mapping.requireReadable(rows, row, field.input(), () -> nameOf(images, row));
         }
         if (column == null
-                || (vector.hasValue(row) ? !field.needsJudging() || isShortText(vector, row, column) : column.nullable())) {
+                || (vector.hasValue(row)
+                        ? !field.needsJudging() || isShortText(vector, row, column)
+                        : column.nullable())) {
             return null;
         }
         String converted = convert(vector, row, column);
         if (converted == null) {
-            throw Fit.misfit(nameOf(images, row), vector.format(row), mapping.table().name(), column);
+            throw Fit.misfit(
+                    nameOf(images, row), vector.format(row), mapping.table().name(), column);
         }
         return converted;
     }

@@ -135,7 +135,9 @@ final class StagedRoute implements Route {
                                 nameOf(images, image),
                                 row.isNull("content") ? null : row.text("content"),
                                 mapping.table().name(),
-                                mapping.outputs().get(Integer.parseInt(row.text("output"))).column()));
+                                mapping.outputs()
+                                        .get(Integer.parseInt(row.text("output")))
+                                        .column()));
             }
             previous = image;
         }

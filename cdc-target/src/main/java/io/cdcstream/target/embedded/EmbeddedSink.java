@@ -1,14 +1,10 @@
 package io.cdcstream.target.embedded;
 
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import io.cdcstream.job.target.Rejects;
-import java.util.function.Supplier;
 import io.cdcstream.change.Batch;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.TableName;
@@ -16,13 +12,16 @@ import io.cdcstream.target.BatchImages;
 import io.cdcstream.target.embedded.dialect.Dialect;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.TargetTable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Commits each batch of one job, with the job's state, in one DuckDB transaction. */
 final class EmbeddedSink implements Sink {
-    /** Each costs many statements to find. A job that meets more reads smaller batches. */
+    /** Each costs many statements to find, so a batch with more is refused whatever the filter ratio. */
     private static final int MOST_FAILING_ROWS = 500;
 
     private final Catalog catalog;

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cdcstream.change.Batch;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.tvf.InsertPlan;
 import java.util.ArrayList;
@@ -193,6 +194,24 @@ class SinkTest extends SharedTables {
         IntStream.range(0, 40).forEach(id -> changes.insert(row(id, id == 23 ? 2 : 1, "a")));
         InsertPlan plan = plan(tables, "t", true, null, "id", "big=grp * 9223372036854775807");
         fails(() -> apply(plan, changes), ErrorCode.BAD_ROW).hasMessageContaining("(id=23)");
+    }
+
+    @Test
+    void leavesOutRowsThatFailOrDoNotFitAsFarAsItMay() {
+        tables.run("CREATE TABLE t (id BIGINT, big BIGINT, name VARCHAR(2)) UNIQUE KEY(id)");
+        InsertPlan plan = plan(tables, "t", true, null, "id", "big=grp + 9223372036854775800", "name");
+        Changes changes = new Changes();
+        for (int id = 1; id <= 9; id++) {
+            changes.insert(row(id, id % 8 == 1 ? 100 : 0, id == 5 ? "long" : "a"));
+        }
+        try (Sink sink = tables.database.open(JOB, plan)) {
+            fails(() -> sink.apply(changes.batch(), new Rejects(2, "Two."), () -> "none"), ErrorCode.BAD_ROW)
+                    .hasMessageContainingAll("Two.", "(id=5)");
+            Rejects rejects = new Rejects(3, "Three.");
+            sink.apply(changes.batch(), rejects, () -> rejects.keys().toString());
+        }
+        assertThat(tables.query("SELECT id FROM t ORDER BY id")).containsExactly("2", "3", "4", "6", "7", "8");
+        assertThat(tables.database.recover(JOB)).contains("[(id=1), (id=9), (id=5)]");
     }
 
     @Test

@@ -1,8 +1,8 @@
 package io.cdcstream.job.target;
 
-import java.util.function.Supplier;
 import io.cdcstream.change.Batch;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** Writes one job's batches. Used by one thread at a time. */
 public interface Sink extends AutoCloseable {
