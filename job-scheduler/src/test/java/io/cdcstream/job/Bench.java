@@ -44,7 +44,11 @@ final class Bench implements AutoCloseable {
     }
 
     Bench on(Engine engine) {
-        source = TestDatabases.shared(engine).newDatabase();
+        return on(TestDatabases.shared(engine));
+    }
+
+    Bench on(SourceServer server) {
+        source = server.newDatabase();
         source.execute(
                 "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(10))", "INSERT INTO t VALUES (1, 'a'), (2, 'b')");
         return this;
