@@ -1,6 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.util.Optional;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 

@@ -1,13 +1,13 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
-import io.cdcstream.change.SourceColumn;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Rows;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.TableScanner;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.PreparedStatement;
@@ -62,8 +62,8 @@ final class MySqlScanner implements TableScanner {
         return connections.call(connection -> {
             try {
                 // Closing a streamed statement reads its remaining rows, so it is closed only when there are none.
-                PreparedStatement statement =
-                        connection.prepareStatement("SELECT " + selectList + sizeGuard + " FROM " + table + where.sql());
+                PreparedStatement statement = connection.prepareStatement(
+                        "SELECT " + selectList + sizeGuard + " FROM " + table + where.sql());
                 statement.setFetchSize(Integer.MIN_VALUE);
                 for (int i = 0; i < where.parameters().size(); i++) {
                     statement.setObject(i + 1, where.parameters().get(i));
@@ -78,7 +78,8 @@ final class MySqlScanner implements TableScanner {
                 if (e.getErrorCode() == OUT_OF_RANGE && !sizeGuard.isEmpty()) {
                     throw new CdcException(
                             ErrorCode.UNSUPPORTED_CHANGE,
-                            "A row of %s is larger than %d MB, an eighth of the Java heap.".formatted(table, rowLimit >> 20),
+                            "A row of %s is larger than %d MB, an eighth of the Java heap."
+                                    .formatted(table, rowLimit >> 20),
                             "Restart the server with a larger -Xmx, then resume the job.",
                             e);
                 }

@@ -49,7 +49,8 @@ final class RowDecoder {
         event.requireWhole(schema.id());
         RowsEvent rows = RowsEvent.of(event, decoders.length);
         BitSet identifying = rows.operation().hasOldImage() ? rows.oldColumns() : rows.newColumns();
-        if (!rows.hasAllColumns() && (identifying.isEmpty() || !schema.key().stream().allMatch(identifying::get))) {
+        if (!rows.hasAllColumns()
+                && (identifying.isEmpty() || !schema.key().stream().allMatch(identifying::get))) {
             throw Stops.loggedWrongly(
                     "A change of %s was logged without its key.".formatted(schema.id()), "binlog_row_image=FULL");
         }

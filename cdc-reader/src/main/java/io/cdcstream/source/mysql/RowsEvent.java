@@ -15,7 +15,8 @@ record RowsEvent(
         Operation operation,
         BitSet oldColumns,
         BitSet newColumns,
-        boolean hasAllColumns, boolean partialJson,
+        boolean hasAllColumns,
+        boolean partialJson,
         boolean compressed,
         ByteReader rest) {
     // Each is followed by its update and its delete.
@@ -47,7 +48,8 @@ record RowsEvent(
         BitSet newColumns = operation.hasNewImage() ? bitmap(body, columns) : new BitSet();
         boolean all = (!operation.hasOldImage() || oldColumns.cardinality() == columns)
                 && (!operation.hasNewImage() || newColumns.cardinality() == columns);
-        return new RowsEvent(operation, oldColumns, newColumns, all, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
+        return new RowsEvent(
+                operation, oldColumns, newColumns, all, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
     }
 
     /** The images, one after another. */

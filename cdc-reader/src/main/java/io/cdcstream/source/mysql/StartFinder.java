@@ -9,7 +9,6 @@ import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.StartOffset;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the point in the binlog that an offset means, with the schemas that hold there. */
 final class StartFinder {

@@ -1,11 +1,11 @@
 package io.cdcstream.source.mysql;
 
-import java.util.List;
-import java.util.Map;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Waits until queries see commits that are already in the binlog. */

@@ -1,11 +1,7 @@
 package io.cdcstream.source.mysql;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.io.RandomAccessFile;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.SourceConfigs;
@@ -19,6 +15,10 @@ import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabases;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

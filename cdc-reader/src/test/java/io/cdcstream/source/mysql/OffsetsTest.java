@@ -1,7 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcstream.change.Position;
@@ -22,6 +20,8 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OffsetsTest extends MySqlTestBase {
     @BeforeEach
@@ -83,7 +83,8 @@ class OffsetsTest extends MySqlTestBase {
                 "INSERT INTO t VALUES (40, 400, 4)");
 
         assertThat(readFrom(at(before)))
-                .containsExactly("c 2", "columns c int, id int", "c 30|3", "columns c int, D int, id int", "c 40|400|4");
+                .containsExactly(
+                        "c 2", "columns c int, id int", "c 30|3", "columns c int, D int, id int", "c 40|400|4");
     }
 
     @ParameterizedTest

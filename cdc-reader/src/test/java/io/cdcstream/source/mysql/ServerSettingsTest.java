@@ -1,9 +1,8 @@
 package io.cdcstream.source.mysql;
 
-import java.util.concurrent.CompletableFuture;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.SourceConfigs;
@@ -15,6 +14,7 @@ import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -158,8 +158,11 @@ class ServerSettingsTest extends MySqlTestBase {
         try {
             CompletableFuture<Void> commit =
                     CompletableFuture.runAsync(() -> database.execute("INSERT INTO t VALUES (1, 'late')"));
-            await().atMost(Admin.DEADLINE).until(() -> commit.isDone()
-                    || own.query("SHOW STATUS LIKE 'Rpl_semi_sync_source_wait_sessions'").get(0).contains("1"));
+            await().atMost(Admin.DEADLINE)
+                    .until(() -> commit.isDone()
+                            || own.query("SHOW STATUS LIKE 'Rpl_semi_sync_source_wait_sessions'")
+                                    .get(0)
+                                    .contains("1"));
             try (TestReader reader = readInSmallSteps(withoutProcess, StartOffset.Keyword.INITIAL, 100)) {
                 assertThat(reader.catchUp()).containsExactly("r 1|late");
             }

@@ -1,15 +1,15 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.change.KeyRange;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.source.TableScanner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.TableScanner;
 import io.cdcstream.testing.Feature;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -205,7 +205,8 @@ class TableKindsTest extends MySqlTestBase {
             assertThat(scanner.read(all, schema.newRows(), 1)).isEqualTo(TableScanner.Outcome.COMPLETE);
 
             database.execute("UPDATE t SET j = '1'");
-            assertThatThrownBy(() -> scanner.read(all, schema.newRows(), 1)).hasMessageContainingAll("`t`", "1 MB", "-Xmx");
+            assertThatThrownBy(() -> scanner.read(all, schema.newRows(), 1))
+                    .hasMessageContainingAll("`t`", "1 MB", "-Xmx");
         }
     }
 
