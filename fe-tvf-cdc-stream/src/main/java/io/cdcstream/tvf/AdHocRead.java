@@ -26,6 +26,8 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,9 +64,14 @@ public final class AdHocRead implements Relation {
      * Checks the call and its source, and makes nothing there until the first row is asked for.
      *
      * @param workFolder need not exist; the caller removes it after {@link #close}
+     * @param asking runs the questions to the source, and closes it if the statement is cancelled meanwhile
      */
     public static AdHocRead open(
-            KeyValues given, SourceSettings.Resources resources, SourceClaims claims, Path workFolder) {
+            KeyValues given,
+            SourceSettings.Resources resources,
+            SourceClaims claims,
+            Path workFolder,
+            BiFunction<Source, Supplier<AdHocRead>, AdHocRead> asking) {
         Report report = new Report();
         Arguments arguments = Arguments.parse(given, Arguments.Use.QUERY, report);
         SourceSettings settings = arguments.source();
@@ -75,15 +82,22 @@ public final class AdHocRead implements Relation {
             ZoneId zone = settings.zone();
             source = Sources.open(
                     settings.resolve(new SourceSettings.Reader(id, claim.serverId(), zone), resources, report));
-            Findings findings = source.check(arguments.request(Arguments.Use.QUERY));
-            findings.problems().forEach(problem -> report.refuse(ErrorCode.SOURCE_MISCONFIGURED, problem));
-            findings.warnings().forEach(warning -> report.warn(warning.toString()));
-            report.throwIfRefused();
-            TableSchema schema = source.describe(arguments.table());
-            arguments.checkAgainst(schema, report);
-            report.throwIfRefused();
-            return new AdHocRead(
-                    arguments, source, claim, new ResultRows(arguments, schema, zone, report.warnings()), workFolder);
+            Source opened = source;
+            return asking.apply(opened, () -> {
+                Findings findings = opened.check(arguments.request(Arguments.Use.QUERY));
+                findings.problems().forEach(problem -> report.refuse(ErrorCode.SOURCE_MISCONFIGURED, problem));
+                findings.warnings().forEach(warning -> report.warn(warning.toString()));
+                report.throwIfRefused();
+                TableSchema schema = opened.describe(arguments.table());
+                arguments.checkAgainst(schema, report);
+                report.throwIfRefused();
+                return new AdHocRead(
+                        arguments,
+                        opened,
+                        claim,
+                        new ResultRows(arguments, schema, zone, report.warnings()),
+                        workFolder);
+            });
         } catch (RuntimeException e) {
             claim.close();
             if (source != null) {

@@ -41,7 +41,8 @@ public final class BoundQuery implements AutoCloseable {
                                 call.arguments(),
                                 services.resources(database == null ? List.of() : List.of(database)),
                                 services.claims(),
-                                query.scratch.resolve(call.relation()));
+                                query.scratch.resolve(call.relation()),
+                                Cancellable::call);
                 };
                 query.relations.put(call.relation(), relation);
             }

@@ -1,6 +1,7 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Source;
@@ -8,12 +9,21 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 
-/** Makes calls to a source heed an interrupt, which a thread that waits on a socket does not notice. */
+/** Makes calls over the network heed an interrupt, which a thread that waits on a socket does not notice. */
 final class Cancellable {
     private Cancellable() {}
 
     /** On an interrupt, closes the source and throws. The work may then still be winding down. */
     static <T> T call(Source source, Supplier<T> work) {
+        return call(work, source::close);
+    }
+
+    /** For work that nothing but its own time limits can end. */
+    static <T> T leavingBehind(Supplier<T> work) {
+        return call(work, () -> {});
+    }
+
+    private static <T> T call(Supplier<T> work, Runnable abort) {
         FutureTask<T> task = new FutureTask<>(work::get);
         Thread thread = new Thread(task, "cdc-source-call");
         thread.setDaemon(true);
@@ -21,7 +31,7 @@ final class Cancellable {
         try {
             return task.get();
         } catch (InterruptedException e) {
-            source.close();
+            abort.run();
             thread.interrupt();
             throw CdcException.interrupted(e);
         } catch (ExecutionException e) {

@@ -55,6 +55,10 @@ final class Locations {
 
     /** The content at an allowed path or URL. */
     byte[] fetch(String location, int mostBytes) {
+        return Cancellable.leavingBehind(() -> read(location, mostBytes));
+    }
+
+    private byte[] read(String location, int mostBytes) {
         try {
             if (isUrl(location)) {
                 return download(allowedUrl(location), mostBytes);

@@ -2,6 +2,7 @@ package io.cdcstream.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import io.cdcstream.sql.Report;
@@ -19,6 +20,8 @@ import java.nio.file.Path;
 import java.sql.Driver;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -105,6 +108,20 @@ class FilesAndDriversTest {
                 open + "/link/a.txt", site + "/open/%2e%2e/open-not/a.txt", site + "/open/moved?/open-not/a.txt")) {
             assertThatThrownBy(() -> createFile(url, "")).hasMessageContaining("allow list");
         }
+    }
+
+    @Test
+    void aDownloadThatIsNeverAnsweredCanBeCancelled() {
+        CountDownLatch asked = new CountDownLatch(1);
+        web.createContext("/open/silent", exchange -> asked.countDown());
+        FutureTask<List<String>> running = new FutureTask<>(() -> createFile(site + "/open/silent", ""));
+        Thread statement = new Thread(running);
+        statement.start();
+        await().atMost(Bench.PATIENCE).until(() -> asked.getCount() == 0);
+
+        statement.interrupt();
+
+        assertThatThrownBy(running::get).hasMessageContaining("The work was cancelled");
     }
 
     @Test

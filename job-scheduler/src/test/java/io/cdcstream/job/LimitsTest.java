@@ -19,10 +19,12 @@ class LimitsTest {
     void theFileAfterTheHundredthIsRefusedUntilOneIsDropped() throws IOException {
         Path file = Files.writeString(dir.resolve("a.txt"), "abc");
         try (Bench bench = new Bench(dir.resolve("data"), dir.toString())) {
-            IntFunction<String> create = n -> "CREATE FILE '%d' PROPERTIES ('url' = '%s', 'catalog' = 'c')".formatted(n, file);
+            IntFunction<String> create =
+                    n -> "CREATE FILE '%d' PROPERTIES ('url' = '%s', 'catalog' = 'c')".formatted(n, file);
             IntStream.range(0, 100).mapToObj(create).forEach(bench::run);
 
-            assertThatThrownBy(() -> bench.run(create.apply(100))).hasMessageContaining("100 files, which is the limit");
+            assertThatThrownBy(() -> bench.run(create.apply(100)))
+                    .hasMessageContaining("100 files, which is the limit");
             bench.run("DROP FILE '0' PROPERTIES ('catalog' = 'c')");
             bench.run(create.apply(100));
         }

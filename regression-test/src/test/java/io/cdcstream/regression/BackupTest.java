@@ -35,12 +35,22 @@ class BackupTest {
                         "USE " + name,
                         "CREATE TABLE t (id INT, v INT) UNIQUE KEY (id)",
                         "CREATE JOB %s ON STREAMING DO INSERT INTO t (id, v, __DORIS_DELETE_SIGN__) SELECT * FROM %s"
-                                .formatted(name, SourceParameters.call(source, "table", "t", "offset", "initial", "include_delete_sign", "true")),
+                                .formatted(
+                                        name,
+                                        SourceParameters.call(
+                                                source,
+                                                "table",
+                                                "t",
+                                                "offset",
+                                                "initial",
+                                                "include_delete_sign",
+                                                "true")),
                         "WAIT JOB " + name);
             });
             assertThat(first.stop()).isZero();
             String archive = dir.resolve("backup.tar.gz").toString();
-            Tools.run("tar", "-czf", archive, "-C", first.dataFolder().getParent().toString(), "data");
+            Tools.run(
+                    "tar", "-czf", archive, "-C", first.dataFolder().getParent().toString(), "data");
 
             first.start();
             sources.forEach((name, source) -> {
@@ -48,11 +58,19 @@ class BackupTest {
                 first.execute("WAIT JOB " + name);
             });
             String written = postgres.queryValue("SELECT pg_current_wal_lsn()");
-            await().atMost(Duration.ofMinutes(1)).until(() -> !postgres.query(
-                    "SELECT 1 FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= '%s'".formatted(written)).isEmpty());
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !postgres.query(
+                                    "SELECT 1 FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= '%s'"
+                                            .formatted(written))
+                            .isEmpty());
             first.kill();
 
-            Tools.run("tar", "-xzf", archive, "-C", restored.dataFolder().getParent().toString());
+            Tools.run(
+                    "tar",
+                    "-xzf",
+                    archive,
+                    "-C",
+                    restored.dataFolder().getParent().toString());
             restored.start().execute("WAIT JOB my");
             assertThat(restored.in("my").query(ROWS)).isEqualTo(mysql.query(ROWS));
             // The slot has moved on, so the changes since the backup are gone from it.
@@ -61,7 +79,8 @@ class BackupTest {
             postgres.execute("INSERT INTO t VALUES (4, 4)");
             restored.execute("WAIT JOB pg");
             assertThat(restored.in("pg").query(ROWS)).isEqualTo(postgres.query(ROWS));
-            assertThat(restored.query("SELECT DISTINCT Health FROM jobs('type' = 'insert')")).containsExactly(List.of("ok"));
+            assertThat(restored.query("SELECT DISTINCT Health FROM jobs('type' = 'insert')"))
+                    .containsExactly(List.of("ok"));
         }
     }
 }

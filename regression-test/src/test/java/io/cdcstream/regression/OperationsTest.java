@@ -143,7 +143,8 @@ class OperationsTest {
         for (String sql : List.of(
                 "SELECT * FROM jobs('type' = 'insert')",
                 "SELECT * FROM tasks('type' = 'insert')",
-                "SHOW CREATE JOB dates", "SHOW FULL PROCESSLIST")) {
+                "SHOW CREATE JOB dates",
+                "SHOW FULL PROCESSLIST")) {
             shown.add(server.query(sql).toString());
         }
         assertThat(shown)

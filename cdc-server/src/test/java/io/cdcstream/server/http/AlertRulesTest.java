@@ -13,7 +13,13 @@ import org.junit.jupiter.api.Test;
 class AlertRulesTest {
     @Test
     void eachRuleFiresOnItsTroubleAndNoneOnAHealthyServer() throws IOException {
-        assertThat(Tools.run("promtool", "test", "rules", Path.of("src/test/resources/alerts-test.yml").toAbsolutePath().toString()))
+        assertThat(Tools.run(
+                        "promtool",
+                        "test",
+                        "rules",
+                        Path.of("src/test/resources/alerts-test.yml")
+                                .toAbsolutePath()
+                                .toString()))
                 .contains("SUCCESS");
     }
 }

@@ -12,6 +12,9 @@ import static org.awaitility.Awaitility.await;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -113,6 +116,24 @@ class CancellationTest {
             await().atMost(DEADLINE).until(() -> !others.containsAll(mysql.query(readers)));
             execute(observer, "KILL QUERY " + runningId());
             assertThatThrownBy(running::get).hasMessageContaining("interrupted");
+        }
+    }
+
+    @Test
+    void aQueryWhoseSourceNeverAnswersIsCancelledToo() throws Exception {
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Connection victim = connect("")) {
+            FutureTask<List<String>> running = start(victim, """
+                    SELECT sum(a.n) FROM cdc_stream("type" = "mysql", "driver_url" = "absent.jar",
+                      "jdbc_url" = "jdbc:mysql://127.0.0.1:%d?connectTimeout=600000&socketTimeout=600000",
+                      "driver_class" = "com.mysql.cj.jdbc.Driver", "user" = "u", "password" = "p",
+                      "database" = "d", "table" = "t", "offset" = "latest") a""".formatted(silent.getLocalPort()));
+            try (Socket waiting = silent.accept()) {
+                execute(observer, "KILL QUERY " + runningId());
+
+                await().atMost(DEADLINE).until(running::isDone);
+                assertThatThrownBy(running::get).hasMessageContaining("interrupted");
+            }
         }
     }
 

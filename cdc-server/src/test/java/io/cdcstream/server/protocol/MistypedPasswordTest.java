@@ -18,19 +18,22 @@ class MistypedPasswordTest {
             "( ' type ' = ' mysql ' , ' jdbc_url ' = ' none://u:hunter2@h?password=hunter2 ' , ' password ' = ' hunter2 ' , ' table ' = ' t ' )";
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT * FROM cdc_stream %s",
-        "DESC FUNCTION cdc_stream %s",
-        "CREATE JOB j ON STREAMING DO INSERT INTO numbers SELECT n FROM cdc_stream %s",
-        "ALTER JOB j INSERT INTO numbers SELECT n FROM cdc_stream %s",
-        "CREATE JOB j ON STREAMING FROM MYSQL %s TO DATABASE test"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT * FROM cdc_stream %s",
+                "DESC FUNCTION cdc_stream %s",
+                "CREATE JOB j ON STREAMING DO INSERT INTO numbers SELECT n FROM cdc_stream %s",
+                "ALTER JOB j INSERT INTO numbers SELECT n FROM cdc_stream %s",
+                "CREATE JOB j ON STREAMING FROM MYSQL %s TO DATABASE test"
+            })
     void neitherTheErrorNorTheProcessListShowsIt(String template) {
         SoftAssertions softly = new SoftAssertions();
         try (Session session = TestServer.shared().newSession()) {
             session.use("test");
             for (String sql : mistypings(List.of(template.formatted(PARAMETERS).split(" ")))) {
-                softly.assertThatThrownBy(() -> session.execute(sql, result -> {})).as(sql).hasMessageNotContaining("hunter2");
+                softly.assertThatThrownBy(() -> session.execute(sql, result -> {}))
+                        .as(sql)
+                        .hasMessageNotContaining("hunter2");
                 softly.assertThat(Masking.statement(sql)).as(sql).doesNotContain("hunter2");
             }
         }
@@ -42,10 +45,14 @@ class MistypedPasswordTest {
         List<String> all = new ArrayList<>();
         for (int i = 0; i < pieces.size(); i++) {
             String piece = pieces.get(i);
-            for (String typed : piece.equals("password") ? List.of("pasword", "passwd", "PASSWORD ") : List.of("", piece + piece, "\"", "`", "’", ",", ":")) {
+            for (String typed : piece.equals("password")
+                    ? List.of("pasword", "passwd", "PASSWORD ")
+                    : List.of("", piece + piece, "\"", "`", "’", ",", ":")) {
                 List<String> changed = new ArrayList<>(pieces);
                 changed.set(i, typed);
-                all.add(changed.stream().map(text -> text.matches("[A-Z*]+|cdc_stream|j|n|numbers") ? " " + text + " " : text).collect(joining()));
+                all.add(changed.stream()
+                        .map(text -> text.matches("[A-Z*]+|cdc_stream|j|n|numbers") ? " " + text + " " : text)
+                        .collect(joining()));
             }
         }
         return all;

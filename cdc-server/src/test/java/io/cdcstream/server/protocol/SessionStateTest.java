@@ -39,8 +39,10 @@ class SessionStateTest {
 
     @Test
     void aPatternOfManyWildcardsIsNoBurden() throws SQLException {
-        assertThat(query(connection, "SHOW VARIABLES LIKE '" + "%_".repeat(18) + "zzz'")).isEmpty();
-        assertThat(query(connection, "SHOW VARIABLES LIKE '" + "%".repeat(100) + "v%n_c%t'")).containsExactly("version_comment|cdc-stream");
+        assertThat(query(connection, "SHOW VARIABLES LIKE '" + "%_".repeat(18) + "zzz'"))
+                .isEmpty();
+        assertThat(query(connection, "SHOW VARIABLES LIKE '" + "%".repeat(100) + "v%n_c%t'"))
+                .containsExactly("version_comment|cdc-stream");
     }
 
     @Test
