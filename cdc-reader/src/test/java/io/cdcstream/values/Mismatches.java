@@ -30,7 +30,6 @@ final class Mismatches {
     }
 
     void assertNone(Object run) {
-        if (System.getProperty("all") != null) { first.forEach((k, v) -> System.out.println(k + ": " + v)); }
         assertThat(first.entrySet().stream().map(entry -> "\n" + entry.getKey() + ": " + entry.getValue()))
                 .as("mismatches with %s", run)
                 .isEmpty();

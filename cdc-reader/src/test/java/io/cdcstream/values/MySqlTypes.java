@@ -150,7 +150,7 @@ final class MySqlTypes {
                 type,
                 TEXT,
                 r -> literal(Randoms.text(r, r.nextBoolean() ? length : Math.min(length, 4))),
-                Stream.of("", " ", "a", "a ", "A", "a\t", "a\0", "\\N", "\\x41", "ß", "ss", "\uFEFF", "😀".repeat(length))
+                Stream.of("", " ", "a", "a ", "A", "a\t", "a\0", "\\N", "\\x41", "ß", "ss", "\uFEFF", "\u008D", "😀".repeat(length))
                         .map(MySqlTypes::literal)
                         .toList()));
     }

@@ -150,7 +150,7 @@ final class PostgresTypes {
         printed(sample("time", PRINTED, r -> Randoms.clock(r, 24, 6), "00:00", "23:59:59.999999", "24:00").finishedBy(Texts::time));
         printed(sample("timetz", "(@v AT TIME ZONE 'UTC')::time || 'Z'", r -> Randoms.clock(r, 24, 6) + (r.nextBoolean() ? "+" : "-") + Randoms.clock(r, 16, 0), "10:00+02", "24:00+00", "00:00+15:59:59", "23:59:59.999999-15:59"));
         String fields = "format('P%sY%sM%sDT%sH%sM%sS', extract(year FROM @v), extract(month FROM @v), extract(day FROM @v), extract(hour FROM @v), extract(minute FROM @v), trim_scale(extract(second FROM @v)))";
-        List<String> spans = new ArrayList<>(List.of("0", "1 mon", "-0.000001 s", "178000000 years", "-1 year +1 day -00:00:01.5", "2147483647 days", "2000000000:00:00"));
+        List<String> spans = new ArrayList<>(List.of("0", "1 mon", "-0.000001 s", "178000000 years", "-1 year +1 day -00:00:01.5", "2147483647 days", "122:53:10.476", "2000000000:00:00"));
         if (server.supports(Feature.POSTGRES_17)) {
             spans.addAll(List.of("infinity", "-infinity"));
         }

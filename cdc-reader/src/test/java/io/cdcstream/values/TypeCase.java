@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A column type, values for it as SQL, and how to learn from the server what should arrive. None of it uses the product.
@@ -34,10 +35,14 @@ record TypeCase(
         return new TypeCase(type, boundaries, random, oracle, finish, true);
     }
 
-    /** Without the boundaries that match. */
+    /** Without the values that match. */
     TypeCase without(String pattern) {
         List<String> kept = boundaries.stream().filter(value -> !value.matches(pattern)).toList();
-        return new TypeCase(type, kept, random, oracle, finish, json);
+        Function<Random, String> allowed = source -> Stream.generate(() -> random.apply(source))
+                .filter(value -> !value.matches(pattern))
+                .findFirst()
+                .orElseThrow();
+        return new TypeCase(type, kept, allowed, oracle, finish, json);
     }
 
     /** The boundaries come first, and random values after them. */
