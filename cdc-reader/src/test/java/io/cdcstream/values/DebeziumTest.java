@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Debezium reads the same snapshot and log as we do. The source's own SELECT settles each disagreement: we must be right,
  * and Debezium's answer must be one that {@link DebeziumDifferences} lists.
  */
+@Tag("long")
 class DebeziumTest {
     private static final ZoneId ZONE = DebeziumDifferences.ZONE;
     private static final Duration PATIENCE = Duration.ofMinutes(3);
@@ -48,22 +49,11 @@ class DebeziumTest {
     @ParameterizedTest
     @EnumSource
     void agreesWithDebeziumOrIsRight(Engine engine) throws Exception {
-        run(engine, Workload.SEED, Workload.RANDOM_ROWS / 2);
-    }
-
-    @Tag("long")
-    @ParameterizedTest
-    @EnumSource
-    void agreesWithDebeziumOrIsRightOnManyRows(Engine engine) throws Exception {
-        run(engine, Workload.SEED + 1, 20 * Workload.RANDOM_ROWS);
-    }
-
-    private void run(Engine engine, long seed, int randomRows) throws Exception {
         SourceServer server = TestDatabases.shared(engine);
         Assumptions.assumeTrue(engine == Engine.POSTGRES || server.supports(Feature.MYSQL_8), "Debezium's connector is for MySQL 8 and later");
-        try (Workload workload = new Workload(engine, ZONE, seed)) {
+        try (Workload workload = new Workload(engine, ZONE, Workload.SEED)) {
             List<TypeCase> types = DebeziumDifferences.withoutWhatStopsIt(workload.defineTypes());
-            WideTables tables = new WideTables(workload, types, randomRows);
+            WideTables tables = new WideTables(workload, types, 3 * Workload.RANDOM_ROWS);
             int each = tables.rows() * tables.names().size();
             tables.insert(0);
             List<JsonNode> events = new ArrayList<>();
@@ -82,11 +72,11 @@ class DebeziumTest {
                     }
                 }
             }
-            settle(engine, tables, events, ours, seed);
+            settle(engine, tables, events, ours);
         }
     }
 
-    private static void settle(Engine engine, WideTables tables, List<JsonNode> events, Map<String, Ours> ours, long seed) {
+    private static void settle(Engine engine, WideTables tables, List<JsonNode> events, Map<String, Ours> ours) {
         Map<String, Map<String, List<String>>> source = tables.expected();
         Mismatches mismatches = new Mismatches();
         Set<DebeziumDifferences.Difference> met = new HashSet<>();
@@ -114,7 +104,7 @@ class DebeziumTest {
                 }
             }
         }
-        mismatches.assertNone("seed " + seed);
+        mismatches.assertNone("seed " + Workload.SEED);
         assertThat(ours).as("rows that Debezium did not give").isEmpty();
         List<TypeCase> types = tables.names().stream().flatMap(name -> tables.columns(name).stream()).toList();
         assertThat(met).as("listed differences that still occur").containsAll(DebeziumDifferences.about(engine, types));

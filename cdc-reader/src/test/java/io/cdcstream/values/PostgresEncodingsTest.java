@@ -96,7 +96,7 @@ class PostgresEncodingsTest {
                 for (TestReader reader : List.of(log, snapshot)) {
                     assertThatThrownBy(reader::catchUp)
                             .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code().isTransient()).isFalse())
-                            .hasMessageContainingAll("0x" + hex, "UTF8");
+                            .hasMessageContainingAll("0x" + hex, "Correct that text at the source");
                     assertThat(reader.allLines()).isEmpty();
                 }
             }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.source.jdbc.Connections;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -56,6 +57,19 @@ final class CodeTable {
             case 4 -> fetch(GB18030_CODE, 4, GB18030_BASIC_CODES);
             default -> new int[0];
         };
+        preferAscii();
+    }
+
+    /** In sjis a backslash converts back to a rare twin. That one is marked instead, so that plain text never is. */
+    private void preferAscii() {
+        for (int[] table : List.of(singles, pairs, longer)) {
+            for (int code = 0; code < table.length; code++) {
+                int codePoint = table[code] & ~AMBIGUOUS;
+                if (codePoint >= 0 && codePoint < 128 && (singles[codePoint] & ~AMBIGUOUS) == codePoint) {
+                    table[code] = table == singles && code == codePoint ? codePoint : codePoint | AMBIGUOUS;
+                }
+            }
+        }
     }
 
     boolean extendsAscii() {

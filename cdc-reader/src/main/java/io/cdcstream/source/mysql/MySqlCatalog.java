@@ -95,7 +95,7 @@ final class MySqlCatalog {
                 row -> new KeyPart(names.indexOf(row.getString(1)), row.getBoolean(2)),
                 table.namespace(),
                 table.name());
-        if (parts.stream().anyMatch(KeyPart::prefix)) {
+        if (parts.stream().anyMatch(part -> part.prefix() || (part.column() >= 0 && infos.get(part.column()).type().startsWith("char(")))) {
             attributes.putAll(KeyPrefixes.describe(connections, table));
         }
         List<Integer> key = parts.stream().map(KeyPart::column).toList();

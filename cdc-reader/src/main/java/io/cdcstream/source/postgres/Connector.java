@@ -35,6 +35,7 @@ final class Connector {
     static final String NO_PRIVILEGE = "42501";
     static final String UNDEFINED_OBJECT = "42704";
 
+    private static final String[] NOT_UNICODE = {"22021", "22P05"};
     private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
     private static final Driver BUNDLED = new org.postgresql.Driver();
     private static final int DEFAULT_SILENCE_SECONDS = 60;
@@ -97,7 +98,9 @@ final class Connector {
         boolean passing = isTransient(failure);
         String fix = hasState(failure, NO_PRIVILEGE)
                 ? "Give the role what EXPLAIN CREATE JOB lists, and BYPASSRLS for a table with row-level security. Then try again."
-                : "Mend that on the source, then try again.";
+                : hasState(failure, NOT_UNICODE)
+                        ? "Correct that text at the source, then try again. The log keeps its bytes, so a job that met them there needs RESYNC JOB."
+                        : "Mend that on the source, then try again.";
         return new CdcException(
                 passing ? ErrorCode.SOURCE_UNAVAILABLE : ErrorCode.SOURCE_MISCONFIGURED,
                 "PostgreSQL at %s failed: %s".formatted(endpoint.address(), words(failure)),

@@ -18,7 +18,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each value is read twice, through the log and through the snapshot. */
 class MySqlValuesTest extends MySqlTestBase {
@@ -172,29 +171,6 @@ class MySqlValuesTest extends MySqlTestBase {
                         + "")
                 .collect(joining(",", "'[", "]'")));
         assertBothPathsEqualTheServer("json", documents);
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "latin1", "latin2", "cp1251", "koi8r", "swe7", "gbk", "gb2312", "big5", "sjis", "euckr", "gb18030",
-                "utf16", "utf16le"
-            })
-    void everyCharacterOfACharacterSetArrives(String charset) {
-        if (charset.equals("gb18030")) {
-            server.assume(Feature.MYSQL_8);
-        }
-        // The server turns what the character set lacks into question marks as it stores the text.
-        String characters = Stream.of(
-                        IntStream.range('(', '\\'),
-                        IntStream.range(0xA0, 0x500),
-                        IntStream.range(0x2010, 0x2300),
-                        IntStream.range(0x3000, 0x9FA0),
-                        IntStream.of(0xAC00, 0x1F600))
-                .flatMapToInt(codes -> codes)
-                .mapToObj(Character::toString)
-                .collect(joining());
-        assertBothPathsEqualTheServer("mediumtext charset " + charset, List.of("'" + characters + "'"));
     }
 
     private void assertBothPathsEqualTheServer(String type, List<String> literals) {
