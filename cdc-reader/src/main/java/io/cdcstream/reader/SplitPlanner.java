@@ -51,6 +51,9 @@ final class SplitPlanner implements AutoCloseable {
                     return bound.get();
                 }
             } catch (RuntimeException e) {
+                if (closed || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
                 LOG.warn(
                         "Flink CDC's splitter failed on {}, so its key is walked instead: {}",
                         table.id(),

@@ -232,8 +232,25 @@ final class Job {
         });
     }
 
+    /** Makes these the standing warnings of a job that starts over. An earlier one lasts until a pass ends it. */
+    void restate(List<Warning> standing) {
+        file.save(record -> record.withStart(start -> {
+            List<Warning> earlier = start.warnings().stream()
+                    .filter(warning -> !standing.contains(warning))
+                    .map(warning -> warning.kind().clearable()
+                            ? warning
+                            : Warning.raise(Warning.Kind.DOUBT, "", warning.subject(), 0, List.of()))
+                    .toList();
+            return start.withWarnings(Warning.addAll(standing, earlier));
+        }));
+    }
+
     /** The job's INSERT over a source table of this shape, and the target table as it is now. */
     InsertPlan bind(TableSchema source) {
+        return bound(source).plan();
+    }
+
+    BoundInsert bound(TableSchema source) {
         JobFile.Current now = file.current();
         JobDefinition job = now.definition();
         TargetTable table = services.target().describe(job.target());
@@ -244,8 +261,7 @@ final class Job {
                         source,
                         table,
                         now.start().pins(),
-                        new Report())
-                .plan();
+                        new Report());
     }
 
     /** After this the job is gone for good, though things of it may be left to remove. Says whether this call did it. */

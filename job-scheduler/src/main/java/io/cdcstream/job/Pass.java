@@ -185,6 +185,7 @@ final class Pass implements AutoCloseable {
     Result finish(List<Warning> before, long earlierRows) {
         Comparison.Census census =
                 comparison().map(open -> open.census(PassFindings.SAMPLES)).orElse(NO_CENSUS);
+        comparison().map(Comparison::incomparable).ifPresent(findings::leaveOut);
         // After the census, since a job that was created meanwhile may have written the rows that it found.
         rules = PassRules.of(job, rules.options(), schema, allJobs.get());
         if (rules.removes() && census.unmarked() > 0) {

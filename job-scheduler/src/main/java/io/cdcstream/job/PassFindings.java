@@ -12,14 +12,12 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a pass finds, and what follows from that for its statement and for the job's warnings. */
 final class PassFindings {
     static final int SAMPLES = 5;
 
-    private static final int LONGEST_SAMPLE = 200;
     private static final Column TABLE = new Column("Table", DataType.STRING, false);
     private static final List<Column> VERIFY_COLUMNS = List.of(
             TABLE,
@@ -33,6 +31,7 @@ final class PassFindings {
     private final Group missing = new Group();
     private final Group different = new Group();
     private List<Warning> met = List.of();
+    private List<String> incomparable = List.of();
 
     /** Rows that differ in one way. */
     private static final class Group {
@@ -58,6 +57,10 @@ final class PassFindings {
     void add(TableChanges copied, Comparison.Verdicts verdicts) {
         missing.add(copied, verdicts.missing());
         different.add(copied, verdicts.different());
+    }
+
+    void leaveOut(List<String> columns) {
+        incomparable = columns;
     }
 
     /** A value that arrives changed is compared as it arrives, so the pass must not vouch for it. */
@@ -172,6 +175,10 @@ final class PassFindings {
             remarks.add("These columns depend on the change or the clock, and were not compared: %s."
                     .formatted(String.join(", ", rules.uncompared())));
         }
+        if (!rules.startsOver() && !incomparable.isEmpty()) {
+            remarks.add("The target cannot compare values of these columns' types: %s."
+                    .formatted(String.join(", ", incomparable)));
+        }
         met.forEach(warning -> remarks.add(warning.message()));
         return remarks;
     }
@@ -196,11 +203,7 @@ final class PassFindings {
 
     private static void addSamples(StringJoiner text, String label, List<String> keys) {
         if (!keys.isEmpty()) {
-            Stream<String> shortened = keys.stream()
-                    .map(key -> key.codePointCount(0, key.length()) <= LONGEST_SAMPLE
-                            ? key
-                            : key.substring(0, key.offsetByCodePoints(0, LONGEST_SAMPLE)) + "...)");
-            text.add(label + " " + String.join(", ", shortened.toList()));
+            text.add(label + " " + String.join(", ", keys.stream().map(Warning::brief).toList()));
         }
     }
 

@@ -33,7 +33,7 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
     private static boolean shares(Job other, InsertPlan plan) {
         return other.definition().target().toString().equalsIgnoreCase(plan.target().name().toString())
                 && new Report()
-                        .attempt(() -> other.bind(other.state().progress().schema()))
+                        .attempt(() -> other.bind(other.state().progress().schemaToBind()))
                         .filter(theirs -> KeyCondition.keepsApart(plan, theirs))
                         .isEmpty();
     }

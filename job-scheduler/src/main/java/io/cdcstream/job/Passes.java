@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -93,10 +94,11 @@ final class Passes {
     }
 
     private Result resync(PassOptions options) {
-        checkSource(options);
+        List<Warning> standing = checkSource(options);
         PassRequest asked = job.whileStopped(() -> {
             String table = job.arguments().table().toString();
             Warning underWay = Warning.raise(Warning.Kind.RESYNCING, table, "", 0, List.of());
+            job.restate(standing);
             job.replaceWarnings(List.of(), List.of(underWay));
             store(new Resync(options.extra(), 0, 0, 0, job.state().warnings()));
             job.endPause();
@@ -105,8 +107,8 @@ final class Passes {
         return options.waits() ? asked.await() : Result.Done.OK;
     }
 
-    /** All that CREATE JOB would check, before the job gives anything up. */
-    private void checkSource(PassOptions options) {
+    /** All that CREATE JOB would check, before the job gives anything up. Gives the warnings. */
+    private List<Warning> checkSource(PassOptions options) {
         try (Source source = services.openSource(job.definition(), job.arguments(), new Report())) {
             Findings findings = Cancellable.call(source, () -> source.check(startingOver()));
             if (!findings.problems().isEmpty()) {
@@ -117,6 +119,9 @@ final class Passes {
             PassRules rules = PassRules.of(job, options, schema, allJobs.get());
             rules.check(schema);
             services.target().check(rules.plan());
+            return Stream.concat(findings.warnings().stream(), job.bound(schema).warnings().stream())
+                    .map(risk -> Warning.standing(risk.toString()))
+                    .toList();
         }
     }
 

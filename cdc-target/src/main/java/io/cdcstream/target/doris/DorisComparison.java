@@ -82,7 +82,7 @@ final class DorisComparison implements Comparison {
     public Verdicts compare(Batch copied) {
         ComparisonSql now = look();
         ComparedRows rows = new ComparedRows(
-                now.job(), column -> column.key() || extent.columns().contains(column.name()));
+                now.job(), column -> column.key() || (extent.columns().contains(column.name()) && isComparable(column)));
         Step.StagedRows staged = stage(now, rows, BatchImages.of(copied, plan));
         mark(now, rows, staged);
         Verdicts verdicts = new Verdicts(new BitSet(), new BitSet());
@@ -95,6 +95,14 @@ final class DorisComparison implements Comparison {
                     .set(Integer.parseInt(row.text("n"))));
         } while (found.size() == VERDICTS_AT_ONCE);
         return verdicts;
+    }
+
+    @Override
+    public List<String> incomparable() {
+        return look().job().table().columns().stream()
+                .filter(column -> extent.columns().contains(column.name()) && !isComparable(column))
+                .map(DorisColumn::name)
+                .toList();
     }
 
     @Override
@@ -197,6 +205,11 @@ final class DorisComparison implements Comparison {
 
     private TableName scratch(String name) {
         return new TableName(plan.target().name().database(), name);
+    }
+
+    /** A sketch has no text, and a VARIANT is stored in another shape than it is given. */
+    private static boolean isComparable(DorisColumn column) {
+        return !column.isSketch() && !column.declared().matches("(?is)variant.*");
     }
 
     private static Step.StagedRows sealOf(ComparisonSql sql) {

@@ -31,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 final class Stage implements AutoCloseable {
     private static final int SAMPLE_CHARACTERS = 60;
 
+    /**
+     * Below DuckDB's row group of 122,880. When one INSERT fills a whole group, DuckDB 1.5 shows its rows to other
+     * queries before the transaction's deletes, so that they see each key twice.
+     */
+    private static final int ROWS_PER_INSERT = 100_000;
+
     private final EngineConnection connection;
     private final TableDefinition table;
     private final Dialect dialect;
@@ -128,11 +134,22 @@ final class Stage implements AutoCloseable {
             connection.execute("DELETE FROM %s t USING stage s WHERE s.misfit IS NULL AND %s"
                     .formatted(table.physicalName(), sameKey));
         }
-        String winners = survey.repeatsKeys()
-                ? " AND ordinal IN (SELECT max(ordinal) FROM stage GROUP BY %s)".formatted(names(table.key()))
-                : "";
-        connection.execute("INSERT INTO %1$s (%2$s) SELECT %2$s FROM stage WHERE NOT removes%3$s"
-                .formatted(table.physicalName(), names(table.columns()), winners));
+        if (survey.repeatsKeys()) {
+            connection.execute("DELETE FROM stage WHERE ordinal NOT IN (SELECT max(ordinal) FROM stage GROUP BY %s)"
+                    .formatted(names(table.key())));
+        }
+        String insert = "INSERT INTO %1$s (%2$s) SELECT %2$s FROM stage WHERE NOT removes"
+                .formatted(table.physicalName(), names(table.columns()));
+        if (survey.rows() <= ROWS_PER_INSERT) {
+            connection.execute(insert);
+            return;
+        }
+        long[] rowIds = connection.list("SELECT min(rowid), max(rowid) FROM stage").get(0).stream()
+                .mapToLong(id -> Long.parseLong(requireNonNull(id)))
+                .toArray();
+        for (long from = rowIds[0]; from <= rowIds[1]; from += ROWS_PER_INSERT) {
+            connection.execute("%s AND rowid >= %s AND rowid < %s".formatted(insert, from, from + ROWS_PER_INSERT));
+        }
     }
 
     /** Fills a new DuckDB table with the staged rows as they are. */

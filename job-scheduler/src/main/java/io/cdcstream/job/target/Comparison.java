@@ -43,6 +43,11 @@ public interface Comparison extends AutoCloseable {
     /** Compares and marks the rows of a batch that has one entry, of copied rows. A value that does not fit differs. */
     Verdicts compare(Batch copied);
 
+    /** Those of the extent's columns that are left out, since values of their type cannot be compared. */
+    default List<String> incomparable() {
+        return List.of();
+    }
+
     Census census(int mostKeys);
 
     /** Deletes the unmarked rows in the extent. After a failure, {@link Target#settle} ends any doubt about it. */

@@ -58,7 +58,7 @@ final class Churn implements AutoCloseable {
                     case 2 -> statement.execute("DELETE FROM t WHERE n = " + n);
                     default -> {
                         statement.execute("DELETE FROM t WHERE n = " + n);
-                        statement.execute("INSERT INTO t VALUES ('%s', %d, 2)".formatted(key(n), n));
+                        statement.execute("INSERT INTO t (k, n, v) VALUES ('%s', %d, 2)".formatted(key(n), n));
                     }
                 }
                 connection.commit();

@@ -57,7 +57,7 @@ class DorisPassTest extends PassTestBase {
 
     @Test
     void resyncBeginsAgainIfItsMarksAreEmptied() throws SQLException {
-        createJob(300);
+        createJob();
         drift();
         Hold hold = doris.holdAt(Step.BEFORE_STATEMENT, "(?s)SELECT count.*`marks`.*");
         sql.execute("RESYNC JOB j NOWAIT");
@@ -71,7 +71,7 @@ class DorisPassTest extends PassTestBase {
 
     @Test
     void marksThatAreNotYetVisibleCostNoRow() throws SQLException {
-        createJob(10_000);
+        createJob();
         Hold hold = doris.holdAt(Step.AFTER_COMMIT, MARKS);
         sql.execute("RESYNC JOB j NOWAIT");
         hold.awaitArrival();
@@ -86,7 +86,7 @@ class DorisPassTest extends PassTestBase {
 
     @Test
     void removalThatAKillLeftInDoubtIsSettledBeforeTheJobWritesOn() throws Exception {
-        createJob(10_000);
+        createJob();
         sql.execute("INSERT INTO t VALUES ('back', 0, 0), ('gone', 0, 0)");
         Hold hold = doris.holdAt(Step.BEFORE_STATEMENT, REMOVAL);
         inBackground(() -> sql.execute("VERIFY JOB j REPAIR"));

@@ -25,12 +25,16 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** What holds of VERIFY JOB and RESYNC JOB on any source and target, while the source is written. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class PassTestBase {
+    /** Rows a second at which a pass takes minutes. */
+    private static final int CRAWL = 4;
+
     ServerProcess server;
     SqlEndpoint sql;
     TestDatabase source;
@@ -68,14 +72,20 @@ abstract class PassTestBase {
 
     @Test
     void findsTheDriftAndNothingElseWhileRowsAreWritten() throws SQLException {
-        createJob(600);
+        createJob();
+        throttle(600);
         try (Churn churn = new Churn(source, 1)) {
             long before = churn.commits();
             assertThat(counts("VERIFY JOB j")).containsExactly("0", "0", "0");
             assertThat(churn.commits()).isGreaterThan(before);
 
             drift();
+            CompletableFuture<Void> alter = inBackground(() -> {
+                until("the REPAIR has begun", () -> server.log().contains("REPAIR of job j has begun"));
+                source.execute("ALTER TABLE t ADD COLUMN unused INT");
+            });
             assertThat(counts("VERIFY JOB j REPAIR")).containsExactly("2", "1", "1");
+            alter.join();
         }
         assertEqualAndHealthy();
     }
@@ -83,16 +93,18 @@ abstract class PassTestBase {
     @Test
     void resyncGoesOnAfterAKillAndStillRemovesWhatIsGone() throws Exception {
         int logged = server.log().length();
-        createJob(200);
+        createJob();
         drift();
+        throttle(CRAWL);
         try (Churn churn = new Churn(source, 2)) {
             sql.execute("RESYNC JOB j NOWAIT");
-            until("some rows are copied", () -> hasProgress("resync"));
-            assertThat(status("Health")).isEqualTo("may_differ");
+            until("some rows are copied", () -> hasProgress("resync") && churn.commits() > 0);
             server.kill();
             server.start();
-            until("the RESYNC has gone on", () -> churn.commits() > 0 && hasProgress("resync"));
-            sql.execute("PAUSE JOB j", "RESUME JOB j", "WAIT JOB j TIMEOUT 120");
+            until("the RESYNC has gone on", () -> hasProgress("resync"));
+            assertThat(status("Health")).isEqualTo("may_differ");
+            throttle(10_000);
+            sql.execute("WAIT JOB j TIMEOUT 120");
         }
         assertThat(server.log().substring(logged)).doesNotContain("begins again");
         assertEqualAndHealthy();
@@ -100,8 +112,10 @@ abstract class PassTestBase {
     }
 
     @Test
+    @Tag("long")
     void verifyEndsWithItsStatementOrItsJobAndLeavesNothing() throws Exception {
-        createJob(5);
+        createJob();
+        throttle(CRAWL);
         try (Churn churn = new Churn(source, 3);
                 Connection connection = sql.connect();
                 Statement statement = connection.createStatement()) {
@@ -132,22 +146,20 @@ abstract class PassTestBase {
         assertNothingLeft();
     }
 
-    /** A job that is throttled hard starts on an empty target, which it would take minutes to fill. */
-    void createJob(int rowsPerSecond) {
+    void createJob() {
+        String call = SourceParameters.call(
+                source, "table", "t", "offset", "initial", "include_delete_sign", "true", "snapshot_split_size", "50");
         sql.execute(
-                """
-                CREATE JOB j PROPERTIES ('max_rows_per_second' = '%d') ON STREAMING DO
-                INSERT INTO t (k, n, v, __DORIS_DELETE_SIGN__) SELECT k, n, v * 2, __DORIS_DELETE_SIGN__
-                FROM %s WHERE v > 0"""
-                        .formatted(
-                                rowsPerSecond,
-                                SourceParameters.call(
-                                        source,
-                                        "table", "t",
-                                        "offset", rowsPerSecond < 100 ? "latest" : "initial",
-                                        "include_delete_sign", "true",
-                                        "snapshot_split_size", "50")),
+                "CREATE JOB j ON STREAMING DO INSERT INTO t (k, n, v, __DORIS_DELETE_SIGN__)"
+                        + " SELECT k, n, v * 2, __DORIS_DELETE_SIGN__ FROM " + call + " WHERE v > 0",
                 "WAIT JOB j TIMEOUT 120");
+    }
+
+    void throttle(int rowsPerSecond) {
+        sql.execute(
+                "PAUSE JOB j",
+                "ALTER JOB j PROPERTIES ('max_rows_per_second' = '%d')".formatted(rowsPerSecond),
+                "RESUME JOB j");
     }
 
     /** Two rows missing, one extra and one different, all of which the writer leaves alone. */
