@@ -28,6 +28,7 @@ final class Suspicions {
         this.now = now;
         before.columns().forEach(this::compareColumn);
         compareKeyAndHeirs();
+        comparePublication();
         now.leaves().forEach((oid, leaf) -> {
             if (!leaf.equals(before.leaves().get(oid))) {
                 LeafRows.of(pool, table, oid).ifPresent(rows -> compareLeaf(oid, leaf, rows));
@@ -90,6 +91,18 @@ final class Suspicions {
                     "heir",
                     "%s now inherits from %s, and its rows are not read with it. Give it a job of its own."
                             .formatted(now.heir(), table.id()));
+        }
+    }
+
+    /** A lasting change explains its new version, but cannot show that there was no other. */
+    private void comparePublication() {
+        TableFacts.Publishing was = before.publishing();
+        TableFacts.Publishing is = now.publishing();
+        if (was != null && is != null && !is.version().equals(was.version())) {
+            warn(
+                    "publication " + is.version(),
+                    "The publication of %s was altered by transaction %s, which does harm if it was also narrowed for a while. %s"
+                            .formatted(table.id(), is.version(), Problem.VERIFY));
         }
     }
 

@@ -121,8 +121,7 @@ class PostgresGapsTest extends PostgresTestBase {
                 "ALTER TABLE t ALTER v SET NOT NULL, ALTER v SET STATISTICS 5",
                 "CLUSTER t USING t_pkey",
                 "REINDEX TABLE CONCURRENTLY t",
-                "VACUUM (FULL, FREEZE) t, pg_publication, pg_publication_rel, pg_attribute",
-                "ALTER PUBLICATION mine SET (publish_via_partition_root = true)");
+                "VACUUM (FULL, FREEZE) t, pg_publication, pg_publication_rel, pg_attribute");
         Reading first = job.resume(checkpoint);
         assertThat(first.catchUpChecked()).isEmpty();
         first.close();
@@ -133,7 +132,7 @@ class PostgresGapsTest extends PostgresTestBase {
     }
 
     @Test
-    void aKeyThatWasMadeAnewAndALateHeirAreWarnedOf() {
+    void aNewKeyALateHeirAndAnotherOptionAreWarnedOf() {
         db.execute(TABLE, "ALTER TABLE t REPLICA IDENTITY FULL");
         Checkpoint checkpoint = job.paused();
         db.execute(
@@ -143,10 +142,11 @@ class PostgresGapsTest extends PostgresTestBase {
                 "ALTER TABLE t ADD PRIMARY KEY (id)",
                 "CREATE TABLE keyless () INHERITS (t)",
                 "INSERT INTO keyless VALUES (2, 'c')",
-                "UPDATE t SET v = 'd'");
+                "UPDATE t SET v = 'd'",
+                "ALTER PUBLICATION doris_pub_1 SET (publish_via_partition_root = false)");
         Reading reading = job.resume(checkpoint);
         reading.catchUpChecked();
-        assertThat(reading.schema().warnings().toString()).contains("was made anew", "public.keyless now inherits");
+        assertThat(reading.schema().warnings().toString()).contains("was made anew", "public.keyless now inherits", "was altered by transaction");
     }
 
     @Test
