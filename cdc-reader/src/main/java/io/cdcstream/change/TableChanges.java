@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Changes to one table under one schema, in source order. Nothing is merged: that is the target's business.
  *
  * <p>An old image always holds the key. Its other columns are absent unless {@link TableSchema#logsWholeOldRow()}. A
- * new image is whole, with one exception: a PostgreSQL update may leave a large value absent if the row has since left
- * that key at the source, in which case a later change says where it went.
+ * new image is whole, with one exception: a PostgreSQL update may leave a large value absent if its column is not used,
+ * or if the row has since left that key at the source, in which case a later change says where it went.
  */
 public final class TableChanges implements Entry {
     private static final int BYTES_PER_CHANGE = 32;

@@ -38,7 +38,9 @@ public final class ChangeReader implements AutoCloseable {
 
         LogReader log = start == null
                 ? null
-                : source.logReader(from, new LogReader.Options(options.workFolder(), options.exactImages()));
+                : source.logReader(
+                        from,
+                        new LogReader.Options(options.workFolder(), options.exactImages(), options.usedColumns()));
         int workers = copies.isEmpty() ? 0 : Math.min(options.parallelism(), MAX_WORKERS);
         this.log = log;
         this.merger = new Merger(new LogCursor(from, start), copies, options, log);

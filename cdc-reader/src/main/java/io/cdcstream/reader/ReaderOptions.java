@@ -1,6 +1,7 @@
 package io.cdcstream.reader;
 
 import java.nio.file.Path;
+import java.util.function.Predicate;
 
 /**
  * How a {@link ChangeReader} reads.
@@ -11,6 +12,7 @@ import java.nio.file.Path;
  * @param workFolder private to the job and kept across restarts; created when first needed
  * @param throttle paces the snapshot
  * @param batchTransactions a batch is also full once this many transactions have added to it
+ * @param usedColumns see {@link LogReader.Options}
  */
 public record ReaderOptions(
         int splitRows,
@@ -20,13 +22,23 @@ public record ReaderOptions(
         long batchBytes,
         Path workFolder,
         Throttle throttle,
-        int batchTransactions) {
+        int batchTransactions,
+        Predicate<String> usedColumns) {
     public static final long DEFAULT_BATCH_BYTES = 24L << 20;
     public static final int ANY_NUMBER = Integer.MAX_VALUE;
 
-    /** At full speed. */
+    /** At full speed, for every column. */
     public ReaderOptions(
             int splitRows, int parallelism, boolean backfill, boolean exactImages, long batchBytes, Path workFolder) {
-        this(splitRows, parallelism, backfill, exactImages, batchBytes, workFolder, Throttle.NONE, ANY_NUMBER);
+        this(
+                splitRows,
+                parallelism,
+                backfill,
+                exactImages,
+                batchBytes,
+                workFolder,
+                Throttle.NONE,
+                ANY_NUMBER,
+                column -> true);
     }
 }

@@ -4,6 +4,7 @@ import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint. */
 public interface LogReader extends AutoCloseable {
@@ -13,8 +14,9 @@ public interface LogReader extends AutoCloseable {
      * @param workFolder private to the job and kept across restarts; it may not exist yet
      * @param exactImages true if each image must be the row as it was then, so that a value the source left out may
      *     not be filled by a later read
+     * @param usedColumns by name; a value of any other column that the source left out may stay absent
      */
-    record Options(Path workFolder, boolean exactImages) {}
+    record Options(Path workFolder, boolean exactImages, Predicate<String> usedColumns) {}
 
     /**
      * Feeds the sink on the calling thread until {@link #close}. Throws if the connection fails or goes silent, if the

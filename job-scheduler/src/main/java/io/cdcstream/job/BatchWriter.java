@@ -1,8 +1,10 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.cdcstream.change.Batch;
+import io.cdcstream.data.Column;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
@@ -10,6 +12,7 @@ import io.cdcstream.reader.CopyStatus;
 import io.cdcstream.tvf.InsertPlan;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,10 @@ final class BatchWriter implements AutoCloseable {
         this.target = target;
         this.screen = new Screen(job, from);
         this.plan = screen.plan();
+    }
+
+    Set<String> usedColumns() {
+        return plan.input().sourceColumns().stream().map(Column::name).collect(toSet());
     }
 
     boolean appends() {

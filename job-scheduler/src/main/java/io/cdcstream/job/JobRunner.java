@@ -158,7 +158,8 @@ final class JobRunner {
                     batchBytes,
                     services.store().workFolder(job.definition().id()),
                     job.throttle(),
-                    pass == null ? narrowing.batchTransactions() : ReaderOptions.ANY_NUMBER);
+                    pass == null ? narrowing.batchTransactions() : ReaderOptions.ANY_NUMBER,
+                    writer.usedColumns()::contains);
             try (Feed reader = new Feed(opened, from.checkpoint(), options, pass)) {
                 job.state().startedReading();
                 Pump pump = new Pump(job, services, opened, reader, writer, from);

@@ -1,13 +1,10 @@
 package io.cdcstream.regression;
 
-import static org.awaitility.Awaitility.await;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.sql.Connection;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -21,6 +18,9 @@ import io.cdcstream.testing.TestDatabases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -140,7 +140,8 @@ class MigratingPageTest {
             // It is held up now, as nobody takes its events. A kill during a write would leave the file empty.
             await().atMost(PATIENCE)
                     .during(Duration.ofSeconds(2))
-                    .until(() -> Files.size(offsets) > 0 && Files.getLastModifiedTime(offsets).toMillis() < System.currentTimeMillis() - 1000);
+                    .until(() -> Files.size(offsets) > 0
+                            && Files.getLastModifiedTime(offsets).toMillis() < System.currentTimeMillis() - 1000);
             debezium.handle().destroyForcibly();
             assertThatThrownBy(() -> {
                         while (true) {
@@ -153,7 +154,8 @@ class MigratingPageTest {
         fillTarget(rows);
         source.execute("UPDATE orders SET total = 2 WHERE id % 1000 = 1", "DELETE FROM orders WHERE id = 0");
 
-        Matcher stored = Pattern.compile("\\{[^{}]*\"(pos|lsn)\"[^{}]*}").matcher(Files.readString(offsets, ISO_8859_1));
+        Matcher stored =
+                Pattern.compile("\\{[^{}]*\"(pos|lsn)\"[^{}]*}").matcher(Files.readString(offsets, ISO_8859_1));
         assertThat(stored.find()).as(Files.readString(offsets, ISO_8859_1)).isTrue();
         if (engine == Engine.MYSQL) {
             assertThat(JSON.readTree(stored.group()).path("event").asInt()).isGreaterThan(2);
@@ -211,11 +213,15 @@ class MigratingPageTest {
         source.execute("UPDATE orders SET total = 3 WHERE id = 1");
         target.execute(verify.get(0));
         assertThat(target.query(rows)).isEqualTo(source.query(rows));
-        assertThat(target.queryValue("SELECT Warnings FROM jobs('type' = 'insert')")).isEmpty();
+        assertThat(target.queryValue("SELECT Warnings FROM jobs('type' = 'insert')"))
+                .isEmpty();
     }
 
     private void createJob(String offset) {
-        String sql = block(source.server().engine() == Engine.MYSQL ? "On cdc-stream, for MySQL" : "On cdc-stream, for PostgreSQL")
+        String sql = block(
+                        source.server().engine() == Engine.MYSQL
+                                ? "On cdc-stream, for MySQL"
+                                : "On cdc-stream, for PostgreSQL")
                 .get(0)
                 .replaceFirst("'\\{.*}'", Matcher.quoteReplacement("'" + offset + "'"));
         Map<String, String> parameters = SourceParameters.of(source);
@@ -229,7 +235,8 @@ class MigratingPageTest {
 
     /** The statements of the page's block that begins with this comment. */
     private static List<String> block(String comment) {
-        Matcher block = Pattern.compile("(?s)```sql\n-- " + comment + "\n(.*?);\n```").matcher(page);
+        Matcher block =
+                Pattern.compile("(?s)```sql\n-- " + comment + "\n(.*?);\n```").matcher(page);
         assertThat(block.find()).as(comment).isTrue();
         return List.of(block.group(1).split(";\n", -1));
     }

@@ -25,7 +25,8 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class PostgresStrainTest {
     private static final int ROWS = Integer.getInteger("rows", 1_000_000);
-    private static final String CREATE = "CREATE TABLE t (id INT, v STRING) UNIQUE KEY (id) DISTRIBUTED BY HASH (id) BUCKETS 1";
+    private static final String CREATE =
+            "CREATE TABLE t (id INT, v STRING) UNIQUE KEY (id) DISTRIBUTED BY HASH (id) BUCKETS 1";
     private static final String WAIT = "WAIT JOB j TIMEOUT 1500";
 
     @Test
@@ -36,7 +37,8 @@ class PostgresStrainTest {
             TestDatabase source = postgres.newDatabase();
             source.execute(
                     "CREATE TABLE t (id int PRIMARY KEY, v text, unused text); ALTER TABLE t REPLICA IDENTITY FULL",
-                    "INSERT INTO t SELECT g, '', repeat(md5(g::text), 12) FROM generate_series(1, %d) g".formatted(ROWS));
+                    "INSERT INTO t SELECT g, '', repeat(md5(g::text), 12) FROM generate_series(1, %d) g"
+                            .formatted(ROWS));
             doris.execute("CREATE DATABASE db1");
             SqlEndpoint target = server.inFrontOf(doris).start().in("db1");
             // The job sets wal_sender_timeout to its socketTimeout. The target has only a sample, to keep it small.

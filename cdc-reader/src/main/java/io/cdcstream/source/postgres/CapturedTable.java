@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,6 +31,7 @@ final class CapturedTable {
 
     private final Connections pool;
     private final ZoneId zone;
+    private final Predicate<String> usedColumns;
     private TableSchema schema;
     private ValueDecoder[] decoders = new ValueDecoder[0];
     private boolean[] inKey = new boolean[0];
@@ -41,9 +43,10 @@ final class CapturedTable {
     private boolean identityHoldsKey = true;
     private @Nullable KeySql key;
 
-    CapturedTable(TableSchema schema, Connections pool, ZoneId zone) {
+    CapturedTable(TableSchema schema, Connections pool, ZoneId zone, Predicate<String> usedColumns) {
         this.pool = pool;
         this.zone = zone;
+        this.usedColumns = usedColumns;
         this.schema = schema;
         adopt(schema);
     }
@@ -178,7 +181,7 @@ final class CapturedTable {
         Iterator<@Nullable String> current =
                 pool.call(connection -> readLeftOut(row, connection)).iterator();
         for (int i = 0; i < decoders.length; i++) {
-            if (!row.isLeftOut(i) || !current.hasNext()) {
+            if (!isMissed(row, i) || !current.hasNext()) {
                 row.append(i, decoders[i], into.vector(i));
                 continue;
             }
@@ -192,10 +195,16 @@ final class CapturedTable {
         }
     }
 
+    /** Only those that are used. */
     Stream<String> leftOutColumns(Tuple row) {
         return IntStream.range(0, decoders.length)
-                .filter(row::isLeftOut)
+                .filter(i -> isMissed(row, i))
                 .mapToObj(i -> schema.columns().get(i).name());
+    }
+
+    private boolean isMissed(Tuple row, int column) {
+        return row.isLeftOut(column)
+                && usedColumns.test(schema.columns().get(column).name());
     }
 
     private List<@Nullable String> readLeftOut(Tuple row, Connection connection) throws SQLException {

@@ -238,7 +238,7 @@ final class PgOutputDecoder {
     }
 
     private void appendNew(CapturedTable table, TableChanges changes) throws InterruptedException {
-        if (newRow.isWhole()) {
+        if (newRow.isWhole() || table.leftOutColumns(newRow).findAny().isEmpty()) {
             table.appendNew(newRow, changes.newRows());
             return;
         }

@@ -69,7 +69,7 @@ final class PostgresLogReader implements LogReader {
         sink.landmark(place.landmark().text());
         List<CapturedTable> tables = from.tables().stream()
                 .map(table -> new CapturedTable(
-                        table.schema(), pool, config.endpoint().zone()))
+                        table.schema(), pool, config.endpoint().zone(), options.usedColumns()))
                 .toList();
         Inspector inspector = new Inspector(pool, config.publication().name(), tables, options.workFolder());
         while (!closed) {

@@ -1,9 +1,9 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.error.Problem;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.Problem;
 import io.cdcstream.source.jdbc.Connections;
 import java.util.ArrayList;
 import java.util.List;

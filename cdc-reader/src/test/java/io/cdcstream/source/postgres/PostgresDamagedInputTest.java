@@ -91,7 +91,7 @@ class PostgresDamagedInputTest extends PostgresTestBase {
                         sink,
                         start.toPosition(),
                         new Rejoin(start, new Rejoin.Landmark(start, 0), start),
-                        List.of(new CapturedTable(schema, pool, ZoneOffset.UTC)),
+                        List.of(new CapturedTable(schema, pool, ZoneOffset.UTC, column -> true)),
                         new Inspector(pool, "", List.of(), job.workFolder),
                         visibility,
                         false);

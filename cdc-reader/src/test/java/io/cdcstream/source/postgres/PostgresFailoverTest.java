@@ -1,7 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import java.sql.SQLException;
-import java.sql.Connection;
 import static io.cdcstream.source.postgres.Fixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +12,8 @@ import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,7 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 class PostgresFailoverTest {
     /** Takes the log past any position of the test, without a change to the job's table. */
     private static final String[] GROW_LOG = {
-        "INSERT INTO other VALUES (1)", "SELECT pg_switch_wal()", "INSERT INTO other VALUES (2)", "SELECT pg_switch_wal()"
+        "INSERT INTO other VALUES (1)",
+        "SELECT pg_switch_wal()",
+        "INSERT INTO other VALUES (2)",
+        "SELECT pg_switch_wal()"
     };
 
     private static SourceServer primary;

@@ -146,7 +146,8 @@ class PostgresGapsTest extends PostgresTestBase {
                 "ALTER PUBLICATION doris_pub_1 SET (publish_via_partition_root = false)");
         Reading reading = job.resume(checkpoint);
         reading.catchUpChecked();
-        assertThat(reading.schema().warnings().toString()).contains("was made anew", "public.keyless now inherits", "was altered by transaction");
+        assertThat(reading.schema().warnings().toString())
+                .contains("was made anew", "public.keyless now inherits", "was altered by transaction");
     }
 
     @Test
