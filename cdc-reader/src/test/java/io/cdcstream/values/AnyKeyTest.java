@@ -43,7 +43,13 @@ class AnyKeyTest {
     void aSampleOfTypesIsCopiedExactly(Engine engine) throws SQLException {
         Random sample = new Random(Workload.SEED);
         try (Workload workload = new Workload(engine, ZONE, Workload.SEED)) {
-            run(workload, keyTypes(workload).stream().filter(type -> sample.nextInt(4) == 0).toList(), type -> sample.nextBoolean(), Workload.RANDOM_ROWS);
+            run(
+                    workload,
+                    keyTypes(workload).stream()
+                            .filter(type -> sample.nextInt(4) == 0)
+                            .toList(),
+                    type -> sample.nextBoolean(),
+                    Workload.RANDOM_ROWS);
         }
     }
 
@@ -62,8 +68,16 @@ class AnyKeyTest {
     @Test
     void textOfEveryMySqlCollationIsCopiedExactly() throws SQLException {
         try (Workload workload = new Workload(Engine.MYSQL, ZONE, Workload.SEED)) {
-            List<TypeCase> types = workload.query("SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE CHARACTER_SET_NAME <> 'binary' ORDER BY 1").stream()
-                    .map(row -> new TypeCase("varchar(6) collate " + row.get(0), MySqlTypes.TEXT, random -> MySqlTypes.literal(random.nextBoolean() ? Randoms.word(random) : Randoms.text(random, 4)), List.of("''", "'a'", "'a '", "'ch'")))
+            List<TypeCase> types = workload
+                    .query(
+                            "SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE CHARACTER_SET_NAME <> 'binary' ORDER BY 1")
+                    .stream()
+                    .map(row -> new TypeCase(
+                            "varchar(6) collate " + row.get(0),
+                            MySqlTypes.TEXT,
+                            random -> MySqlTypes.literal(
+                                    random.nextBoolean() ? Randoms.word(random) : Randoms.text(random, 4)),
+                            List.of("''", "'a'", "'a '", "'ch'")))
                     .toList();
             assertThat(types).hasSizeGreaterThan(200);
             run(workload, types, type -> true, Workload.RANDOM_ROWS);
@@ -74,14 +88,20 @@ class AnyKeyTest {
         return workload.defineTypes().stream()
                 .filter(type -> workload.mysql
                         ? !type.type().matches(NO_KEY_IN_MYSQL)
-                        : !type.type().matches(".*\\[]|pg_node_tree") || type.type().matches(ARRAY_KEYS))
+                        : !type.type().matches(".*\\[]|pg_node_tree")
+                                || type.type().matches(ARRAY_KEYS))
                 .toList();
     }
 
-    private void run(Workload workload, List<TypeCase> types, Predicate<TypeCase> composite, int randomRows) throws SQLException {
+    private void run(Workload workload, List<TypeCase> types, Predicate<TypeCase> composite, int randomRows)
+            throws SQLException {
         List<KeyedTable> tables = new ArrayList<>();
         for (TypeCase type : types) {
-            KeyedTable.create(workload, "t" + tables.size(), type, composite.test(type) || type.type().matches(WARNED))
+            KeyedTable.create(
+                            workload,
+                            "t" + tables.size(),
+                            type,
+                            composite.test(type) || type.type().matches(WARNED))
                     .ifPresent(tables::add);
         }
         assertThat(tables).hasSizeGreaterThan(types.size() / 2);
@@ -97,12 +117,15 @@ class AnyKeyTest {
 
     private void copy(Workload workload, List<KeyedTable> tables, Mismatches mismatches) throws SQLException {
         List<String> names = tables.stream().map(KeyedTable::name).toList();
-        ReaderOptions options = new ReaderOptions(SPLIT_ROWS, 2, true, false, 1 << 20, folder.resolve(workload.database.name() + names.get(0)));
+        ReaderOptions options = new ReaderOptions(
+                SPLIT_ROWS, 2, true, false, 1 << 20, folder.resolve(workload.database.name() + names.get(0)));
         try (TestReader reader = workload.read(INITIAL, options, names)) {
             // These are logged before any split is read, and the later ones race with the splits.
             tables.forEach(table -> IntStream.range(0, 3).forEach(i -> table.changeAnyRow()));
             reader.readUntil(() -> {
-                int current = (int) reader.checkpoint().tables().stream().takeWhile(table -> table.copy() == null).count();
+                int current = (int) reader.checkpoint().tables().stream()
+                        .takeWhile(table -> table.copy() == null)
+                        .count();
                 if (current < tables.size() && workload.random.nextBoolean()) {
                     tables.get(current).changeAnyRow();
                 }

@@ -48,7 +48,8 @@ class AnyValueTest {
                 OddSettings unused = new OddSettings(workload, zone(seed + 1))) {
             WideTables tables = new WideTables(workload, workload.defineTypes(), randomRows);
             tables.insert(0);
-            try (TestReader reader = workload.read(INITIAL, TestReader.options(folder.resolve("" + seed)), tables.names())) {
+            try (TestReader reader =
+                    workload.read(INITIAL, TestReader.options(folder.resolve("" + seed)), tables.names())) {
                 reader.catchUp();
                 tables.insert(LOGGED);
                 Map<String, Map<String, List<String>>> expected = tables.expected();
@@ -66,7 +67,12 @@ class AnyValueTest {
                         for (int row = 0; row < rows.size(); row++) {
                             long id = rows.vector(rows.columns().size() - 1).getLong(row);
                             List<String> values = expected.get(table).get("" + (id < 0 ? -id - 1 : id));
-                            mismatches.compare(changes.isSnapshot() ? "the snapshot" : "the log", tables.columns(table), rows, row, values);
+                            mismatches.compare(
+                                    changes.isSnapshot() ? "the snapshot" : "the log",
+                                    tables.columns(table),
+                                    rows,
+                                    row,
+                                    values);
                         }
                     }
                     for (int change = 0; change < changes.size(); change++) {
@@ -75,7 +81,16 @@ class AnyValueTest {
                 }
                 mismatches.assertNone("seed " + seed);
                 int each = tables.rows() * tables.names().size();
-                assertThat(counts).isEqualTo(Map.of(Operation.READ, each, Operation.INSERT, each, Operation.UPDATE, 2 * each, Operation.DELETE, 2 * each));
+                assertThat(counts)
+                        .isEqualTo(Map.of(
+                                Operation.READ,
+                                each,
+                                Operation.INSERT,
+                                each,
+                                Operation.UPDATE,
+                                2 * each,
+                                Operation.DELETE,
+                                2 * each));
             }
         }
     }

@@ -40,7 +40,8 @@ public final class Damage {
     }
 
     private static byte[] damaged(byte[] sample, Random random) {
-        byte[] bytes = Arrays.copyOf(sample, sample.length + (sample.length == 0 || random.nextInt(8) == 0 ? random.nextInt(1, 12) : 0));
+        byte[] bytes = Arrays.copyOf(
+                sample, sample.length + (sample.length == 0 || random.nextInt(8) == 0 ? random.nextInt(1, 12) : 0));
         for (int harms = random.nextInt(1, 4); harms > 0; harms--) {
             int at = random.nextInt(bytes.length);
             int end = Math.min(bytes.length, at + random.nextInt(1, 10));

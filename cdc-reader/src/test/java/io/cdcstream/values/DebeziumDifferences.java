@@ -33,37 +33,155 @@ final class DebeziumDifferences {
     }
 
     private static final String BOTH = "snapshot|log";
-    private static final String UNKNOWN_TO_DEBEZIUM = "(aclitem|cid|cube|\\w+multirange|floatrange|ean13|isbn13|is[ms]n(13)?|upc|jsonpath|lquery|ltxtquery|pair|pg_\\w+|reg\\w+|seg|tid|tsquery|txid_snapshot|xid8?)(\\[])?|(interval|money|name|point|price|scores|varbit|xml)\\[]";
+    private static final String UNKNOWN_TO_DEBEZIUM =
+            "(aclitem|cid|cube|\\w+multirange|floatrange|ean13|isbn13|is[ms]n(13)?|upc|jsonpath|lquery|ltxtquery|pair|pg_\\w+|reg\\w+|seg|tid|tsquery|txid_snapshot|xid8?)(\\[])?|(interval|money|name|point|price|scores|varbit|xml)\\[]";
     private static final String SHAPES = "box|circle|line|lseg|path|polygon";
-    private static final String TEXT_ARRAYS = "(\"char\"|bit\\(\\d+\\)|bytea|cidr|inet|macaddr8?|citext|hstore|isbn|ltree|mood|feeling|oid|(int2|oid|ts)vector|time|timetz|\\w+range|int4\\[]|" + SHAPES + ")\\[]";
+    private static final String TEXT_ARRAYS =
+            "(\"char\"|bit\\(\\d+\\)|bytea|cidr|inet|macaddr8?|citext|hstore|isbn|ltree|mood|feeling|oid|(int2|oid|ts)vector|time|timetz|\\w+range|int4\\[]|"
+                    + SHAPES + ")\\[]";
 
     private static final List<Difference> ALL = List.of(
-            new Difference("FLOAT has six digits", MYSQL, "float", "snapshot", (source, theirs) -> isNear(source, theirs, 1e-5)),
-            new Difference("YEAR 0000 is 2000 or 1900", MYSQL, "year", BOTH, (source, theirs) -> source.equals("0") && theirs.matches("2000|1900")),
-            new Difference("year 0 is year 1, or NULL", MYSQL, "date.*", BOTH, (source, theirs) -> source.startsWith("0000-")),
-            new Difference("a DATETIME in the JVM's gap moves", MYSQL, "datetime.*", "snapshot", (source, theirs) -> ZONE.getRules().getValidOffsets(LocalDateTime.parse(source.replace(' ', 'T'))).isEmpty()),
-            new Difference("Java's table for sjis", MYSQL, ".*sjis", BOTH, (source, theirs) -> source.equals(theirs.replace('＼', '\\'))),
-            new Difference("Java's table for latin1", MYSQL, ".*latin1.*", BOTH, (source, theirs) -> source.replaceAll("[\\x81\\x8D\\x8F\\x90\\x9D]", "\uFFFD").equals(theirs)),
-            new Difference("a byte order mark is dropped", MYSQL, ".*utf16", BOTH, (source, theirs) -> source.equals("\uFEFF" + theirs)),
-            new Difference("labels stay escaped", MYSQL, "enum.*", "log", (source, theirs) -> source.replace("\\", "\\\\").replace("\n", "\\n").equals(theirs)),
+            new Difference(
+                    "FLOAT has six digits",
+                    MYSQL,
+                    "float",
+                    "snapshot",
+                    (source, theirs) -> isNear(source, theirs, 1e-5)),
+            new Difference(
+                    "YEAR 0000 is 2000 or 1900",
+                    MYSQL,
+                    "year",
+                    BOTH,
+                    (source, theirs) -> source.equals("0") && theirs.matches("2000|1900")),
+            new Difference(
+                    "year 0 is year 1, or NULL", MYSQL, "date.*", BOTH, (source, theirs) -> source.startsWith("0000-")),
+            new Difference(
+                    "a DATETIME in the JVM's gap moves",
+                    MYSQL,
+                    "datetime.*",
+                    "snapshot",
+                    (source, theirs) -> ZONE.getRules()
+                            .getValidOffsets(LocalDateTime.parse(source.replace(' ', 'T')))
+                            .isEmpty()),
+            new Difference(
+                    "Java's table for sjis",
+                    MYSQL,
+                    ".*sjis",
+                    BOTH,
+                    (source, theirs) -> source.equals(theirs.replace('＼', '\\'))),
+            new Difference(
+                    "Java's table for latin1",
+                    MYSQL,
+                    ".*latin1.*",
+                    BOTH,
+                    (source, theirs) -> source.replaceAll("[\\x81\\x8D\\x8F\\x90\\x9D]", "\uFFFD")
+                            .equals(theirs)),
+            new Difference(
+                    "a byte order mark is dropped",
+                    MYSQL,
+                    ".*utf16",
+                    BOTH,
+                    (source, theirs) -> source.equals("\uFEFF" + theirs)),
+            new Difference(
+                    "labels stay escaped",
+                    MYSQL,
+                    "enum.*",
+                    "log",
+                    (source, theirs) ->
+                            source.replace("\\", "\\\\").replace("\n", "\\n").equals(theirs)),
             new Difference("a binary ENUM is NULL", MYSQL, "enum.*binary", BOTH, (source, theirs) -> theirs == null),
-            new Difference("an empty SET label gets a comma", MYSQL, "set\\('',.*", "log", (source, theirs) -> theirs.equals("," + source)),
-            new Difference("a negative TIME in JSON is garbled", MYSQL, "json", "log", (source, theirs) -> source.matches(".*\"-\\d+:\\d\\d:.*")),
+            new Difference(
+                    "an empty SET label gets a comma",
+                    MYSQL,
+                    "set\\('',.*",
+                    "log",
+                    (source, theirs) -> theirs.equals("," + source)),
+            new Difference(
+                    "a negative TIME in JSON is garbled",
+                    MYSQL,
+                    "json",
+                    "log",
+                    (source, theirs) -> source.matches(".*\"-\\d+:\\d\\d:.*")),
             new Difference("JSON is printed otherwise", MYSQL, "json", "log", DebeziumDifferences::isSameJson),
-            new Difference("the column is left out", POSTGRES, UNKNOWN_TO_DEBEZIUM, BOTH, (source, theirs) -> LEFT_OUT.equals(theirs)),
-            new Difference("a nested array is garbled", POSTGRES, ".*\\[]", BOTH, (source, theirs) -> source.startsWith("!{{")),
-            new Difference("an array that we give as text is a list", POSTGRES, TEXT_ARRAYS, BOTH, (source, theirs) -> source.startsWith("{")),
-            new Difference("what Doris cannot hold is kept or clamped", POSTGRES, "(date|timestamp.*|float.)(\\[])?", BOTH, (source, theirs) -> source.startsWith("!")),
-            new Difference("NaN and Infinity in a numeric are NULL", POSTGRES, "numeric.*", BOTH, (source, theirs) -> theirs == null && source.matches(".*(NaN|Infinity).*")),
-            new Difference("a numeric has other trailing zeros", POSTGRES, "numeric(\\(3,-2\\))?(\\[])?", BOTH, (source, theirs) -> withoutZeros(source).equals(withoutZeros(theirs))),
-            new Difference("an interval's seconds are inexact", POSTGRES, "interval", BOTH, DebeziumDifferences::isSameButForNanoseconds),
-            new Difference("money is a number", POSTGRES, "money", BOTH, (source, theirs) -> source.replaceAll("[$,]", "").equals(theirs)),
-            new Difference("bits lose their high zero bytes", POSTGRES, "bit.*|varbit", BOTH, (source, theirs) -> number(source).equals(number(theirs))),
+            new Difference(
+                    "the column is left out",
+                    POSTGRES,
+                    UNKNOWN_TO_DEBEZIUM,
+                    BOTH,
+                    (source, theirs) -> LEFT_OUT.equals(theirs)),
+            new Difference(
+                    "a nested array is garbled",
+                    POSTGRES,
+                    ".*\\[]",
+                    BOTH,
+                    (source, theirs) -> source.startsWith("!{{")),
+            new Difference(
+                    "an array that we give as text is a list",
+                    POSTGRES,
+                    TEXT_ARRAYS,
+                    BOTH,
+                    (source, theirs) -> source.startsWith("{")),
+            new Difference(
+                    "what Doris cannot hold is kept or clamped",
+                    POSTGRES,
+                    "(date|timestamp.*|float.)(\\[])?",
+                    BOTH,
+                    (source, theirs) -> source.startsWith("!")),
+            new Difference(
+                    "NaN and Infinity in a numeric are NULL",
+                    POSTGRES,
+                    "numeric.*",
+                    BOTH,
+                    (source, theirs) -> theirs == null && source.matches(".*(NaN|Infinity).*")),
+            new Difference(
+                    "a numeric has other trailing zeros",
+                    POSTGRES,
+                    "numeric(\\(3,-2\\))?(\\[])?",
+                    BOTH,
+                    (source, theirs) -> withoutZeros(source).equals(withoutZeros(theirs))),
+            new Difference(
+                    "an interval's seconds are inexact",
+                    POSTGRES,
+                    "interval",
+                    BOTH,
+                    DebeziumDifferences::isSameButForNanoseconds),
+            new Difference(
+                    "money is a number",
+                    POSTGRES,
+                    "money",
+                    BOTH,
+                    (source, theirs) -> source.replaceAll("[$,]", "").equals(theirs)),
+            new Difference(
+                    "bits lose their high zero bytes",
+                    POSTGRES,
+                    "bit.*|varbit",
+                    BOTH,
+                    (source, theirs) -> number(source).equals(number(theirs))),
             new Difference("name is NULL", POSTGRES, "name", "log", (source, theirs) -> theirs == null),
-            new Difference("a vector of the catalog is empty", POSTGRES, "(int2|oid)vector", BOTH, (source, theirs) -> theirs.equals("[]")),
-            new Difference("timetz is NULL or 24:00", POSTGRES, "timetz", BOTH, (source, theirs) -> theirs == null || (source.equals("00:00:00Z") && theirs.equals("24:00:00Z"))),
-            new Difference("a range of times is in the JVM's zone", POSTGRES, "tstzrange", BOTH, (source, theirs) -> theirs.contains("-05\"")),
-            new Difference("a shape is a structure", POSTGRES, SHAPES, BOTH, (source, theirs) -> Texts.parse(theirs).isObject()));
+            new Difference(
+                    "a vector of the catalog is empty",
+                    POSTGRES,
+                    "(int2|oid)vector",
+                    BOTH,
+                    (source, theirs) -> theirs.equals("[]")),
+            new Difference(
+                    "timetz is NULL or 24:00",
+                    POSTGRES,
+                    "timetz",
+                    BOTH,
+                    (source, theirs) -> theirs == null || (source.equals("00:00:00Z") && theirs.equals("24:00:00Z"))),
+            new Difference(
+                    "a range of times is in the JVM's zone",
+                    POSTGRES,
+                    "tstzrange",
+                    BOTH,
+                    (source, theirs) -> theirs.contains("-05\"")),
+            new Difference(
+                    "a shape is a structure",
+                    POSTGRES,
+                    SHAPES,
+                    BOTH,
+                    (source, theirs) -> Texts.parse(theirs).isObject()));
 
     private DebeziumDifferences() {}
 
@@ -84,7 +202,8 @@ final class DebeziumDifferences {
     static List<Difference> about(Engine engine, List<TypeCase> types) {
         return ALL.stream()
                 .filter(difference -> difference.engine() == engine)
-                .filter(difference -> types.stream().anyMatch(type -> type.type().matches(difference.types())))
+                .filter(difference ->
+                        types.stream().anyMatch(type -> type.type().matches(difference.types())))
                 .toList();
     }
 
@@ -104,17 +223,22 @@ final class DebeziumDifferences {
     private static boolean isSameButForNanoseconds(String source, String theirs) {
         int seconds = source.lastIndexOf('M') + 1;
         return theirs.startsWith(source.substring(0, seconds))
-                && Math.abs(Double.parseDouble(source.substring(seconds).replace("S", "")) - Double.parseDouble(theirs.substring(seconds).replace("S", ""))) < 1e-8;
+                && Math.abs(Double.parseDouble(source.substring(seconds).replace("S", ""))
+                                - Double.parseDouble(theirs.substring(seconds).replace("S", "")))
+                        < 1e-8;
     }
 
     private static boolean isSameJson(String source, String theirs) {
-        Comparator<JsonNode> asDoubles = (a, b) -> a.equals(b) || (a.isNumber() && b.isNumber() && a.doubleValue() == b.doubleValue()) ? 0 : 1;
+        Comparator<JsonNode> asDoubles =
+                (a, b) -> a.equals(b) || (a.isNumber() && b.isNumber() && a.doubleValue() == b.doubleValue()) ? 0 : 1;
         return Texts.parse(source).equals(asDoubles, Texts.parse(theirs));
     }
 
     private static List<String> withoutZeros(String numbers) {
         return Stream.of(numbers.replaceAll("[\\[\\]\" ]", "").split(","))
-                .map(one -> one.equals("null") ? one : new BigDecimal(one).stripTrailingZeros().toPlainString())
+                .map(one -> one.equals("null")
+                        ? one
+                        : new BigDecimal(one).stripTrailingZeros().toPlainString())
                 .toList();
     }
 

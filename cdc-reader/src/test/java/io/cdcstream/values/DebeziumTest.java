@@ -38,7 +38,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DebeziumTest {
     private static final ZoneId ZONE = DebeziumDifferences.ZONE;
     private static final Duration PATIENCE = Duration.ofMinutes(3);
-    private static final List<String> JVM = List.of("-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-Duser.timezone=" + ZONE);
+    private static final List<String> JVM = List.of(
+            "-Xmx384m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-Dfile.encoding=UTF-8",
+            "-Duser.timezone=" + ZONE);
     private static final int LOGGED = 1_000_000;
 
     private record Ours(Rows rows, int row) {}
@@ -50,7 +55,9 @@ class DebeziumTest {
     @EnumSource
     void agreesWithDebeziumOrIsRight(Engine engine) throws Exception {
         SourceServer server = TestDatabases.shared(engine);
-        Assumptions.assumeTrue(engine == Engine.POSTGRES || server.supports(Feature.MYSQL_8), "Debezium's connector is for MySQL 8 and later");
+        Assumptions.assumeTrue(
+                engine == Engine.POSTGRES || server.supports(Feature.MYSQL_8),
+                "Debezium's connector is for MySQL 8 and later");
         try (Workload workload = new Workload(engine, ZONE, Workload.SEED)) {
             List<TypeCase> types = DebeziumDifferences.withoutWhatStopsIt(workload.defineTypes());
             WideTables tables = new WideTables(workload, types, 3 * Workload.RANDOM_ROWS);
@@ -58,7 +65,8 @@ class DebeziumTest {
             tables.insert(0);
             List<JsonNode> events = new ArrayList<>();
             Map<String, Ours> ours = new HashMap<>();
-            try (DebeziumProcess debezium = DebeziumProcess.start(settings(workload), JVM, folder.resolve("debezium.log"));
+            try (DebeziumProcess debezium =
+                            DebeziumProcess.start(settings(workload), JVM, folder.resolve("debezium.log"));
                     TestReader reader = workload.read(INITIAL, TestReader.options(folder), tables.names())) {
                 reader.catchUp();
                 take(debezium, each, events);
@@ -68,7 +76,10 @@ class DebeziumTest {
                 for (TableChanges changes : Workload.changes(reader)) {
                     Rows rows = changes.newRows();
                     for (int row = 0; row < rows.size(); row++) {
-                        ours.put(changes.table().name() + " " + rows.vector(rows.columns().size() - 1).format(row), new Ours(rows, row));
+                        ours.put(
+                                changes.table().name() + " "
+                                        + rows.vector(rows.columns().size() - 1).format(row),
+                                new Ours(rows, row));
                     }
                 }
             }
@@ -91,14 +102,18 @@ class DebeziumTest {
             mismatches.compare("our " + path, columns, row.rows(), row.row(), expected);
 
             Map<String, JsonNode> schemas = new HashMap<>();
-            event.at("/schema/fields/1/fields").forEach(field -> schemas.put(field.get("field").asText(), field));
+            event.at("/schema/fields/1/fields")
+                    .forEach(field -> schemas.put(field.get("field").asText(), field));
             for (int i = 0; i < columns.size(); i++) {
                 TypeCase type = columns.get(i);
                 ColumnVector vector = row.rows().vector(i);
                 String theirs = DebeziumValues.text(schemas.get("c" + i), after.get("c" + i), vector.type(), ZONE);
                 if (!agree(type, vector, row.row(), theirs)) {
-                    String truth = vector.hasText(row.row()) && !vector.hasValue(row.row()) ? "!" + vector.getText(row.row()) : expected.get(i);
-                    String answer = "the %s of Debezium has %s for %s".formatted(path, Mismatches.shown(theirs), Mismatches.shown(truth));
+                    String truth = vector.hasText(row.row()) && !vector.hasValue(row.row())
+                            ? "!" + vector.getText(row.row())
+                            : expected.get(i);
+                    String answer = "the %s of Debezium has %s for %s"
+                            .formatted(path, Mismatches.shown(theirs), Mismatches.shown(truth));
                     DebeziumDifferences.explaining(engine, type, path, truth, theirs)
                             .ifPresentOrElse(met::add, () -> mismatches.add(type + " " + path, answer));
                 }
@@ -106,20 +121,25 @@ class DebeziumTest {
         }
         mismatches.assertNone("seed " + Workload.SEED);
         assertThat(ours).as("rows that Debezium did not give").isEmpty();
-        List<TypeCase> types = tables.names().stream().flatMap(name -> tables.columns(name).stream()).toList();
+        List<TypeCase> types = tables.names().stream()
+                .flatMap(name -> tables.columns(name).stream())
+                .toList();
         assertThat(met).as("listed differences that still occur").containsAll(DebeziumDifferences.about(engine, types));
     }
 
     /** Debezium's NULL agrees with a value that we cannot represent, since that reads as NULL. */
     private static boolean agree(TypeCase type, ColumnVector vector, int row, String theirs) {
         try {
-            return Objects.equals(Texts.comparable(type, vector.type(), vector.format(row)), Texts.comparable(type, vector.type(), theirs));
+            return Objects.equals(
+                    Texts.comparable(type, vector.type(), vector.format(row)),
+                    Texts.comparable(type, vector.type(), theirs));
         } catch (RuntimeException notOfThatType) {
             return false;
         }
     }
 
-    private static void take(DebeziumProcess debezium, int count, List<JsonNode> events) throws IOException, InterruptedException {
+    private static void take(DebeziumProcess debezium, int count, List<JsonNode> events)
+            throws IOException, InterruptedException {
         for (int i = 0; i < count; i++) {
             events.add(Texts.parse(debezium.next(PATIENCE)));
         }
@@ -129,12 +149,18 @@ class DebeziumTest {
     private static Map<String, String> settings(Workload workload) {
         SourceServer server = workload.database.server();
         Map<String, String> settings = new HashMap<>(Map.of(
-                "database.hostname", server.host(),
-                "database.port", "" + server.port(),
-                "database.user", server.user(),
-                "database.password", server.password(),
-                "errors.max.retries", "0",
-                "poll.interval.ms", "20"));
+                "database.hostname",
+                server.host(),
+                "database.port",
+                "" + server.port(),
+                "database.user",
+                server.user(),
+                "database.password",
+                server.password(),
+                "errors.max.retries",
+                "0",
+                "poll.interval.ms",
+                "20"));
         settings.putAll(
                 workload.mysql
                         ? Map.of(

@@ -21,7 +21,8 @@ import java.util.List;
 
 /** Reads a value of Debezium's JSON by its logical type, and writes it as a job's result would, so that only meaning differs. */
 final class DebeziumValues {
-    private static final List<String> GEOMETRIES = List.of("Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection");
+    private static final List<String> GEOMETRIES = List.of(
+            "Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection");
 
     private DebeziumValues() {}
 
@@ -42,17 +43,28 @@ final class DebeziumValues {
         String logicalType = schema.path("name").asText();
         return switch (logicalType.substring(logicalType.lastIndexOf('.') + 1)) {
             case "Decimal" -> decimal(value, schema.at("/parameters/scale").asInt());
-            case "VariableScaleDecimal" -> decimal(value.get("value"), value.get("scale").asInt());
+            case "VariableScaleDecimal" ->
+                decimal(value.get("value"), value.get("scale").asInt());
             case "Date" -> LocalDate.ofEpochDay(value.asLong()).toString();
             case "Timestamp" -> dateTime(Instant.ofEpochMilli(value.asLong()), ZoneOffset.UTC, doris);
-            case "MicroTimestamp" -> dateTime(Instant.EPOCH.plus(value.asLong(), ChronoUnit.MICROS), ZoneOffset.UTC, doris);
+            case "MicroTimestamp" ->
+                dateTime(Instant.EPOCH.plus(value.asLong(), ChronoUnit.MICROS), ZoneOffset.UTC, doris);
             case "ZonedTimestamp" ->
-                value.asText().endsWith("infinity") ? value.asText() : dateTime(OffsetDateTime.parse(value.asText()).toInstant(), zone, doris);
+                value.asText().endsWith("infinity")
+                        ? value.asText()
+                        : dateTime(OffsetDateTime.parse(value.asText()).toInstant(), zone, doris);
             case "Time" -> ValueText.ofTime(value.asLong() * 1000);
             case "MicroTime" -> ValueText.ofTime(value.asLong());
             case "Point" -> point(value);
-            case "Geometry" -> geometry(ByteBuffer.wrap(Base64.getDecoder().decode(value.get("wkb").asText()))).put("srid", value.path("srid").asInt(0)).toString();
-            default -> value.isBoolean() ? (value.asBoolean() ? "1" : "0") : value.isValueNode() ? value.asText() : value.toString();
+            case "Geometry" ->
+                geometry(ByteBuffer.wrap(
+                                Base64.getDecoder().decode(value.get("wkb").asText())))
+                        .put("srid", value.path("srid").asInt(0))
+                        .toString();
+            default ->
+                value.isBoolean()
+                        ? (value.asBoolean() ? "1" : "0")
+                        : value.isValueNode() ? value.asText() : value.toString();
         };
     }
 
@@ -90,7 +102,10 @@ final class DebeziumValues {
     }
 
     private static String point(JsonNode value) {
-        ObjectNode point = Texts.JSON.createObjectNode().put("type", "Point").put("srid", value.path("srid").asInt(0));
+        ObjectNode point = Texts.JSON
+                .createObjectNode()
+                .put("type", "Point")
+                .put("srid", value.path("srid").asInt(0));
         point.putArray("coordinates").add(value.get("x")).add(value.get("y"));
         return point.toString();
     }

@@ -45,7 +45,8 @@ class EveryTypeIsCoveredTest {
     @Test
     void mysqlAlsoWhereDdlInTheLogAddsTheColumn(@TempDir Path folder) throws SQLException {
         try (Workload workload = new Workload(Engine.MYSQL, ZoneOffset.UTC, 0)) {
-            Assumptions.assumeFalse(workload.query("SHOW TABLES FROM information_schema LIKE 'KEYWORDS'").isEmpty());
+            Assumptions.assumeFalse(workload.query("SHOW TABLES FROM information_schema LIKE 'KEYWORDS'")
+                    .isEmpty());
             new WideTables(workload, workload.defineTypes(), 0);
             List<String> types = typesOfTheServer(workload);
             workload.execute("CREATE TABLE probe (id INT PRIMARY KEY)");
@@ -58,7 +59,8 @@ class EveryTypeIsCoveredTest {
 
                 assertThat(reader.catchUp()).last().asString().startsWith("c 1|");
                 assertThat(shapes(reader.checkpoint().tables().get(0).schema().columns()))
-                        .containsExactlyElementsOf(shapes(source.describe(workload.id("probe")).columns()));
+                        .containsExactlyElementsOf(
+                                shapes(source.describe(workload.id("probe")).columns()));
             }
             assertThat(firstColumn(workload, DATA_TYPES + "= 'probe'"))
                     .hasSizeGreaterThan(30)
@@ -91,7 +93,9 @@ class EveryTypeIsCoveredTest {
     }
 
     private static List<String> shapes(List<SourceColumn> columns) {
-        return columns.stream().map(column -> column.name() + " " + column.type() + " " + column.attributes()).toList();
+        return columns.stream()
+                .map(column -> column.name() + " " + column.type() + " " + column.attributes())
+                .toList();
     }
 
     private static List<String> firstColumn(Workload workload, String sql) {

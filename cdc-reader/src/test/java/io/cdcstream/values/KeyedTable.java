@@ -39,8 +39,15 @@ final class KeyedTable {
     static Optional<KeyedTable> create(Workload workload, String name, TypeCase type, boolean composite) {
         String prefix = workload.mysql && type.type().matches("\\w*(text|blob).*") ? "(3)" : "";
         String sql = "CREATE TABLE %s (c0 %s NOT NULL%s, c1 int, id int, PRIMARY KEY (c0%s%s))"
-                .formatted(name, type.type(), type.type().startsWith("timestamp") && workload.mysql ? " DEFAULT 0" : "", prefix, composite ? ", id" : "");
-        return workload.tryTo(sql, NO_ORDER) ? Optional.of(new KeyedTable(workload, name, type, composite)) : Optional.empty();
+                .formatted(
+                        name,
+                        type.type(),
+                        type.type().startsWith("timestamp") && workload.mysql ? " DEFAULT 0" : "",
+                        prefix,
+                        composite ? ", id" : "");
+        return workload.tryTo(sql, NO_ORDER)
+                ? Optional.of(new KeyedTable(workload, name, type, composite))
+                : Optional.empty();
     }
 
     String name() {
@@ -52,7 +59,11 @@ final class KeyedTable {
         for (int i = 0; i < type.boundaries().size() + randomRows; i++) {
             String value = type.value(i, workload.random);
             for (int copies = composite ? 1 + i % 2 : 1; copies > 0; copies--) {
-                rows.append(rows.isEmpty() ? "(" : ", (").append(value).append(", 0, ").append(ids++).append(')');
+                rows.append(rows.isEmpty() ? "(" : ", (")
+                        .append(value)
+                        .append(", 0, ")
+                        .append(ids++)
+                        .append(')');
             }
         }
         insert(rows.toString());
@@ -68,7 +79,9 @@ final class KeyedTable {
             case 0 -> insert("(" + value + ", 0, " + ids++ + ")");
             case 1 -> workload.execute("UPDATE " + name + " SET c1 = c1 + 1" + where);
             case 2 -> workload.execute("DELETE FROM " + name + where);
-            default -> workload.tryTo("UPDATE " + (workload.mysql ? "IGNORE " : "") + name + " SET c0 = " + value + where, DUPLICATE);
+            default ->
+                workload.tryTo(
+                        "UPDATE " + (workload.mysql ? "IGNORE " : "") + name + " SET c0 = " + value + where, DUPLICATE);
         }
     }
 
@@ -81,7 +94,9 @@ final class KeyedTable {
             if (operation.hasNewImage()) {
                 String key = key(changes.newRows(), changes.newRow(i));
                 if (copy.put(key, new Row(changes.newRows(), changes.newRow(i))) != null) {
-                    mismatches.add(this, "%s came for the key %s, which was taken".formatted(operation, Mismatches.shown(key)));
+                    mismatches.add(
+                            this,
+                            "%s came for the key %s, which was taken".formatted(operation, Mismatches.shown(key)));
                 }
             }
         }
@@ -115,7 +130,9 @@ final class KeyedTable {
 
     /** As a target sees it, except that unrepresentable values stay apart: the job's status counts those. */
     private String key(Rows rows, int row) {
-        String value = rows.vector(0).hasValue(row) ? rows.vector(0).format(row) : "<" + rows.vector(0).getText(row) + ">";
+        String value = rows.vector(0).hasValue(row)
+                ? rows.vector(0).format(row)
+                : "<" + rows.vector(0).getText(row) + ">";
         return composite ? value + "|" + rows.vector(2).format(row) : value;
     }
 }

@@ -38,7 +38,33 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class MySqlCharacterSetsTest {
     /** Codes that Unicode lacks, that share a code point with another code, or that are surrogates. */
-    private static final List<String> AWKWARD = List.of("815f", "81e0", "8790", "eee0", "fbfc", "a140", "a2a1", "c9a1", "8fa1a1", "8fa2b7", "8fb0a1", "81308130", "8431a439", "8431a530", "90308130", "e3329a35", "fe39fe39", "d800", "d83dde00", "3dd800de", "0000d800", "0010ffff", "eda080", "f48fbfbf", "feff", "0000feff");
+    private static final List<String> AWKWARD = List.of(
+            "815f",
+            "81e0",
+            "8790",
+            "eee0",
+            "fbfc",
+            "a140",
+            "a2a1",
+            "c9a1",
+            "8fa1a1",
+            "8fa2b7",
+            "8fb0a1",
+            "81308130",
+            "8431a439",
+            "8431a530",
+            "90308130",
+            "e3329a35",
+            "fe39fe39",
+            "d800",
+            "d83dde00",
+            "3dd800de",
+            "0000d800",
+            "0010ffff",
+            "eda080",
+            "f48fbfbf",
+            "feff",
+            "0000feff");
 
     @TempDir
     Path folder;
@@ -62,12 +88,18 @@ class MySqlCharacterSetsTest {
                     .flatMap(stream -> stream)
                     .toList();
             for (int from = 0; from < codes.size(); from += 20_000) {
-                workload.execute(codes.stream().skip(from).limit(20_000).collect(joining("'),(x'", "INSERT INTO codes (b) VALUES (x'", "')")));
+                workload.execute(codes.stream()
+                        .skip(from)
+                        .limit(20_000)
+                        .collect(joining("'),(x'", "INSERT INTO codes (b) VALUES (x'", "')")));
             }
-            List<List<String>> sets = workload.query("SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema.CHARACTER_SETS WHERE CHARACTER_SET_NAME <> 'binary'");
+            List<List<String>> sets = workload.query(
+                    "SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema.CHARACTER_SETS WHERE CHARACTER_SET_NAME <> 'binary'");
             assertThat(sets).hasSizeGreaterThanOrEqualTo(39);
             List<String> names = sets.stream().map(set -> set.get(0)).toList();
-            names.forEach(name -> workload.execute("CREATE TABLE %1$s (k VARCHAR(5) COLLATE %1$s_bin PRIMARY KEY, v VARCHAR(5) CHARSET %1$s, id INT)".formatted(name)));
+            names.forEach(name -> workload.execute(
+                    "CREATE TABLE %1$s (k VARCHAR(5) COLLATE %1$s_bin PRIMARY KEY, v VARCHAR(5) CHARSET %1$s, id INT)"
+                            .formatted(name)));
 
             // The letter shows whether a decoder has found the character's end.
             sets.forEach(set -> workload.execute("""
@@ -76,7 +108,8 @@ class MySqlCharacterSetsTest {
                     WHERE CHAR_LENGTH(c) = 2""".formatted(set.get(0), set.get(1))));
 
             Map<String, Map<Long, String>> expected = new HashMap<>();
-            try (TestReader reader = workload.read(INITIAL, new ReaderOptions(splitRows, 2, true, false, 8 << 20, folder), names)) {
+            try (TestReader reader =
+                    workload.read(INITIAL, new ReaderOptions(splitRows, 2, true, false, 8 << 20, folder), names)) {
                 reader.catchUp();
                 for (String name : names) {
                     expected.put(name, selected(workload, name));
@@ -84,9 +117,19 @@ class MySqlCharacterSetsTest {
                 }
                 reader.catchUp();
                 for (String name : names) {
-                    List<TableChanges> changes = Workload.changes(reader).stream().filter(entry -> entry.table().name().equals(name)).toList();
-                    compare(name + " in the snapshot", changes.stream().map(TableChanges::newRows).toList(), expected.get(name), mismatches);
-                    compare(name + " in the log", changes.stream().map(TableChanges::oldRows).toList(), expected.get(name), mismatches);
+                    List<TableChanges> changes = Workload.changes(reader).stream()
+                            .filter(entry -> entry.table().name().equals(name))
+                            .toList();
+                    compare(
+                            name + " in the snapshot",
+                            changes.stream().map(TableChanges::newRows).toList(),
+                            expected.get(name),
+                            mismatches);
+                    compare(
+                            name + " in the log",
+                            changes.stream().map(TableChanges::oldRows).toList(),
+                            expected.get(name),
+                            mismatches);
                 }
             }
         }
@@ -103,7 +146,10 @@ class MySqlCharacterSetsTest {
                 ColumnVector key = rows.vector(0);
                 for (ColumnVector vector : List.of(key, rows.vector(1))) {
                     if (!Texts.arrived(vector, row).equals(expected.get(id))) {
-                        mismatches.add(subject, "code number %s is %s, not %s".formatted(id, Texts.arrived(vector, row), expected.get(id)));
+                        mismatches.add(
+                                subject,
+                                "code number %s is %s, not %s"
+                                        .formatted(id, Texts.arrived(vector, row), expected.get(id)));
                     }
                 }
                 if (!key.isAmbiguous(row) && !unmarkedKeys.add(key.getText(row))) {
@@ -135,16 +181,21 @@ class MySqlCharacterSetsTest {
 
     /** All of two bytes; EUC's of three; and the BMP with a part of the other planes in UTF-8, -16, -32 and GB 18030. */
     private static Stream<String> longCodes(IntPredicate taken) {
-        Stream<String> unicode = IntStream.concat(IntStream.range(0x80, 0x10000), IntStream.range(0, 4000).map(i -> 0x10000 + 257 * i))
+        Stream<String> unicode = IntStream.concat(
+                        IntStream.range(0x80, 0x10000), IntStream.range(0, 4000).map(i -> 0x10000 + 257 * i))
                 .filter(taken)
                 .mapToObj(Character::toString)
-                .flatMap(text -> Stream.of("UTF-8", "UTF-16BE", "UTF-16LE", "UTF-32BE", "GB18030").map(name -> text.getBytes(Charset.forName(name))))
+                .flatMap(text -> Stream.of("UTF-8", "UTF-16BE", "UTF-16LE", "UTF-32BE", "GB18030")
+                        .map(name -> text.getBytes(Charset.forName(name))))
                 .filter(bytes -> bytes.length > 2)
                 .map(HexFormat.of()::formatHex);
-        return Stream.of(range(0, 0x10000, 2, taken), range(0x8FA1A1, 0x8FFF00, 3, taken), unicode).flatMap(stream -> stream);
+        return Stream.of(range(0, 0x10000, 2, taken), range(0x8FA1A1, 0x8FFF00, 3, taken), unicode)
+                .flatMap(stream -> stream);
     }
 
     private static Stream<String> range(int from, int to, int bytes, IntPredicate taken) {
-        return IntStream.range(from, to).filter(taken).mapToObj(code -> HexFormat.of().toHexDigits(code, 2 * bytes));
+        return IntStream.range(from, to)
+                .filter(taken)
+                .mapToObj(code -> HexFormat.of().toHexDigits(code, 2 * bytes));
     }
 }

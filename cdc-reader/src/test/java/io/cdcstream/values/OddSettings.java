@@ -26,11 +26,14 @@ final class OddSettings implements AutoCloseable {
     OddSettings(Workload workload, String newJvmZone) {
         this.workload = workload;
         if (workload.mysql) {
-            String mode = MYSQL_MODE + (workload.database.server().supports(Feature.MARIADB) ? ",EMPTY_STRING_IS_NULL" : "");
+            String mode =
+                    MYSQL_MODE + (workload.database.server().supports(Feature.MARIADB) ? ",EMPTY_STRING_IS_NULL" : "");
             workload.execute("SET @mode = @@GLOBAL.sql_mode, @zone = @@GLOBAL.time_zone");
-            workload.execute("SET GLOBAL sql_mode = '" + mode + "', GLOBAL time_zone = '-09:30', GLOBAL max_sort_length = 64");
+            workload.execute(
+                    "SET GLOBAL sql_mode = '" + mode + "', GLOBAL time_zone = '-09:30', GLOBAL max_sort_length = 64");
         } else {
-            POSTGRES.forEach(setting -> workload.execute("ALTER DATABASE " + workload.database.name() + " SET " + setting));
+            POSTGRES.forEach(
+                    setting -> workload.execute("ALTER DATABASE " + workload.database.name() + " SET " + setting));
         }
         TimeZone.setDefault(TimeZone.getTimeZone(newJvmZone));
     }

@@ -58,14 +58,20 @@ class PostgresEncodingsTest {
     void everyCharacterArrives(String encoding) throws SQLException {
         try (Workload workload = inEncoding(encoding)) {
             workload.execute(CHARACTERS);
-            workload.execute("CREATE TABLE t (k text PRIMARY KEY, n int8); INSERT INTO t SELECT c, n FROM characters; ANALYZE t");
-            boolean twins = !workload.query("SELECT 1 FROM t GROUP BY convert_to(k, 'UTF8') HAVING count(*) > 1").isEmpty();
+            workload.execute(
+                    "CREATE TABLE t (k text PRIMARY KEY, n int8); INSERT INTO t SELECT c, n FROM characters; ANALYZE t");
+            boolean twins = !workload.query("SELECT 1 FROM t GROUP BY convert_to(k, 'UTF8') HAVING count(*) > 1")
+                    .isEmpty();
             try (Source source = Sources.open(workload.config())) {
-                assertThat(source.check(new ReadRequest(List.of(workload.id("t")), INITIAL, false)).warnings())
+                assertThat(source.check(new ReadRequest(List.of(workload.id("t")), INITIAL, false))
+                                .warnings())
                         .as("warnings, where two keys can have the same text")
                         .hasSize(twins ? 1 : 0);
             }
-            List<String> rows = workload.query("SELECT k || '|' || n FROM t").stream().map(row -> row.get(0)).sorted().toList();
+            List<String> rows = workload.query("SELECT k || '|' || n FROM t").stream()
+                    .map(row -> row.get(0))
+                    .sorted()
+                    .toList();
             assertThat(rows).hasSizeGreaterThan(90);
 
             try (TestReader reader = read(workload, SNAPSHOT, rows.size() / 60)) {
@@ -95,7 +101,9 @@ class PostgresEncodingsTest {
                 workload.execute("INSERT INTO t VALUES (1, convert_from('\\x%s', '%s'))".formatted(hex, encoding));
                 for (TestReader reader : List.of(log, snapshot)) {
                     assertThatThrownBy(reader::catchUp)
-                            .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code().isTransient()).isFalse())
+                            .isInstanceOfSatisfying(
+                                    CdcException.class,
+                                    e -> assertThat(e.code().isTransient()).isFalse())
                             .hasMessageContainingAll("0x" + hex, "Correct that text at the source");
                     assertThat(reader.allLines()).isEmpty();
                 }
@@ -109,7 +117,11 @@ class PostgresEncodingsTest {
 
     private static Workload inEncoding(String encoding) throws SQLException {
         TestDatabase database = TestDatabases.postgres().newDatabase();
-        database.server().execute("DROP DATABASE " + database.name(), "CREATE DATABASE %s ENCODING '%s' LOCALE 'C' TEMPLATE template0".formatted(database.name(), encoding));
+        database.server()
+                .execute(
+                        "DROP DATABASE " + database.name(),
+                        "CREATE DATABASE %s ENCODING '%s' LOCALE 'C' TEMPLATE template0"
+                                .formatted(database.name(), encoding));
         return new Workload(database, ZoneOffset.UTC, 0);
     }
 

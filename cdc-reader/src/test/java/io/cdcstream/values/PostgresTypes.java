@@ -25,7 +25,15 @@ final class PostgresTypes {
             CREATE DOMAIN price AS numeric(6,1); CREATE DOMAIN feeling AS mood; CREATE DOMAIN scores AS int[]""";
 
     /** The server keeps them for itself, and takes no input for them. */
-    static final List<String> INTERNAL = List.of("gtsvector", "ghstore", "ltree_gist", "pg_ndistinct", "pg_dependencies", "pg_mcv_list", "pg_brin_bloom_summary", "pg_brin_minmax_multi_summary");
+    static final List<String> INTERNAL = List.of(
+            "gtsvector",
+            "ghstore",
+            "ltree_gist",
+            "pg_ndistinct",
+            "pg_dependencies",
+            "pg_mcv_list",
+            "pg_brin_bloom_summary",
+            "pg_brin_minmax_multi_summary");
 
     private static final String PRINTED = "format('%s', @v)";
     private static final String NONE = "'" + UNREPRESENTABLE + "'";
@@ -117,44 +125,153 @@ final class PostgresTypes {
         listed(sample("bool", "@v::int", r -> "" + r.nextBoolean(), "t", "f"));
         for (int bytes : new int[] {2, 4, 8}) {
             BigInteger half = BigInteger.ONE.shiftLeft(8 * bytes - 1);
-            listed(sample("int" + bytes, PRINTED, r -> "" + Randoms.integer(r, 8 * bytes, true), "" + half.negate(), "0", "" + half.subtract(BigInteger.ONE)));
+            listed(sample(
+                    "int" + bytes,
+                    PRINTED,
+                    r -> "" + Randoms.integer(r, 8 * bytes, true),
+                    "" + half.negate(),
+                    "0",
+                    "" + half.subtract(BigInteger.ONE)));
         }
-        listed(sample("float4", PRINTED, r -> "" + Randoms.anyFloat(r), "0.1", "-0", "1e-45", "3.4028235e38", "7.038531e-26", "NaN", "Infinity", "-Infinity"));
-        listed(sample("float8", PRINTED, r -> "" + Randoms.anyDouble(r), "0.1", "-0", "5e-324", "1.7976931348623157e308", "2e23", "NaN", "Infinity", "-Infinity"));
-        List<int[]> sizes = new ArrayList<>(List.of(new int[][] {{1, 0}, {5, 5}, {12, 2}, {18, 0}, {18, 7}, {18, 18}, {19, 1}, {38, 30}}));
+        listed(sample(
+                "float4",
+                PRINTED,
+                r -> "" + Randoms.anyFloat(r),
+                "0.1",
+                "-0",
+                "1e-45",
+                "3.4028235e38",
+                "7.038531e-26",
+                "NaN",
+                "Infinity",
+                "-Infinity"));
+        listed(sample(
+                "float8",
+                PRINTED,
+                r -> "" + Randoms.anyDouble(r),
+                "0.1",
+                "-0",
+                "5e-324",
+                "1.7976931348623157e308",
+                "2e23",
+                "NaN",
+                "Infinity",
+                "-Infinity"));
+        List<int[]> sizes = new ArrayList<>(
+                List.of(new int[][] {{1, 0}, {5, 5}, {12, 2}, {18, 0}, {18, 7}, {18, 18}, {19, 1}, {38, 30}}));
         if (server.supports(Feature.POSTGRES_15)) {
             sizes.addAll(List.of(new int[][] {{3, -2}, {2, 5}}));
         }
         String decimal = "CASE WHEN @v = 'NaN' THEN " + NONE + " ELSE @v::text END";
         for (int[] size : sizes) {
             String highest = new BigDecimal(new BigInteger("9".repeat(size[0])), size[1]).toPlainString();
-            listed(sample("numeric(" + size[0] + "," + size[1] + ")", decimal, r -> Randoms.decimal(r, size[0], size[1], true), "0", highest, "-" + highest, BigDecimal.valueOf(-1, size[1]).toPlainString(), "NaN"));
+            listed(sample(
+                    "numeric(" + size[0] + "," + size[1] + ")",
+                    decimal,
+                    r -> Randoms.decimal(r, size[0], size[1], true),
+                    "0",
+                    highest,
+                    "-" + highest,
+                    BigDecimal.valueOf(-1, size[1]).toPlainString(),
+                    "NaN"));
         }
         listed(sample("price", decimal, r -> Randoms.decimal(r, 6, 1, true), "0", "NaN"));
         listed(sample("numeric(50,10)", PRINTED, r -> Randoms.decimal(r, 50, 10, true), "0", "NaN"));
-        listed(sample("numeric", PRINTED, r -> Randoms.decimal(r, 60, r.nextInt(40), true), "1.0", "1.00", "1e200", "NaN", "Infinity", "-Infinity"));
-        printed(sample("money", PRINTED, r -> Randoms.decimal(r, 17, 2, true), "0", "-92233720368547758.08", "92233720368547758.07"));
+        listed(sample(
+                "numeric",
+                PRINTED,
+                r -> Randoms.decimal(r, 60, r.nextInt(40), true),
+                "1.0",
+                "1.00",
+                "1e200",
+                "NaN",
+                "Infinity",
+                "-Infinity"));
+        printed(sample(
+                "money",
+                PRINTED,
+                r -> Randoms.decimal(r, 17, 2, true),
+                "0",
+                "-92233720368547758.08",
+                "92233720368547758.07"));
     }
 
     private void times(SourceServer server, ZoneId zone) {
-        listed(sample("date", "CASE WHEN @v BETWEEN '0001-01-01' AND '9999-12-31' THEN to_char(@v::timestamp, 'YYYY-MM-DD') ELSE " + NONE + " END", Randoms::date,
-                "0001-01-01", "1500-03-01", "1582-10-10", "1969-12-31", "9999-12-31", "10000-01-01", "5874897-12-31", "0001-12-31 BC", "4714-11-24 BC", "infinity", "-infinity"));
+        listed(sample(
+                "date",
+                "CASE WHEN @v BETWEEN '0001-01-01' AND '9999-12-31' THEN to_char(@v::timestamp, 'YYYY-MM-DD') ELSE "
+                        + NONE + " END",
+                Randoms::date,
+                "0001-01-01",
+                "1500-03-01",
+                "1582-10-10",
+                "1969-12-31",
+                "9999-12-31",
+                "10000-01-01",
+                "5874897-12-31",
+                "0001-12-31 BC",
+                "4714-11-24 BC",
+                "infinity",
+                "-infinity"));
         for (int scale : new int[] {0, 1, 3, 6}) {
             String nines = scale == 0 ? "" : "." + "9".repeat(scale);
-            String oracle = "CASE WHEN @v >= '0001-01-01' AND @v < '10000-01-01' THEN to_char(@v, 'YYYY-MM-DD HH24:MI:SS" + (scale == 0 ? "" : ".FF" + scale) + "') ELSE " + NONE + " END";
+            String oracle =
+                    "CASE WHEN @v >= '0001-01-01' AND @v < '10000-01-01' THEN to_char(@v, 'YYYY-MM-DD HH24:MI:SS"
+                            + (scale == 0 ? "" : ".FF" + scale) + "') ELSE " + NONE + " END";
             Function<Random, String> random = r -> Randoms.date(r) + " " + Randoms.clock(r, 24, scale);
-            String[] boundaries = {"0001-01-01 00:00", "0001-01-02 00:00", "1500-03-01 00:00", "1900-01-01 00:00", "1969-12-31 23:59:59" + nines, "1999-12-31 23:59:59" + nines, "2024-03-10 02:30", "2024-03-10 07:00", "2024-11-03 06:30", "9999-12-31 23:59:59" + nines, "294276-12-30 00:00", "0044-03-15 12:00 BC", "infinity", "-infinity"};
+            String[] boundaries = {
+                "0001-01-01 00:00",
+                "0001-01-02 00:00",
+                "1500-03-01 00:00",
+                "1900-01-01 00:00",
+                "1969-12-31 23:59:59" + nines,
+                "1999-12-31 23:59:59" + nines,
+                "2024-03-10 02:30",
+                "2024-03-10 07:00",
+                "2024-11-03 06:30",
+                "9999-12-31 23:59:59" + nines,
+                "294276-12-30 00:00",
+                "0044-03-15 12:00 BC",
+                "infinity",
+                "-infinity"
+            };
             listed(sample("timestamp(" + scale + ")", oracle, random, boundaries));
-            listed(sample("timestamptz(" + scale + ")", oracle.replace("@v", "(@v AT TIME ZONE '" + zone + "')"), random, boundaries));
+            listed(sample(
+                    "timestamptz(" + scale + ")",
+                    oracle.replace("@v", "(@v AT TIME ZONE '" + zone + "')"),
+                    random,
+                    boundaries));
         }
-        printed(sample("time", PRINTED, r -> Randoms.clock(r, 24, 6), "00:00", "23:59:59.999999", "24:00").finishedBy(Texts::time));
-        printed(sample("timetz", "(@v AT TIME ZONE 'UTC')::time || 'Z'", r -> Randoms.clock(r, 24, 6) + (r.nextBoolean() ? "+" : "-") + Randoms.clock(r, 16, 0), "10:00+02", "24:00+00", "00:00+15:59:59", "23:59:59.999999-15:59"));
-        String fields = "format('P%sY%sM%sDT%sH%sM%sS', extract(year FROM @v), extract(month FROM @v), extract(day FROM @v), extract(hour FROM @v), extract(minute FROM @v), trim_scale(extract(second FROM @v)))";
-        List<String> spans = new ArrayList<>(List.of("0", "1 mon", "-0.000001 s", "178000000 years", "-1 year +1 day -00:00:01.5", "2147483647 days", "122:53:10.476", "2000000000:00:00"));
+        printed(sample("time", PRINTED, r -> Randoms.clock(r, 24, 6), "00:00", "23:59:59.999999", "24:00")
+                .finishedBy(Texts::time));
+        printed(sample(
+                "timetz",
+                "(@v AT TIME ZONE 'UTC')::time || 'Z'",
+                r -> Randoms.clock(r, 24, 6) + (r.nextBoolean() ? "+" : "-") + Randoms.clock(r, 16, 0),
+                "10:00+02",
+                "24:00+00",
+                "00:00+15:59:59",
+                "23:59:59.999999-15:59"));
+        String fields =
+                "format('P%sY%sM%sDT%sH%sM%sS', extract(year FROM @v), extract(month FROM @v), extract(day FROM @v), extract(hour FROM @v), extract(minute FROM @v), trim_scale(extract(second FROM @v)))";
+        List<String> spans = new ArrayList<>(List.of(
+                "0",
+                "1 mon",
+                "-0.000001 s",
+                "178000000 years",
+                "-1 year +1 day -00:00:01.5",
+                "2147483647 days",
+                "122:53:10.476",
+                "2000000000:00:00"));
         if (server.supports(Feature.POSTGRES_17)) {
             spans.addAll(List.of("infinity", "-infinity"));
         }
-        printed(sample("interval", "CASE WHEN isfinite(@v) THEN " + fields + " ELSE @v::text END", r -> Randoms.integer(r, 12, true) + " mons " + Randoms.integer(r, 12, true) + " days " + (r.nextBoolean() ? "+" : "-") + Randoms.clock(r, 200, 6), spans.toArray(String[]::new)));
+        printed(sample(
+                "interval",
+                "CASE WHEN isfinite(@v) THEN " + fields + " ELSE @v::text END",
+                r -> Randoms.integer(r, 12, true) + " mons " + Randoms.integer(r, 12, true) + " days "
+                        + (r.nextBoolean() ? "+" : "-") + Randoms.clock(r, 200, 6),
+                spans.toArray(String[]::new)));
     }
 
     private void strings() {
@@ -166,19 +283,50 @@ final class PostgresTypes {
         String[] documents = {"null", "{\"b\":  1, \"a\": 1.50, \"b\": 2}", "\"\\u00e9\"", "12345678.9"};
         listed(sample("json", PRINTED, r -> Randoms.json(r, 2), documents));
         listed(sample("jsonb", PRINTED, r -> Randoms.json(r, 2), documents));
-        listed(sample("uuid", PRINTED, r -> new UUID(r.nextLong(), r.nextLong()).toString(), new UUID(0, 0).toString()));
-        printed(sample("bytea", "translate(encode(@v, 'base64'), E'\\n', '')", r -> "\\x" + Randoms.hex(r, 0, 70), "\\x", "\\x00", "\\x5c"));
+        listed(sample(
+                "uuid", PRINTED, r -> new UUID(r.nextLong(), r.nextLong()).toString(), new UUID(0, 0).toString()));
+        printed(sample(
+                "bytea",
+                "translate(encode(@v, 'base64'), E'\\n', '')",
+                r -> "\\x" + Randoms.hex(r, 0, 70),
+                "\\x",
+                "\\x00",
+                "\\x5c"));
         printed(sample("bit(1)", "@v::int", r -> "" + r.nextInt(2), "0", "1"));
         for (int bits : new int[] {8, 9, 70}) {
-            printed(sample("bit(" + bits + ")", PRINTED, r -> bits(r, bits, bits), "0".repeat(bits), "1".repeat(bits)).finishedBy(Texts::bits));
+            printed(sample("bit(" + bits + ")", PRINTED, r -> bits(r, bits, bits), "0".repeat(bits), "1".repeat(bits))
+                    .finishedBy(Texts::bits));
         }
-        printed(sample("varbit", PRINTED, r -> bits(r, 0, 70), "", "0", "00", "100000010").finishedBy(Texts::bits));
+        printed(sample("varbit", PRINTED, r -> bits(r, 0, 70), "", "0", "00", "100000010")
+                .finishedBy(Texts::bits));
     }
 
     private void others() {
-        printed(sample("hstore", "public.hstore_to_json(@v)", r -> Randoms.several(r, 0, 3, ",", () -> hstoreString(r) + "=>" + (r.nextInt(4) == 0 ? "NULL" : hstoreString(r))), "", "a=>NULL, b=>\"NULL\"").asJson());
-        printed(sample("point", "json_build_object('coordinates', json_build_array(@v[0], @v[1]), 'type', 'Point', 'srid', 0)", r -> "(" + Randoms.anyDouble(r) + "," + Randoms.anyDouble(r) + ")", "(5,6)", "(-0,1e300)").asJson());
-        printed(sample("inet", PRINTED, r -> Randoms.several(r, 4, 4, ".", () -> "" + r.nextInt(256)) + "/" + r.nextInt(33), "10.0.0.1", "::ffff:1.2.3.4/120"));
+        printed(sample(
+                        "hstore",
+                        "public.hstore_to_json(@v)",
+                        r -> Randoms.several(
+                                r,
+                                0,
+                                3,
+                                ",",
+                                () -> hstoreString(r) + "=>" + (r.nextInt(4) == 0 ? "NULL" : hstoreString(r))),
+                        "",
+                        "a=>NULL, b=>\"NULL\"")
+                .asJson());
+        printed(sample(
+                        "point",
+                        "json_build_object('coordinates', json_build_array(@v[0], @v[1]), 'type', 'Point', 'srid', 0)",
+                        r -> "(" + Randoms.anyDouble(r) + "," + Randoms.anyDouble(r) + ")",
+                        "(5,6)",
+                        "(-0,1e300)")
+                .asJson());
+        printed(sample(
+                "inet",
+                PRINTED,
+                r -> Randoms.several(r, 4, 4, ".", () -> "" + r.nextInt(256)) + "/" + r.nextInt(33),
+                "10.0.0.1",
+                "::ffff:1.2.3.4/120"));
         printed(sample("macaddr", PRINTED, r -> Randoms.hex(r, 6, 6), "000000000000"));
         for (String line : FIXED_VALUES.lines().toList()) {
             List<String> fields = List.of(line.split(" ~ ", -1));
@@ -210,17 +358,29 @@ final class PostgresTypes {
     private void withArray(TypeCase element, String oracle) {
         String first = element.boundaries().get(0);
         Function<String, String> array = elements -> "ARRAY[" + elements + "]::" + element.type() + "[]";
-        List<String> boundaries = new ArrayList<>(List.of(array.apply(""), array.apply(first + ", NULL::" + element.type()), array.apply(String.join(", ", element.boundaries()))));
+        List<String> boundaries = new ArrayList<>(List.of(
+                array.apply(""),
+                array.apply(first + ", NULL::" + element.type()),
+                array.apply(String.join(", ", element.boundaries()))));
         if (!element.type().equals("scores")) {
             boundaries.add(array.apply("[" + first + "], [" + first + "]"));
         }
         cases.add(element);
-        cases.add(new TypeCase(element.type() + "[]", oracle, r -> array.apply(Randoms.several(r, 1, 4, ", ", () -> element.random().apply(r))), boundaries));
+        cases.add(new TypeCase(
+                element.type() + "[]",
+                oracle,
+                r -> array.apply(
+                        Randoms.several(r, 1, 4, ", ", () -> element.random().apply(r))),
+                boundaries));
     }
 
     private static TypeCase sample(String type, String oracle, Function<Random, String> random, String... boundaries) {
         Function<String, String> literal = text -> "'" + text.replace("'", "''") + "'::" + type;
-        return new TypeCase(type, oracle, random.andThen(literal), Stream.of(boundaries).map(literal).toList());
+        return new TypeCase(
+                type,
+                oracle,
+                random.andThen(literal),
+                Stream.of(boundaries).map(literal).toList());
     }
 
     private static String bits(Random random, int least, int most) {

@@ -63,13 +63,19 @@ final class Randoms {
     }
 
     static String hex(Random random, int least, int most) {
-        return several(random, least, most, "", () -> HexFormat.of()
-                .toHexDigits((byte) (random.nextBoolean() ? random.nextInt() : pick(random, List.of(0, 0, 32, 255)))));
+        return several(
+                random,
+                least,
+                most,
+                "",
+                () -> HexFormat.of().toHexDigits((byte)
+                        (random.nextBoolean() ? random.nextInt() : pick(random, List.of(0, 0, 32, 255)))));
     }
 
     static String date(Random random) {
         boolean recent = random.nextBoolean();
-        return LocalDate.ofYearDay(recent ? random.nextInt(1880, 2040) : random.nextInt(1, 10_000), random.nextInt(1, 366))
+        return LocalDate.ofYearDay(
+                        recent ? random.nextInt(1880, 2040) : random.nextInt(1, 10_000), random.nextInt(1, 366))
                 .toString();
     }
 
@@ -93,7 +99,12 @@ final class Randoms {
             case 4 -> "[" + several(random, 0, 4, ",", () -> json(random, depth - 1)) + "]";
             default ->
                 "{"
-                        + several(random, 0, 4, " ,", () -> Texts.jsonString(text(random, 3)) + ":" + json(random, depth - 1))
+                        + several(
+                                random,
+                                0,
+                                4,
+                                " ,",
+                                () -> Texts.jsonString(text(random, 3)) + ":" + json(random, depth - 1))
                         + "}";
         };
     }

@@ -46,7 +46,8 @@ final class Texts {
     }
 
     static String dateTime(LocalDateTime time, int scale) {
-        return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss" + (scale > 0 ? "." + "S".repeat(scale) : ""), Locale.ROOT)
+        return DateTimeFormatter.ofPattern(
+                        "uuuu-MM-dd HH:mm:ss" + (scale > 0 ? "." + "S".repeat(scale) : ""), Locale.ROOT)
                 .format(time);
     }
 

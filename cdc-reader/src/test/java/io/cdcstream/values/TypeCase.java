@@ -37,7 +37,8 @@ record TypeCase(
 
     /** Without the values that match. */
     TypeCase without(String pattern) {
-        List<String> kept = boundaries.stream().filter(value -> !value.matches(pattern)).toList();
+        List<String> kept =
+                boundaries.stream().filter(value -> !value.matches(pattern)).toList();
         Function<Random, String> allowed = source -> Stream.generate(() -> random.apply(source))
                 .filter(value -> !value.matches(pattern))
                 .findFirst()

@@ -47,7 +47,15 @@ class ValueFaultsTest {
     void timestampFollowsTheJobsZoneAloneAndDatetimeNeverShifts() throws SQLException {
         TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
         zone = ZoneId.of("Europe/Berlin");
-        assertThat(arrives(Engine.MYSQL, "SET time_zone = '+08:00'", "timestamp NULL", "'2024-07-01 08:00:00'", "datetime", "'2024-07-01 08:00:00'", "datetime", "'2024-03-10 02:30:00'"))
+        assertThat(arrives(
+                        Engine.MYSQL,
+                        "SET time_zone = '+08:00'",
+                        "timestamp NULL",
+                        "'2024-07-01 08:00:00'",
+                        "datetime",
+                        "'2024-07-01 08:00:00'",
+                        "datetime",
+                        "'2024-03-10 02:30:00'"))
                 .containsExactly("2024-07-01 02:00:00", "2024-07-01 08:00:00", "2024-03-10 02:30:00");
     }
 
@@ -58,24 +66,44 @@ class ValueFaultsTest {
 
     @Test
     void enumAndSetArriveAsLabelsWithoutRowMetadata() throws SQLException {
-        assertThat(TestDatabases.mysql().query("SHOW VARIABLES LIKE 'binlog_row_metadata'")).noneMatch(row -> row.contains("FULL"));
-        assertThat(mysql("enum('sms','mail')", "'mail'", "set('a','b')", "'b,a'", "enum('x','a,b')", "'a,b'")).containsExactly("mail", "a,b", "a,b");
+        assertThat(TestDatabases.mysql().query("SHOW VARIABLES LIKE 'binlog_row_metadata'"))
+                .noneMatch(row -> row.contains("FULL"));
+        assertThat(mysql("enum('sms','mail')", "'mail'", "set('a','b')", "'b,a'", "enum('x','a,b')", "'a,b'"))
+                .containsExactly("mail", "a,b", "a,b");
     }
 
     @Test
     void legacyCharacterSetsArriveAsUtf8() throws SQLException {
-        assertThat(mysql("text charset latin1", "'café €'", "text charset gbk", "'汉字'", "text charset ucs2", "'яz'", "text charset ujis", "'丂ｱ語'")).containsExactly("café €", "汉字", "яz", "丂ｱ語");
+        assertThat(mysql(
+                        "text charset latin1",
+                        "'café €'",
+                        "text charset gbk",
+                        "'汉字'",
+                        "text charset ucs2",
+                        "'яz'",
+                        "text charset ujis",
+                        "'丂ｱ語'"))
+                .containsExactly("café €", "汉字", "яz", "丂ｱ語");
     }
 
     @Test
     void zeroDatesAreUnrepresentableAndNeverInvented() throws SQLException {
-        assertThat(arrives(Engine.MYSQL, "SET sql_mode = ''", "datetime NOT NULL", "'0000-00-00 00:00:00'", "date NOT NULL", "'2023-00-15'", "timestamp NULL", "0"))
+        assertThat(arrives(
+                        Engine.MYSQL,
+                        "SET sql_mode = ''",
+                        "datetime NOT NULL",
+                        "'0000-00-00 00:00:00'",
+                        "date NOT NULL",
+                        "'2023-00-15'",
+                        "timestamp NULL",
+                        "0"))
                 .containsExactly("<0000-00-00 00:00:00>", "<2023-00-15>", "<0000-00-00 00:00:00>");
     }
 
     @Test
     void yearOneYearZeroAndANegativeFractionOfASecondAreExact() throws SQLException {
-        assertThat(mysql("date", "'0001-01-01'", "year", "0", "time(1)", "'-00:00:00.5'")).containsExactly("0001-01-01", "0", "-00:00:00.5");
+        assertThat(mysql("date", "'0001-01-01'", "year", "0", "time(1)", "'-00:00:00.5'"))
+                .containsExactly("0001-01-01", "0", "-00:00:00.5");
     }
 
     @Test
@@ -85,7 +113,8 @@ class ValueFaultsTest {
 
     @Test
     void invisibleColumnHasItsValue() throws SQLException {
-        TestDatabases.mysql().assume(TestDatabases.mysql().supports(Feature.MARIADB) ? Feature.MARIADB : Feature.MYSQL_8);
+        TestDatabases.mysql()
+                .assume(TestDatabases.mysql().supports(Feature.MARIADB) ? Feature.MARIADB : Feature.MYSQL_8);
         assertThat(mysql("int INVISIBLE", "7")).containsExactly("7");
     }
 
@@ -109,19 +138,51 @@ class ValueFaultsTest {
     @Test
     void oldTimestampsAreExactInAZoneWithOddOffsets() throws SQLException {
         TimeZone.setDefault(TimeZone.getTimeZone("Asia/Shanghai"));
-        assertThat(postgres("timestamp", "'0001-01-01'", "timestamp", "'1900-01-01'", "timestamp", "'1969-12-31 23:59:59.999123'", "date", "'1500-03-01'"))
-                .containsExactly("0001-01-01 00:00:00.000000", "1900-01-01 00:00:00.000000", "1969-12-31 23:59:59.999123", "1500-03-01");
+        assertThat(postgres(
+                        "timestamp",
+                        "'0001-01-01'",
+                        "timestamp",
+                        "'1900-01-01'",
+                        "timestamp",
+                        "'1969-12-31 23:59:59.999123'",
+                        "date",
+                        "'1500-03-01'"))
+                .containsExactly(
+                        "0001-01-01 00:00:00.000000",
+                        "1900-01-01 00:00:00.000000",
+                        "1969-12-31 23:59:59.999123",
+                        "1500-03-01");
     }
 
     @Test
     void notANumberAndInfinityAreTextOrUnrepresentable() throws SQLException {
-        assertThat(postgres("numeric", "'NaN'", "numeric", "'Infinity'", "numeric(5,2)", "'NaN'", "timestamp", "'infinity'", "date", "'infinity'", "date", "'0044-03-15 BC'"))
+        assertThat(postgres(
+                        "numeric",
+                        "'NaN'",
+                        "numeric",
+                        "'Infinity'",
+                        "numeric(5,2)",
+                        "'NaN'",
+                        "timestamp",
+                        "'infinity'",
+                        "date",
+                        "'infinity'",
+                        "date",
+                        "'0044-03-15 BC'"))
                 .containsExactly("NaN", "Infinity", "<NaN>", "<infinity>", "<infinity>", "<0044-03-15 BC>");
     }
 
     @Test
     void nestedArrayAndCompositeValueArriveAsText() throws SQLException {
-        assertThat(arrives(Engine.POSTGRES, "CREATE TYPE pair AS (a int, b text)", "int[][]", "'{{1,2},{3,4}}'", "pair", "ROW(1, 'x y')", "int[]", "'{{1},{2}}'"))
+        assertThat(arrives(
+                        Engine.POSTGRES,
+                        "CREATE TYPE pair AS (a int, b text)",
+                        "int[][]",
+                        "'{{1,2},{3,4}}'",
+                        "pair",
+                        "ROW(1, 'x y')",
+                        "int[]",
+                        "'{{1},{2}}'"))
                 .containsExactly("{{1,2},{3,4}}", "(1,\"x y\")", "<{{1},{2}}>");
     }
 
@@ -129,8 +190,19 @@ class ValueFaultsTest {
     @CsvSource({"MYSQL, timestamp NULL", "POSTGRES, timestamptz(0)"})
     void secondPassOfAnHourThatAZoneOnceRepeatedIsAmbiguous(Engine engine, String type) throws SQLException {
         zone = ZoneId.of("America/Sao_Paulo");
-        assertThat(arrives(engine, "SELECT 1", type, "'2019-02-17 01:59:59'", type, "'2019-02-17 02:00:00'", type, "'2019-02-17 02:59:59'", type, "'2019-02-17 03:00:00'"))
-                .containsExactly("2019-02-16 23:59:59", "2019-02-16 23:00:00~", "2019-02-16 23:59:59~", "2019-02-17 00:00:00");
+        assertThat(arrives(
+                        engine,
+                        "SELECT 1",
+                        type,
+                        "'2019-02-17 01:59:59'",
+                        type,
+                        "'2019-02-17 02:00:00'",
+                        type,
+                        "'2019-02-17 02:59:59'",
+                        type,
+                        "'2019-02-17 03:00:00'"))
+                .containsExactly(
+                        "2019-02-16 23:59:59", "2019-02-16 23:00:00~", "2019-02-16 23:59:59~", "2019-02-17 00:00:00");
     }
 
     @Test
@@ -158,8 +230,11 @@ class ValueFaultsTest {
             workload.execute(workload.mysql ? "SELECT 1" : "CREATE DOMAIN bits AS varbit");
             workload.execute("CREATE TABLE t (k " + type + " PRIMARY KEY)");
             try (Source source = Sources.open(workload.config())) {
-                List<Problem> found = source.check(new ReadRequest(List.of(workload.id("t")), INITIAL, false)).warnings();
-                assertThat(found).hasSize(warnings).allMatch(warning -> warning.cause().contains("key column k"));
+                List<Problem> found = source.check(new ReadRequest(List.of(workload.id("t")), INITIAL, false))
+                        .warnings();
+                assertThat(found)
+                        .hasSize(warnings)
+                        .allMatch(warning -> warning.cause().contains("key column k"));
             }
         }
     }
@@ -180,8 +255,11 @@ class ValueFaultsTest {
             workload.execute(IntStream.range(0, count)
                     .mapToObj(i -> "c" + i + " " + typesAndValues[2 * i])
                     .collect(joining(", ", "CREATE TABLE t (", ", id int PRIMARY KEY)")));
-            String insert = IntStream.range(0, count).mapToObj(i -> "c" + i).collect(joining(", ", "INSERT INTO t (", ", id)"))
-                    + IntStream.range(0, count).mapToObj(i -> typesAndValues[2 * i + 1]).collect(joining(", ", " VALUES (", ", "));
+            String insert =
+                    IntStream.range(0, count).mapToObj(i -> "c" + i).collect(joining(", ", "INSERT INTO t (", ", id)"))
+                            + IntStream.range(0, count)
+                                    .mapToObj(i -> typesAndValues[2 * i + 1])
+                                    .collect(joining(", ", " VALUES (", ", "));
             workload.execute(insert + "1)");
             try (TestReader reader = workload.read(INITIAL, TestReader.options(folder), List.of("t"))) {
                 reader.catchUp();
@@ -190,7 +268,9 @@ class ValueFaultsTest {
                 List<TableChanges> changes = Workload.changes(reader);
                 assertThat(changes).extracting(TableChanges::isSnapshot).containsExactly(true, false);
                 List<String> copied = values(changes.get(0).newRows());
-                assertThat(values(changes.get(1).newRows())).as("the log, against the snapshot").isEqualTo(copied);
+                assertThat(values(changes.get(1).newRows()))
+                        .as("the log, against the snapshot")
+                        .isEqualTo(copied);
                 return copied;
             }
         }

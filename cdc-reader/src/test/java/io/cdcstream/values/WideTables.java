@@ -17,7 +17,12 @@ final class WideTables {
 
     WideTables(Workload workload, List<TypeCase> types, int randomRows) {
         this.workload = workload;
-        this.rows = 1 + randomRows + types.stream().mapToInt(type -> type.boundaries().size()).max().orElseThrow();
+        this.rows = 1
+                + randomRows
+                + types.stream()
+                        .mapToInt(type -> type.boundaries().size())
+                        .max()
+                        .orElseThrow();
         for (int from = 0; from < types.size(); from += COLUMNS) {
             String name = "t" + tables.size();
             List<TypeCase> columns = types.subList(from, Math.min(types.size(), from + COLUMNS));

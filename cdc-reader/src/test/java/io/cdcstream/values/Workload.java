@@ -84,7 +84,8 @@ final class Workload implements AutoCloseable {
             if (toleratedState.equals(e.getSQLState())) {
                 return false;
             }
-            throw new IllegalStateException(e.getMessage() + "\nin: " + sql.substring(0, Math.min(1000, sql.length())), e);
+            throw new IllegalStateException(
+                    e.getMessage() + "\nin: " + sql.substring(0, Math.min(1000, sql.length())), e);
         }
     }
 
@@ -99,7 +100,8 @@ final class Workload implements AutoCloseable {
 
     /** What the server says should arrive for the columns {@code c0}, {@code c1} and so on, by the column {@code id}. */
     Map<String, List<String>> expected(String table, List<TypeCase> columns) {
-        String guard = mysql ? "CASE WHEN @v IS NOT NULL THEN %s END" : "CASE WHEN num_nulls(@v) = 0 THEN (%s)::text END";
+        String guard =
+                mysql ? "CASE WHEN @v IS NOT NULL THEN %s END" : "CASE WHEN num_nulls(@v) = 0 THEN (%s)::text END";
         String select = IntStream.range(0, columns.size())
                 .mapToObj(i -> guard.formatted(columns.get(i).oracle()).replace("@v", "c" + i))
                 .collect(joining(", "));
@@ -127,13 +129,22 @@ final class Workload implements AutoCloseable {
     }
 
     TestReader read(StartOffset offset, ReaderOptions options, List<String> tables) throws SQLException {
-        return new TestReader(config(), offset, options, tables.stream().map(this::id).toArray(TableId[]::new));
+        return new TestReader(
+                config(), offset, options, tables.stream().map(this::id).toArray(TableId[]::new));
     }
 
     SourceConfig config() throws SQLException {
         SourceServer server = database.server();
         Driver driver = DriverManager.getDriver(database.jdbcUrl());
-        Endpoint endpoint = new Endpoint(server.host(), server.port(), Map.of(), driver, server.user(), new Secret(server.password()), Tls.DISABLED, zone);
+        Endpoint endpoint = new Endpoint(
+                server.host(),
+                server.port(),
+                Map.of(),
+                driver,
+                server.user(),
+                new Secret(server.password()),
+                Tls.DISABLED,
+                zone);
         long number = READERS.incrementAndGet();
         SourceConfig.SourceObject ours = new SourceConfig.SourceObject("values_" + number, true);
         return mysql

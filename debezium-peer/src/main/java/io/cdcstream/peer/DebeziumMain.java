@@ -27,10 +27,10 @@ final class DebeziumMain {
     public static void main(String[] arguments) throws IOException {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         Properties properties = new Properties();
-        properties.load(
-                new StringReader(input.lines().takeWhile(line -> !line.isEmpty()).collect(Collectors.joining("\n"))));
-        PrintStream events =
-                new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
+        properties.load(new StringReader(
+                input.lines().takeWhile(line -> !line.isEmpty()).collect(Collectors.joining("\n"))));
+        PrintStream events = new PrintStream(
+                new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
         System.setOut(System.err);
 
         DebeziumEngine<ChangeEvent<String, String>> engine = DebeziumEngine.create(Json.class)

@@ -43,6 +43,8 @@ public final class DebeziumProcess implements AutoCloseable {
     }
 
     /**
+     * Starts reading, without waiting for the connection.
+     *
      * @param settings Debezium's own properties, from {@code connector.class} on. Offsets are kept in memory.
      * @param log gets the child's warnings and errors
      */
@@ -59,7 +61,8 @@ public final class DebeziumProcess implements AutoCloseable {
         StringWriter text = new StringWriter();
         properties.store(text, null);
 
-        Process process = new ProcessBuilder(command).redirectError(log.toFile()).start();
+        Process process =
+                new ProcessBuilder(command).redirectError(log.toFile()).start();
         Writer input = process.outputWriter(UTF_8);
         input.write(text + "\n");
         input.flush();

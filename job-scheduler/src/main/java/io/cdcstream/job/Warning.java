@@ -61,7 +61,12 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
 
     static Warning raise(Kind kind, String table, String subject, long count, List<String> keys) {
         return new Warning(
-                kind, table, subject, count, keys.stream().limit(MOST_KEYS).map(Warning::brief).toList(), System.currentTimeMillis());
+                kind,
+                table,
+                subject,
+                count,
+                keys.stream().limit(MOST_KEYS).map(Warning::brief).toList(),
+                System.currentTimeMillis());
     }
 
     static String brief(String key) {
@@ -102,7 +107,8 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
     String message() {
         return switch (kind) {
             case STANDING, DOUBT, FOUND_DIFFERENT, FOUND_EXTRA, DECIDED -> subject;
-            case RESYNCING -> "RESYNC JOB is copying %s again, and the target may differ until that ends.".formatted(table);
+            case RESYNCING ->
+                "RESYNC JOB is copying %s again, and the target may differ until that ends.".formatted(table);
             case UNREPRESENTABLE ->
                 "%d unrepresentable %s of column %s became NULL (zero dates, NaN, infinities, or text that is not Unicode). Correct them at the source."
                         .formatted(count, count == 1 ? "value" : "values", subject);
@@ -133,6 +139,9 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
     private String listedKeys() {
         return keys.isEmpty()
                 ? ""
-                : " Keys: %s%s.".formatted(String.join(", ", keys), keys.size() == MOST_KEYS && count > MOST_KEYS ? " and more" : "");
+                : " Keys: %s%s."
+                        .formatted(
+                                String.join(", ", keys),
+                                keys.size() == MOST_KEYS && count > MOST_KEYS ? " and more" : "");
     }
 }

@@ -90,7 +90,9 @@ record ColumnType(Kind kind, int length, int scale, boolean unsigned, List<Strin
 
     /** Leaves out what has no bearing on the values. */
     static String normalize(String spelling) {
-        return COMPRESSED.matcher(DISPLAY_WIDTH.matcher(spelling).replaceFirst("$1")).replaceFirst("");
+        return COMPRESSED
+                .matcher(DISPLAY_WIDTH.matcher(spelling).replaceFirst("$1"))
+                .replaceFirst("");
     }
 
     /** Empty for a type that cannot be carried over. */

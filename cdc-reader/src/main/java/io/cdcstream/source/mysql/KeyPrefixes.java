@@ -18,7 +18,8 @@ final class KeyPrefixes {
     private static final String ATTRIBUTE = "keyPrefixes";
 
     /** Collations that give each character one weight. */
-    private static final Pattern SIMPLE_COLLATION = Pattern.compile("(?!.*nopad)\\w+_(bin|general_ci)|latin1_swedish_ci");
+    private static final Pattern SIMPLE_COLLATION =
+            Pattern.compile("(?!.*nopad)\\w+_(bin|general_ci)|latin1_swedish_ci");
 
     private static final String PARTS = """
             SELECT COALESCE(s.SUB_PART, IF(c.DATA_TYPE = 'char' AND c.COLLATION_NAME LIKE '%nopad%', c.CHARACTER_MAXIMUM_LENGTH, 0)),
@@ -38,7 +39,8 @@ final class KeyPrefixes {
                 PARTS,
                 row -> {
                     String collation = row.getString(2);
-                    boolean simple = collation == null || SIMPLE_COLLATION.matcher(collation).matches();
+                    boolean simple = collation == null
+                            || SIMPLE_COLLATION.matcher(collation).matches();
                     return new Part(row.getInt(1), simple);
                 },
                 table.namespace(),
@@ -47,7 +49,11 @@ final class KeyPrefixes {
                 table.name());
         return parts.stream().allMatch(part -> part.prefix() == 0)
                 ? Map.of()
-                : Map.of(ATTRIBUTE, parts.stream().map(part -> Integer.toString(part.simple() ? 0 : part.prefix())).collect(joining(",")));
+                : Map.of(
+                        ATTRIBUTE,
+                        parts.stream()
+                                .map(part -> Integer.toString(part.simple() ? 0 : part.prefix()))
+                                .collect(joining(",")));
     }
 
     static boolean any(TableSchema table) {

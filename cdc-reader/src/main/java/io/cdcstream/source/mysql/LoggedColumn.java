@@ -52,8 +52,7 @@ interface LoggedColumn {
             }
             case TIME -> (in, out) -> out.appendText(ValueText.ofTime(PackedValues.time(in, length)));
             case CHAR, VARCHAR, TEXT -> {
-                Charsets.Decoder charset =
-                        charsets.decoder(Charsets.of(column));
+                Charsets.Decoder charset = charsets.decoder(Charsets.of(column));
                 if (storage.compressed()) {
                     yield (in, out) -> {
                         byte[] text = CompressedValue.inflate(in.slice(in.littleEndian(width)));

@@ -95,7 +95,10 @@ final class MySqlCatalog {
                 row -> new KeyPart(names.indexOf(row.getString(1)), row.getBoolean(2)),
                 table.namespace(),
                 table.name());
-        if (parts.stream().anyMatch(part -> part.prefix() || (part.column() >= 0 && infos.get(part.column()).type().startsWith("char(")))) {
+        if (parts.stream()
+                .anyMatch(part -> part.prefix()
+                        || (part.column() >= 0
+                                && infos.get(part.column()).type().startsWith("char(")))) {
             attributes.putAll(KeyPrefixes.describe(connections, table));
         }
         List<Integer> key = parts.stream().map(KeyPart::column).toList();
@@ -111,7 +114,10 @@ final class MySqlCatalog {
     /** A column that DDL in the log has added or changed. */
     SourceColumn column(TableId table, String name, String type, @Nullable String charset, boolean nullable) {
         if (type.equals("json")
-                && connections.query("SELECT VERSION()", row -> row.getString(1)).get(0).contains("MariaDB")) {
+                && connections
+                        .query("SELECT VERSION()", row -> row.getString(1))
+                        .get(0)
+                        .contains("MariaDB")) {
             return column(table, name, "longtext", "utf8mb4", nullable);
         }
         ColumnInfo column =

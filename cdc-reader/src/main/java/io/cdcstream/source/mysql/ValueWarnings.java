@@ -23,7 +23,8 @@ final class ValueWarnings {
                         "The key column %s is a TIMESTAMP, and %s repeats an hour each year, so two keys can become one."
                                 .formatted(column.name(), zone),
                         "Add serverTimezone=UTC to jdbc_url."));
-            } else if (type.labels().contains("") || Set.copyOf(type.labels()).size() < type.labels().size()) {
+            } else if (type.labels().contains("")
+                    || Set.copyOf(type.labels()).size() < type.labels().size()) {
                 warnings.add(new Problem(
                         "The key column %s has an empty or repeated label, so two keys can arrive as the same text."
                                 .formatted(column.name()),

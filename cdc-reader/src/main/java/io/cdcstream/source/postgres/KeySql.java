@@ -62,12 +62,15 @@ final class KeySql {
                             row.getBoolean(2) ? name + "::" + row.getString(1) : name,
                             row.getString(1),
                             row.getString(3),
-                            row.getString(4) == null ? USUAL_OPERATORS : List.of(row.getString(4).split(" "))),
+                            row.getString(4) == null
+                                    ? USUAL_OPERATORS
+                                    : List.of(row.getString(4).split(" "))),
                     ColumnTypes.typeId(column),
                     parts.size(),
                     Catalog.oid(table)));
             if (AmbiguousKeys.mayChangeInUnicode(connection, column)) {
-                fitsABound.append(" AND concat(%1$s) = convert_from(convert_to(concat(%1$s), 'UTF8'), 'UTF8')".formatted(name));
+                fitsABound.append(
+                        " AND concat(%1$s) = convert_from(convert_to(concat(%1$s), 'UTF8'), 'UTF8')".formatted(name));
             }
         }
     }

@@ -133,7 +133,8 @@ public final class PostgresSource implements Source {
     @Override
     public Optional<Splitter> splitter(TableSchema table, int rowsPerSplit) {
         return FlinkSplitter.suits(table, estimateRows(table.id()), rowsPerSplit)
-                        && !pool.call(connection -> AmbiguousKeys.mayChangeInUnicode(connection, table.keyColumns().get(0)))
+                        && !pool.call(connection -> AmbiguousKeys.mayChangeInUnicode(
+                                connection, table.keyColumns().get(0)))
                 ? Optional.of(new FlinkSplitter(pool, table, rowsPerSplit))
                 : Optional.empty();
     }

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns PostgreSQL's text into Doris's, for the types that Doris shows as strings in a form of its own. */
 final class Renderings {
     private static final Pattern TIME_WITH_ZONE = Pattern.compile("([0-9:.]+)([+-])([0-9:]+)");
-    private static final Pattern INTERVAL = Pattern.compile("(?:\\+?(-?\\d{1,10}) years? ?)?(?:\\+?(-?\\d{1,10}) mons? ?)?"
-            + "(?:\\+?(-?\\d{1,10}) days? ?)?(?:\\+?(-?)(\\d{2,10}):(\\d\\d):([0-9.]{2,9}))?");
+    private static final Pattern INTERVAL =
+            Pattern.compile("(?:\\+?(-?\\d{1,10}) years? ?)?(?:\\+?(-?\\d{1,10}) mons? ?)?"
+                    + "(?:\\+?(-?\\d{1,10}) days? ?)?(?:\\+?(-?)(\\d{2,10}):(\\d\\d):([0-9.]{2,9}))?");
     private static final Pattern CLOCK = Pattern.compile("(\\d\\d)(?::(\\d\\d)(?::(\\d\\d(?:\\.\\d{1,6})?))?)?");
     private static final Pattern POINT = Pattern.compile("\\(([\\w.+-]+,[\\w.+-]+)\\)");
     private static final long NANOS_PER_MICRO = 1000;
@@ -126,7 +127,8 @@ final class Renderings {
     private static long clockMicros(String text) {
         Matcher parts = matched(CLOCK, text);
         String seconds = Objects.requireNonNullElse(parts.group(3), "0");
-        long minutes = Long.parseLong(parts.group(1)) * 60 + Long.parseLong(Objects.requireNonNullElse(parts.group(2), "0"));
+        long minutes =
+                Long.parseLong(parts.group(1)) * 60 + Long.parseLong(Objects.requireNonNullElse(parts.group(2), "0"));
         return minutes * 60 * ValueText.MICROS_PER_SECOND
                 + new BigDecimal(seconds).movePointRight(6).longValueExact();
     }

@@ -149,7 +149,9 @@ final class TableChecks {
                     "The primary key of %s is deferrable, so it does not identify rows in the log.".formatted(id),
                     "Replace it with one that is NOT DEFERRABLE.");
         }
-        findings.warnings().addAll(AmbiguousKeys.warnings(connection, schema, config.endpoint().zone()));
+        findings.warnings()
+                .addAll(AmbiguousKeys.warnings(
+                        connection, schema, config.endpoint().zone()));
     }
 
     private void checkGenerated(List<Catalog.Attribute> attributes, boolean fullIdentity) throws SQLException {

@@ -128,7 +128,9 @@ final class Timestamps {
     private static long day(byte[] bytes, int from, int endOfYear, boolean beforeChrist) {
         int year = Math.toIntExact(Numbers.digits(bytes, from, endOfYear - from));
         LocalDate date = LocalDate.of(
-                beforeChrist ? 1 - year : year, field(bytes, endOfYear + 1, '-', 12), field(bytes, endOfYear + 4, '-', 31));
+                beforeChrist ? 1 - year : year,
+                field(bytes, endOfYear + 1, '-', 12),
+                field(bytes, endOfYear + 4, '-', 31));
         return date.toEpochDay() - EPOCH_DAY;
     }
 

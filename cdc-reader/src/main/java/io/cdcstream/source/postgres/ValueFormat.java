@@ -73,10 +73,11 @@ enum ValueFormat {
             case TIMESTAMPTZ -> new Timestamps(zone)::binary;
             case CHARACTERS -> ValueDecoder.VERBATIM;
             // The text follows a version byte.
-            case JSONB -> (bytes, from, length, into) -> {
-                ValueDecoder.require(length > 1 && bytes[from] == 1);
-                into.appendText(bytes, from + 1, length - 1);
-            };
+            case JSONB ->
+                (bytes, from, length, into) -> {
+                    ValueDecoder.require(length > 1 && bytes[from] == 1);
+                    into.appendText(bytes, from + 1, length - 1);
+                };
             case BYTEA -> Renderings::byteaBinary;
             default -> null;
         };

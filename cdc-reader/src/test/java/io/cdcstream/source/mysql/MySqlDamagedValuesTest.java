@@ -44,27 +44,48 @@ class MySqlDamagedValuesTest {
             inet6           | 1 | 022001                   | 2001::
             """)
     void packedValue(String type, int width, String hex, String text) {
-        assertSurvives(type, "", new TableMap.Storage(width, false), HexFormat.of().parseHex(hex), text);
+        assertSurvives(
+                type, "", new TableMap.Storage(width, false), HexFormat.of().parseHex(hex), text);
     }
 
     @ParameterizedTest
     @CsvSource({"utf8mb4, c3a9f09f9880", "utf16, 00e9d83dde00", "utf16le, e9003dd800de", "utf32, 000000e90001f600"})
     void text(String charset, String hex) {
-        assertSurvives("text", charset, new TableMap.Storage(4, false), sized(HexFormat.of().parseHex(hex)), "é😀");
+        assertSurvives(
+                "text",
+                charset,
+                new TableMap.Storage(4, false),
+                sized(HexFormat.of().parseHex(hex)),
+                "é😀");
     }
 
     @Test
     void binaryJson() {
-        byte[] scalars = container(false, 2, "040100", "05feff", "0b000000000000f83f", "0c02c3a9", "0ff60403028132", "0f0c08000000053144b219", "0ffc01ff");
+        byte[] scalars = container(
+                false,
+                2,
+                "040100",
+                "05feff",
+                "0b000000000000f83f",
+                "0c02c3a9",
+                "0ff60403028132",
+                "0f0c08000000053144b219",
+                "0ffc01ff");
         byte[] document = container(true, 4, HexFormat.of().formatHex(scalars), "0700000100");
-        assertSurvives("json", "", new TableMap.Storage(4, false), sized(document),
+        assertSurvives(
+                "json",
+                "",
+                new TableMap.Storage(4, false),
+                sized(document),
                 "{\"a\": [true, -2, 1.5, \"é\", 1.50, \"2024-01-02 03:04:05.000000\", \"base64:type252:/w==\"], \"b\": 65536}");
     }
 
     @Test
     void jsonWhoseOffsetsLeadBackToItselfOrMultiplyIsRefused() {
         byte[] loop = HexFormat.of().parseHex("0201000700020000");
-        ByteBuffer bomb = ByteBuffer.allocate(1 + 100 * 10 + 4).order(ByteOrder.LITTLE_ENDIAN).put((byte) 2);
+        ByteBuffer bomb = ByteBuffer.allocate(1 + 100 * 10 + 4)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) 2);
         for (int level = 0; level < 100; level++) {
             bomb.put(HexFormat.of().parseHex("02000a00020a00020a00"));
         }
@@ -79,8 +100,13 @@ class MySqlDamagedValuesTest {
     void geometry() {
         String point = "0101000000000000000000f03f0000000000000040";
         String bigEndianLine = "0000000002000000013ff00000000000004000000000000000";
-        byte[] stored = HexFormat.of().parseHex("110f0000" + "010700000002000000" + "010400000001000000" + point + bigEndianLine);
-        assertSurvives("geometry", "", new TableMap.Storage(4, false), sized(stored),
+        byte[] stored = HexFormat.of()
+                .parseHex("110f0000" + "010700000002000000" + "010400000001000000" + point + bigEndianLine);
+        assertSurvives(
+                "geometry",
+                "",
+                new TableMap.Storage(4, false),
+                sized(stored),
                 "{\"geometries\":[{\"coordinates\":[[1,2]],\"type\":\"MultiPoint\"},{\"coordinates\":[[1,2]],\"type\":\"LineString\"}],\"type\":\"GeometryCollection\",\"srid\":3857}");
     }
 
@@ -110,11 +136,13 @@ class MySqlDamagedValuesTest {
             for (int at = random.nextInt(bytes.length), left = 4; at < bytes.length && left-- > 0; at++) {
                 bytes[at] = edges[random.nextInt(edges.length)];
             }
-            assertThat(Utf8.isWellFormed(bytes, 0, bytes.length)).isEqualTo(Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8)));
+            assertThat(Utf8.isWellFormed(bytes, 0, bytes.length))
+                    .isEqualTo(Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8)));
         }
     }
 
-    private static void assertSurvives(String type, String charset, TableMap.Storage storage, byte[] value, String text) {
+    private static void assertSurvives(
+            String type, String charset, TableMap.Storage storage, byte[] value, String text) {
         assertThat(decode(type, charset, storage, value)).isEqualTo(text);
         assertThat(Damage.inflict(List.of(value), bytes -> decode(type, charset, storage, bytes)))
                 .as("refusals, of every truncation at least")
@@ -122,16 +150,26 @@ class MySqlDamagedValuesTest {
     }
 
     private static String decode(String type, String charset, TableMap.Storage storage, byte[] value) {
-        SourceColumn column = new SourceColumn("v", ColumnType.parse(type).orElseThrow().toDoris(false), true, type, Map.of(MySqlCatalog.CHARSET, charset));
+        SourceColumn column = new SourceColumn(
+                "v",
+                ColumnType.parse(type).orElseThrow().toDoris(false),
+                true,
+                type,
+                Map.of(MySqlCatalog.CHARSET, charset));
         ColumnVector out = new ColumnVector(column.type());
         Charsets unicodeOnly = new Charsets(new Connections(null, null));
-        LoggedColumn.of(column, storage, unicodeOnly, ZoneId.of("America/New_York")).read(new ByteReader(value, 0, value.length), out);
+        LoggedColumn.of(column, storage, unicodeOnly, ZoneId.of("America/New_York"))
+                .read(new ByteReader(value, 0, value.length), out);
         assertThat(out.size()).isOne();
         return out.format(0);
     }
 
     private static byte[] sized(byte[] value) {
-        return ByteBuffer.allocate(4 + value.length).order(ByteOrder.LITTLE_ENDIAN).putInt(value.length).put(value).array();
+        return ByteBuffer.allocate(4 + value.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(value.length)
+                .put(value)
+                .array();
     }
 
     /** An array, or an object with the keys a, b and so on. Each member is its type and its bytes, in hex. */
@@ -156,6 +194,9 @@ class MySqlDamagedValuesTest {
             }
         }
         body.putShort(width, (short) end);
-        return ByteBuffer.allocate(1 + end).put((byte) ((object ? 0 : 2) + width / 4)).put(body.array(), 0, end).array();
+        return ByteBuffer.allocate(1 + end)
+                .put((byte) ((object ? 0 : 2) + width / 4))
+                .put(body.array(), 0, end)
+                .array();
     }
 }

@@ -35,8 +35,13 @@ class PostgresDamagedValuesTest {
     void asTextAsBinaryAndInAnArray(ValueFormat format) {
         Sample sample = sample(format);
         SourceColumn column = column(format, sample.type());
-        int refused = damage(column, ColumnTypes.textDecoder(column, ZONE), sample.texts().stream().map(text -> text.getBytes(UTF_8)));
-        assertThat(refused > 0).as("some are refused, unless any text will do").isEqualTo(format.textDecoder(ZONE) != ValueDecoder.VERBATIM);
+        int refused = damage(
+                column,
+                ColumnTypes.textDecoder(column, ZONE),
+                sample.texts().stream().map(text -> text.getBytes(UTF_8)));
+        assertThat(refused > 0)
+                .as("some are refused, unless any text will do")
+                .isEqualTo(format.textDecoder(ZONE) != ValueDecoder.VERBATIM);
 
         ValueDecoder binary = ColumnTypes.binaryDecoder(column, ZONE);
         if (binary != null) {
@@ -45,8 +50,10 @@ class PostgresDamagedValuesTest {
         if (format.fitsArrays()) {
             SourceColumn array = column(format, DataType.array(sample.type()));
             String first = '"' + sample.texts().get(0) + '"';
-            Stream<String> arrays = Stream.of("{" + first + ",NULL," + first + "}", "[0:0]={" + first + "}", "{{" + first + "}}");
-            assertThat(damage(array, ColumnTypes.textDecoder(array, ZONE), arrays.map(text -> text.getBytes(UTF_8)))).isPositive();
+            Stream<String> arrays =
+                    Stream.of("{" + first + ",NULL," + first + "}", "[0:0]={" + first + "}", "{{" + first + "}}");
+            assertThat(damage(array, ColumnTypes.textDecoder(array, ZONE), arrays.map(text -> text.getBytes(UTF_8))))
+                    .isPositive();
         }
     }
 
@@ -80,7 +87,14 @@ class PostgresDamagedValuesTest {
             case DECIMAL -> sample(DataType.decimal(18, 2), "0003000140000002000109291388", "-12345.50", "NaN");
             case WIDE_DECIMAL -> sample(DataType.decimal(38, 2), "", "-12345678901234567890.50");
             case DATE -> sample(DataType.DATE, "0000223f", "2024-01-02", "5874897-12-31", "0044-03-15 BC", "-infinity");
-            case TIMESTAMP, TIMESTAMPTZ -> sample(DataType.datetime(6), "0002b0ec8517d580", "2024-01-02 03:04:05.678+00", "294276-12-31 23:59:59", "0044-03-15 12:00:00+00 BC", "infinity");
+            case TIMESTAMP, TIMESTAMPTZ ->
+                sample(
+                        DataType.datetime(6),
+                        "0002b0ec8517d580",
+                        "2024-01-02 03:04:05.678+00",
+                        "294276-12-31 23:59:59",
+                        "0044-03-15 12:00:00+00 BC",
+                        "infinity");
             case TIME -> sample(DataType.STRING, "", "03:04:05.678");
             case TIMETZ -> sample(DataType.STRING, "", "03:04:05.678-05:30");
             case INTERVAL -> sample(DataType.STRING, "", "-1 years -2 mons +3 days -100:00:06.5");
@@ -100,7 +114,8 @@ class PostgresDamagedValuesTest {
     private static int damage(SourceColumn column, ValueDecoder decoder, Stream<byte[]> samples) {
         return Damage.inflict(samples.toList(), bytes -> {
             String amongDigits = decode(column, decoder, bytes, '1');
-            assertThat(catchThrowable(() -> assertThat(decode(column, decoder, bytes, '\0')).isEqualTo(amongDigits)))
+            assertThat(catchThrowable(() ->
+                            assertThat(decode(column, decoder, bytes, '\0')).isEqualTo(amongDigits)))
                     .as("other bytes around %s", HexFormat.of().formatHex(bytes))
                     .isNull();
         });
