@@ -94,6 +94,8 @@ final class JobState {
         reading &= willRetry;
         if (failure.code() == JobStatus.Code.GET_REMOTE_DATA_ERROR) {
             meter.sawNothing(failure.millis());
+        } else if (!willRetry) {
+            meter.outdate();
         }
         copyPace.reset();
     }

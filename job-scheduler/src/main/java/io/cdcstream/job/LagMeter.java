@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import java.time.Duration;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.source.Retention;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ final class LagMeter {
     private @Nullable Mark unwatched;
 
     private boolean probed;
+    private boolean outdated;
 
     /** Takes the answer to a question that was asked at {@code millis}, when the job was at {@code at}. */
     synchronized void saw(LogPoint at, LogPoint logEnd, long bytesBehind, @Nullable Retention held, long millis) {
@@ -62,6 +64,7 @@ final class LagMeter {
         }
         probed = true;
         answering = true;
+        outdated = false;
         reached(at);
     }
 
@@ -77,7 +80,13 @@ final class LagMeter {
 
     synchronized void sawNothing(long millis) {
         answering = false;
+        outdated = false;
         lastProbeMillis = millis;
+    }
+
+    /** Asks for a probe soon, as when the job has stopped at something that the last one did not see. */
+    synchronized void outdate() {
+        outdated = true;
     }
 
     /** All before the point is in the target. */
@@ -115,8 +124,8 @@ final class LagMeter {
         return currentMillis;
     }
 
-    synchronized long lastProbeMillis() {
-        return lastProbeMillis;
+    synchronized boolean isProbeDue(long nowMillis, Duration rest) {
+        return outdated || Math.abs(nowMillis - lastProbeMillis) >= rest.toMillis();
     }
 
     /** {@code appliedMillis} is a time up to which the target is known to hold the source's commits. */

@@ -47,7 +47,8 @@ record Tally(
             if (entry instanceof TableChanges changes) {
                 rows += changes.size();
                 bytes += changes.byteSize();
-                copied += changes.isSnapshot() ? changes.size() : 0;
+                // Rows that a repair writes belong to no copy.
+                copied += changes.isSnapshot() && !copies.isEmpty() ? changes.size() : 0;
             }
         }
         List<Warning> raised = Warning.addAll(

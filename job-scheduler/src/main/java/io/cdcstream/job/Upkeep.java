@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
 import java.util.Set;
 import io.cdcstream.change.Position;
 import io.cdcstream.error.CdcException;
@@ -80,8 +81,7 @@ final class Upkeep implements AutoCloseable {
             if (job.pauses().isTryDue(now)) {
                 hand(watch.resuming, () -> job.autoResume(now));
             }
-            if (Math.abs(now - job.state().meter().lastProbeMillis())
-                    >= rest(job, watch).toMillis()) {
+            if (job.arguments().offset().readsLog() && job.state().meter().isProbeDue(now, rest(job, watch))) {
                 hand(watch.probing, () -> probe(job, watch));
             }
         }
@@ -116,11 +116,8 @@ final class Upkeep implements AutoCloseable {
 
     private void probe(Job job, Watch watch) {
         JobDefinition definition = job.definition();
-        Position position = job.state().progress().checkpoint().position();
+        Position position = requireNonNull(job.state().progress().checkpoint().position());
         LagMeter meter = job.state().meter();
-        if (position == null) {
-            return;
-        }
         try (Source source = services.openSource(definition, job.arguments(), new Report())) {
             watch.source = source;
             Probe.take(source, source.locate(position), meter, services);

@@ -1,5 +1,8 @@
 package io.cdcstream.job;
 
+import static org.awaitility.Awaitility.await;
+import java.util.concurrent.CompletableFuture;
+import io.cdcstream.testing.FaultProxy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -121,6 +124,27 @@ class ChangingSourceTest {
             server.execute(mysql ? "ALTER USER reader WITH MAX_USER_CONNECTIONS 0" : "ALTER ROLE reader CONNECTION LIMIT -1");
             bench.catchUp();
             assertThat(bench.target.rows("keyed")).hasSize(4);
+        }
+    }
+
+    @Test
+    void dropJobGivesASilentSourceUpForNowAndHoldsUpNoOther() throws Exception {
+        try (Bench bench = new Bench(folder).on(Engine.POSTGRES);
+                FaultProxy proxy = new FaultProxy(bench.source.server())) {
+            bench.run(bench.mirror("jdbc_url=" + proxy.jdbcUrl(bench.source)));
+            bench.run(bench.append().replace("JOB j", "JOB k"));
+            bench.catchUp();
+            proxy.silenceNewConnections();
+            proxy.harmAll(FaultProxy.Harm.SILENCE);
+
+            CompletableFuture<List<String>> dropping = CompletableFuture.supplyAsync(() -> bench.run("DROP JOB j"));
+            await().atMost(Bench.PATIENCE).until(() -> bench.scheduler().jobs().size() == 1);
+            assertThat(bench.run("DROP JOB k")).isEmpty();
+            assertThat(dropping.get()).singleElement().asString().contains("may be left", "goes on trying");
+            assertThat(bench.sourceObjects()).hasSize(2);
+
+            proxy.heal();
+            await().atMost(Bench.PATIENCE).until(() -> bench.sourceObjects().isEmpty() && bench.storedJobs().isEmpty());
         }
     }
 }
