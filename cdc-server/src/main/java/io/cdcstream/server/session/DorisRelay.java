@@ -1,5 +1,7 @@
 package io.cdcstream.server.session;
 
+import static java.util.stream.Collectors.joining;
+
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.Scheduler;
@@ -22,6 +24,10 @@ final class DorisRelay implements AutoCloseable {
     /** They describe the client's connection to this server, and not this server's to Doris. */
     private static final Pattern OWN_VARIABLE = Pattern.compile(
             "(?i)names|charset|character|character_set_(client|connection|results)|collation_connection");
+
+    /** So do these. Among other variables they go to Doris, which has them too. */
+    private static final Pattern ONLY_TIME_LIMITS =
+            Pattern.compile("(?i)(?:SET|SELECT)(?: (?:SESSION )?net_(?:read|write)_timeout)++");
 
     private static final Pattern EXISTS = Pattern.compile("(?i)already exists?|database exists");
 
@@ -55,6 +61,9 @@ final class DorisRelay implements AutoCloseable {
     private static boolean isAboutTheConnection(TokenCursor cursor) {
         List<Token> tokens = cursor.tokens();
         // Drivers send these as they connect, which must work while Doris is away.
+        if (ONLY_TIME_LIMITS.matcher(tokens.stream().filter(Token::isName).map(Token::value).collect(joining(" "))).matches()) {
+            return true;
+        }
         if (cursor.at("SET")) {
             return (cursor.at("SET", "autocommit") && tokens.size() == 4) || setsOwnVariables(tokens);
         }

@@ -68,6 +68,16 @@ class InFrontOfDorisTest {
     }
 
     @Test
+    void theTimeLimitsOfAConnectionAreSetHere() throws SQLException {
+        try (Connection client = server.connect("", "")) {
+            execute(client, "SET net_write_timeout = 3601, net_read_timeout = 7");
+
+            assertThat(query(client, "SELECT @@net_write_timeout")).containsExactly("3601");
+            assertThat(doris.statements()).noneMatch(sql -> sql.contains("3601"));
+        }
+    }
+
+    @Test
     void nothingThatTheMonitorAccountSendsReachesDoris() throws SQLException {
         doris.execute(TABLE.formatted("shop.hidden"));
         List<String> before = doris.statements();
