@@ -32,14 +32,21 @@ final class Catalog {
     /** The first version that can keep a copy of a slot on its standbys. */
     static final int FAILS_OVER = 17;
 
+    /**
+     * The step of a recursive {@code tree}: a partition as {@code c}, and what attaches it as {@code i}. Each OFFSET keeps
+     * the planner, which overrates such steps, from reading a whole catalog to find one table.
+     */
+    static final String PARTITIONS = """
+            FROM tree, LATERAL (SELECT inhrelid, xmin FROM pg_inherits WHERE inhparent = tree.oid AND tree.kind = 'p' OFFSET 0) i,
+                LATERAL (SELECT oid, relkind FROM pg_class WHERE oid = inhrelid OFFSET 0) c
+            """;
+
     /** A common table expression: the table whose OID is the parameter, and its partitions at every depth. */
     static final String TREE = """
-            tree (oid) AS (
-                SELECT ?::int8::oid
-                UNION ALL
-                SELECT c.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-                JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition)
-            """;
+            tree (oid, kind) AS (
+                SELECT oid, relkind FROM pg_class WHERE oid = ?::int8::oid
+                UNION ALL SELECT c.oid, c.relkind %s)
+            """.formatted(PARTITIONS);
 
     private static final String TABLE_ID = "tableId";
     private static final String PARTITIONED = "partitioned";

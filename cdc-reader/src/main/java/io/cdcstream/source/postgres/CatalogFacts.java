@@ -15,12 +15,12 @@ final class CatalogFacts {
     private static final String FACTS = """
             WITH RECURSIVE t AS (SELECT * FROM pg_class WHERE oid = ?::int8::oid),
             p AS (SELECT *, xmin::text AS version FROM pg_publication WHERE pubname::text = ?),
-            tree (oid, links) AS (
-                SELECT oid, '' FROM t
-                UNION ALL
-                SELECT c.oid, ltrim(links || ' ' || i.xmin) FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-                JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition),
-            leaves AS (SELECT c.*, links FROM tree JOIN pg_class c USING (oid) WHERE relkind <> 'p'),
+            tree (oid, kind, links) AS (
+                SELECT oid, relkind, '' FROM t UNION ALL SELECT c.oid, c.relkind, ltrim(links || ' ' || i.xmin) %s),
+            leaves AS (
+                SELECT c.*, links FROM tree, LATERAL (
+                    SELECT oid, relfilenode, reltoastrelid, relpersistence FROM pg_class WHERE oid = tree.oid OFFSET 0) c
+                WHERE kind <> 'p'),
             above (oid) AS (SELECT relid::oid FROM t, pg_partition_ancestors(t.oid) UNION SELECT oid FROM t),
             routes (through, listing, route) AS (
                 SELECT prrelid, true, r.oid::text FROM pg_publication_rel r, p
@@ -50,7 +50,7 @@ final class CatalogFacts {
                 'key', k.conkey::text,
                 'keyConstraint', coalesce(k.oid::int8, 0),
                 'unlogged', EXISTS (SELECT FROM leaves WHERE relpersistence <> 'p'),
-                'heir', (SELECT min(inhrelid::regclass::text) FROM pg_inherits WHERE inhparent = t.oid AND t.relkind = 'r'),
+                'heir', (SELECT min(inhrelid::regclass::text) FROM pg_inherits WHERE inhparent = t.oid AND t.relkind = 'r' AND t.relhassubclass),
                 'publishing', (SELECT json_build_object(
                     'oid', p.oid::int8,
                     'whole', pubinsert AND pubupdate AND pubdelete AND pubtruncate AND CASE
@@ -99,7 +99,7 @@ final class CatalogFacts {
         return pool
                 .call(connection -> Connections.query(
                         connection,
-                        FACTS.formatted(
+                        FACTS.formatted(Catalog.PARTITIONS, 
                                 Catalog.version(connection) >= Catalog.PUBLISHES_SCHEMAS ? THROUGH_SCHEMAS : ""),
                         row -> parse(row.getString(1)),
                         Catalog.oid(table),

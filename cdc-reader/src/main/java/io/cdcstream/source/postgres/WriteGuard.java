@@ -14,19 +14,18 @@ final class WriteGuard {
 
     /** Only version 18 and later have virtual columns. */
     private static final String UNWRITABLE = """
-            WITH RECURSIVE tree (oid) AS (
-                SELECT prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
-                WHERE pubname::text = ? AND (pubupdate OR pubdelete)
-                UNION ALL
-                SELECT c.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-                JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition)
-            SELECT c.oid::regclass::text, relreplident = 'f' FROM tree JOIN pg_class c USING (oid)
-            WHERE relkind = 'r' AND CASE relreplident
-                WHEN 'f' THEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 'v')
+            WITH RECURSIVE tree (oid, kind) AS (
+                SELECT prrelid, (SELECT relkind FROM pg_class WHERE oid = prrelid) FROM pg_publication_rel
+                WHERE prpubid = (SELECT oid FROM pg_publication WHERE pubname::text = ? AND (pubupdate OR pubdelete))
+                UNION ALL SELECT c.oid, c.relkind %s)
+            SELECT c.oid::regclass::text, relreplident = 'f'
+            FROM tree, LATERAL (SELECT oid, relreplident FROM pg_class WHERE oid = tree.oid OFFSET 0) c
+            WHERE kind = 'r' AND CASE relreplident
+                WHEN 'f' THEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 'v' OFFSET 0)
                 WHEN 'n' THEN true
                 ELSE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisvalid AND indimmediate
-                    AND CASE relreplident WHEN 'd' THEN indisprimary ELSE indisreplident END) END
-            LIMIT 1""";
+                    AND CASE relreplident WHEN 'd' THEN indisprimary ELSE indisreplident END OFFSET 0) END
+            LIMIT 1""".formatted(Catalog.PARTITIONS);
 
     private WriteGuard() {}
 
