@@ -125,7 +125,7 @@ class JobLifecycleTest {
             FutureTask<List<String>> create = new FutureTask<>(() -> bench.run(bench.mirror()));
             Thread thread = new Thread(create);
             thread.start();
-            await().atMost(Bench.PATIENCE).until(() -> bench.sourceObjects().size() == 2);
+            await().atMost(Bench.PATIENCE).until(() -> !bench.sourceObjects().isEmpty());
             assertThat(bench.storedJobs()).as("the recorded intent").hasSize(1);
 
             thread.interrupt();

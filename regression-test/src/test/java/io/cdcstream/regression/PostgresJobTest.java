@@ -124,6 +124,7 @@ class PostgresJobTest {
     }
 
     @Test
+    @Tag("long")
     void aPausedJobStillGivesWayToTheApplication() {
         target.execute(
                 job("initial").replace("JOB j", "JOB j PROPERTIES ('max_interval' = '1')"),

@@ -72,17 +72,24 @@ class PostgresSlotsTest extends PostgresTestBase {
         }
     }
 
-    @Test
-    void closingTheSourceAbortsABlockedStartAndLeavesNothing() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void closingTheSourceAbortsABlockedStartAndLeavesNothing(boolean insideTheServer) throws Exception {
         try (Connection blocker = openTransaction("INSERT INTO t VALUES (1, 'a')")) {
             Source source = job.source();
             CompletableFuture<Checkpoint> start =
                     CompletableFuture.supplyAsync(() -> source.start(Fixture.request(LATEST, false)));
             String process = Sql.firstRow(blocker, "SELECT pg_backend_pid()").get(0);
             eventually(() -> assertThat(source.obstacle().orElse("")).contains("waits for", "process " + process));
-            source.close();
-            assertThatThrownBy(start::join).hasCauseInstanceOf(CdcException.class);
-            blocker.commit();
+            try (Connection later = openTransaction("INSERT INTO t VALUES (2, 'b')")) {
+                if (insideTheServer) {
+                    blocker.commit();
+                    eventually(() -> assertThat(job.slotsAndPublications()).hasSize(2));
+                }
+                source.close();
+                assertThatThrownBy(start::join).hasCauseInstanceOf(CdcException.class);
+                later.commit();
+            }
         }
         assertThat(job.slotsAndPublications()).isEmpty();
     }
