@@ -6,6 +6,7 @@ import io.cdcstream.regression.ServerProcess;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A way to make the operating system refuse a server's writes to its data folder. */
-public sealed interface Disk extends AutoCloseable {
+sealed interface Disk extends AutoCloseable {
     /** The best way that this machine allows. */
     static Optional<Disk> find() {
         return Tmpfs.open().or(() -> succeeds(List.of("prlimit", "--version")) ? Optional.of(new SizeLimit()) : Optional.empty());
@@ -78,6 +79,13 @@ public sealed interface Disk extends AutoCloseable {
                 if (!String.valueOf(e.getMessage()).contains("No space left")) {
                     throw new UncheckedIOException(e);
                 }
+            }
+        }
+
+        /** Of a full disk. */
+        void leave(ServerProcess server, int bytes) throws IOException {
+            try (FileChannel file = FileChannel.open(ballast(server), StandardOpenOption.WRITE)) {
+                file.truncate(file.size() - bytes);
             }
         }
 

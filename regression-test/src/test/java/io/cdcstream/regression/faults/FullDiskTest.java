@@ -41,12 +41,14 @@ class FullDiskTest {
 
             try (Connection lasting = target.connect()) {
                 disk.fill(server);
-                if (disk instanceof Disk.Tmpfs) {
-                    // It fits into the log's last page, so only the checkpoint after it fails.
-                    target.execute("DELETE FROM filler WHERE text LIKE '0123456000%'");
+                if (disk instanceof Disk.Tmpfs tmpfs) {
+                    // Room for the commit, and none for the checkpoint after it.
+                    tmpfs.leave(server, 32 << 10);
+                    target.execute("INSERT INTO filler VALUES (2, 'stored')");
                     assertThat(server.log()).contains("the autocheckpoint failed");
+                    disk.fill(server);
                 }
-                assertThatThrownBy(() -> target.execute("INSERT INTO filler VALUES (2, repeat('x', 9000))"))
+                assertThatThrownBy(() -> target.execute("INSERT INTO filler VALUES (3, repeat('x', 9000))"))
                         .hasMessageFindingMatch("disk .* is full");
                 assertThatThrownBy(() -> target.execute(createJob("refused", source)))
                         .hasMessageFindingMatch("disk .* is full");
@@ -60,7 +62,7 @@ class FullDiskTest {
                 disk.free(server);
                 target.execute("WAIT JOB j TIMEOUT 120");
                 String counts = "SELECT count(*), count(DISTINCT id), (SELECT count(*) FROM filler) FROM t";
-                List<List<String>> expected = List.of(List.of("10000", "10000", disk instanceof Disk.Tmpfs ? "999" : "1000"));
+                List<List<String>> expected = List.of(List.of("10000", "10000", disk instanceof Disk.Tmpfs ? "1001" : "1000"));
                 assertThat(SqlEndpoint.rows(lasting.createStatement().executeQuery(counts)))
                         .isEqualTo(expected);
                 server.kill();
