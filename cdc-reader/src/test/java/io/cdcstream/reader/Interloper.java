@@ -114,7 +114,7 @@ final class Interloper {
                 .dontCatchUncaughtExceptions()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(1))
-                .atMost(Duration.ofSeconds(Integer.getInteger("dl", 90)))
+                .atMost(Duration.ofSeconds(90))
                 .until(state);
     }
 

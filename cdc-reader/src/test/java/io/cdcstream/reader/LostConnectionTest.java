@@ -132,7 +132,11 @@ class LostConnectionTest {
                 }
             });
         });
-        assertThat(failures).isNotEmpty().allSatisfy(LostConnectionTest::assertRetried);
+        assertThat(failures)
+                .isNotEmpty()
+                .filteredOn(failure -> failure.code() != ErrorCode.SOURCE_UNAVAILABLE)
+                .map(failure -> failure.getMessage() + " " + failure.getCause())
+                .isEmpty();
     }
 
     private static void assertRetried(Throwable failure) {
