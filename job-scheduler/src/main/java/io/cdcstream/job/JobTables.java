@@ -73,7 +73,7 @@ final class JobTables {
             new Field<>(
                     "HeldLogBytes",
                     job -> job.lag().heldBytes() < 0 ? "" : job.lag().heldBytes()),
-            new Field<>("Warnings", job -> String.join(" ", job.status().warnings())));
+            new Field<>("Warnings", job -> Warning.join(job.warnings())));
 
     private static final List<Field<JobTask>> TASK_FIELDS = List.of(
             new Field<>("TaskId", row -> row.task().id()),

@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.joining;
 import io.cdcstream.error.Problem;
 import io.cdcstream.job.target.Rejects;
 import java.util.ArrayList;
@@ -102,6 +103,12 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         }
         all.add(this);
         return all;
+    }
+
+    /** The messages in one text, with the advice that several share given once. */
+    static String join(List<Warning> warnings) {
+        String all = warnings.stream().map(Warning::message).collect(joining(" "));
+        return all.contains(MEND) ? all.replace(" " + MEND, "") + " " + MEND : all;
     }
 
     String message() {

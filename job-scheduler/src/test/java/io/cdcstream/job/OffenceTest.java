@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -77,6 +78,7 @@ class OffenceTest {
         assertThat(bench.job("Warnings")).contains("Keys: (id=-1), (id=-2), (id=-3).");
     }
 
+    @Tag("long")
     @ParameterizedTest
     @EnumSource
     void aTransactionLargerThanABatchIsSkippedToItsEnd(Engine engine) {
