@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
@@ -12,6 +13,11 @@ import java.util.stream.IntStream;
 /** What an administrator does to a private server, in the words of whichever release it is. */
 final class Admin {
     static final Duration DEADLINE = Duration.ofSeconds(90);
+
+    private static final String ERRORS = """
+            SELECT LAST_ERROR_MESSAGE FROM performance_schema.replication_connection_status WHERE LAST_ERROR_NUMBER
+            UNION SELECT LAST_ERROR_MESSAGE FROM performance_schema.replication_applier_status_by_worker WHERE LAST_ERROR_NUMBER
+            """;
 
     private Admin() {}
 
@@ -41,7 +47,7 @@ final class Admin {
 
     static void pointAt(SourceServer replica, SourceServer primary, boolean byGtids) {
         String change =
-                "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', MASTER_SSL = 1%s"
+                "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s'%s"
                         .formatted(
                                 primary.host(),
                                 primary.port(),
@@ -50,7 +56,7 @@ final class Admin {
                                 byGtids ? ", MASTER_AUTO_POSITION = 1" : "");
         either(
                 replica,
-                change.replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE").replace("MASTER_", "SOURCE_"),
+                change.replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE").replace("MASTER_", "SOURCE_") + ", GET_SOURCE_PUBLIC_KEY = 1",
                 change);
     }
 
@@ -76,10 +82,12 @@ final class Admin {
     }
 
     static void awaitReplica(SourceServer replica, SourceServer primary) {
-        String wait = "SELECT WAIT_FOR_EXECUTED_GTID_SET('%s', %d)".formatted(executed(primary), DEADLINE.toSeconds());
-        if (!replica.queryValue(wait).equals("0")) {
-            throw new AssertionError("The replica did not catch up");
-        }
+        String wait = "SELECT WAIT_FOR_EXECUTED_GTID_SET('%s', 1)".formatted(executed(primary));
+        await().atMost(DEADLINE).pollDelay(Duration.ZERO).pollInSameThread().until(() -> {
+            boolean caughtUp = replica.queryValue(wait).equals("0");
+            assertThat(replica.query(ERRORS)).isEmpty();
+            return caughtUp;
+        });
     }
 
     static void promote(SourceServer replica) {

@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -148,6 +149,7 @@ class ServerSettingsTest extends MySqlTestBase {
     }
 
     /** Nothing else would bring the row: it is before the job's start in the log, and too late for an early split. */
+    @Tag("long")
     @Test
     void aCopyWaitsForACommitThatIsLoggedAndNotYetVisible() {
         server.assume(Feature.MYSQL_8);

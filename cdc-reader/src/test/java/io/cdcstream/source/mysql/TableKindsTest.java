@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -161,10 +162,15 @@ class TableKindsTest extends MySqlTestBase {
         }
     }
 
+    @Test
+    void labelsThatSwapPlacesWithoutLoggingStop() {
+        aChangeWithoutLoggingThatNoEventShowsStops("ALTER TABLE t MODIFY e ENUM('b', 'a')", "[b, a]");
+    }
+
+    @Tag("long")
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
             ALTER TABLE t MODIFY s TEXT CHARSET latin1    | latin1
-            ALTER TABLE t MODIFY e ENUM('b', 'a')         | [b, a]
             ALTER TABLE t MODIFY n INT AFTER m            | altered without logging
             DROP TABLE t                                  | is gone
             """)
