@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import java.sql.Connection;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.KeyRange;
@@ -26,14 +27,14 @@ final class MySqlScanner implements TableScanner {
 
     private final Connections connections;
     private final String table;
-    private final String sizeGuard;
+    private final List<SourceColumn> large;
     private final long rowLimit;
     private final KeyBounds key;
     private final SnapshotColumn[] columns;
 
     /** @param rowLimit in bytes, for the large values of one row together */
     MySqlScanner(MySqlServer server, TableSchema schema, long rowLimit) {
-        sizeGuard = sizeGuard(schema, rowLimit);
+        large = schema.columns().stream().filter(MySqlScanner::canBeLarge).toList();
         this.rowLimit = rowLimit;
         connections = server.connections();
         table = MySqlServer.quote(schema.id());
@@ -63,7 +64,7 @@ final class MySqlScanner implements TableScanner {
             try {
                 // Closing a streamed statement reads its remaining rows, so it is closed only when there are none.
                 PreparedStatement statement = connection.prepareStatement(
-                        "SELECT " + selectList + sizeGuard + " FROM " + table + where.sql());
+                        "SELECT " + selectList + sizeGuard(connection) + " FROM " + table + where.sql());
                 statement.setFetchSize(Integer.MIN_VALUE);
                 for (int i = 0; i < where.parameters().size(); i++) {
                     statement.setObject(i + 1, where.parameters().get(i));
@@ -75,7 +76,7 @@ final class MySqlScanner implements TableScanner {
                 Connections.abort(connection);
                 return Outcome.TOO_LARGE;
             } catch (SQLException e) {
-                if (e.getErrorCode() == OUT_OF_RANGE && !sizeGuard.isEmpty()) {
+                if (e.getErrorCode() == OUT_OF_RANGE && !large.isEmpty()) {
                     throw new CdcException(
                             ErrorCode.UNSUPPORTED_CHANGE,
                             "A row of %s is larger than %d MB, an eighth of the Java heap."
@@ -98,12 +99,13 @@ final class MySqlScanner implements TableScanner {
     }
 
     /** The driver holds a row of any size whole. This last item of the select list overflows before one is sent. */
-    private static String sizeGuard(TableSchema schema, long rowLimit) {
-        String sizes = schema.columns().stream()
-                .filter(MySqlScanner::canBeLarge)
+    private String sizeGuard(Connection connection) throws SQLException {
+        // LENGTH has to print the document, but early releases of MySQL 5.7 have nothing else.
+        String jsonSize = connection.getMetaData().getDatabaseMajorVersion() >= 8 ? "JSON_STORAGE_SIZE" : "LENGTH";
+        String sizes = large.stream()
                 .map(column -> " + COALESCE(%s(%s), 0)"
                         .formatted(
-                                column.sourceType().equals("json") ? "JSON_STORAGE_SIZE" : "LENGTH",
+                                column.sourceType().equals("json") ? jsonSize : "LENGTH",
                                 MySqlServer.quote(column.name())))
                 .collect(joining());
         return sizes.isEmpty() ? "" : ", " + Long.toUnsignedString(-1 - rowLimit) + sizes;

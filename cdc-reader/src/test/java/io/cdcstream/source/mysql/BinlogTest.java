@@ -168,7 +168,7 @@ class BinlogTest extends MySqlTestBase {
                 reader.restart();
             }
             assertThat(GtidSet.parse(reader.checkpoint().position().boundary().get("gtids")))
-                    .isEqualTo(GtidSet.parse(server.queryValue("SELECT @@gtid_executed")));
+                    .isEqualTo(GtidSet.parse(server.queryValue("SELECT @@GLOBAL.gtid_executed")));
         }
     }
 }

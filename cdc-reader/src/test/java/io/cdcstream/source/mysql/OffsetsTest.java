@@ -63,7 +63,7 @@ class OffsetsTest extends MySqlTestBase {
     @Test
     void aGtidSetStartsAfterItsTransactions() {
         server.assume(Feature.GTID);
-        String executed = server.queryValue("SELECT @@gtid_executed");
+        String executed = server.queryValue("SELECT @@GLOBAL.gtid_executed");
         database.execute("INSERT INTO t VALUES (2)");
 
         assertThat(readFrom(at(Map.of("gtids", executed.toUpperCase(Locale.ROOT)))))
