@@ -255,13 +255,13 @@ final class Job {
         JobDefinition job = now.definition();
         TargetTable table = services.target().describe(job.target());
         return BoundInsert.bind(
-                        job.insert(),
-                        now.arguments(),
-                        job.zoneId(),
-                        source,
-                        table,
-                        now.start().pins(),
-                        new Report());
+                job.insert(),
+                now.arguments(),
+                job.zoneId(),
+                source,
+                table,
+                now.start().pins(),
+                new Report());
     }
 
     /** After this the job is gone for good, though things of it may be left to remove. Says whether this call did it. */

@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
@@ -21,8 +23,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -31,9 +35,11 @@ import java.util.regex.Pattern;
  */
 final class KeyCondition {
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d{1,38}(\\.\\d{0,38})?|\\.\\d{1,38})");
-    private static final Pattern WHOLE_NUMBER_TYPE = Pattern.compile("(?i)(tiny|small|medium|big)?int(eger)?\\b.*");
-    private static final Map<DataType, Integer> BITS = Map.of(
-            DataType.TINYINT, 8, DataType.SMALLINT, 16, DataType.INT, 32, DataType.BIGINT, 64, DataType.LARGEINT, 128);
+    private static final Pattern WHOLE_NUMBER_TYPE =
+            Pattern.compile("(tiny|small|medium|big|)int(?:eger)?(?:\\(\\d+\\))?( unsigned)?(?: zerofill)?");
+    private static final Map<String, Integer> BITS = Map.of("tiny", 8, "small", 16, "medium", 24, "", 32, "big", 64);
+    private static final Set<DataType> WHOLE_NUMBERS =
+            Set.of(DataType.TINYINT, DataType.SMALLINT, DataType.INT, DataType.BIGINT, DataType.LARGEINT);
 
     private KeyCondition() {}
 
@@ -66,12 +72,14 @@ final class KeyCondition {
      */
     static List<KeyRange> outside(InsertPlan plan, TableSchema source, List<Bound> bounds) {
         SourceColumn first = source.keyColumns().get(0);
-        Integer bits = BITS.get(first.type());
-        if (bits == null || !WHOLE_NUMBER_TYPE.matcher(first.sourceType()).matches()) {
+        Matcher type = WHOLE_NUMBER_TYPE.matcher(first.sourceType());
+        if (!WHOLE_NUMBERS.contains(first.type()) || !type.matches()) {
             return List.of();
         }
-        BigInteger limit = BigInteger.ONE.shiftLeft(bits - 1);
-        BigInteger from = limit.negate();
+        BigInteger values = BigInteger.ONE.shiftLeft(requireNonNull(BITS.get(type.group(1))));
+        BigInteger lowest = type.group(2) == null ? values.shiftRight(1).negate() : BigInteger.ZERO;
+        BigInteger limit = lowest.add(values);
+        BigInteger from = lowest;
         BigInteger to = limit;
         for (Bound bound : bounds) {
             if (isCopyOf(first, keyColumn(plan, bound.column()), plan)) {
@@ -82,11 +90,12 @@ final class KeyCondition {
                 to = bound.operator().startsWith(">") ? to : to.min(value.add(BigInteger.ONE));
             }
         }
-        // An empty range is widened to one key, and no bound may lie beyond the source's type.
+        // An empty range is widened to one key. No bound may lie beyond the source's type, where MySQL finds no row
+        // and PostgreSQL fails.
         from = from.min(limit.subtract(BigInteger.ONE));
         to = to.max(from.add(BigInteger.ONE));
         List<KeyRange> outside = new ArrayList<>();
-        if (from.compareTo(limit.negate()) > 0) {
+        if (from.compareTo(lowest) > 0) {
             outside.add(new KeyRange(List.of(), List.of(from.toString())));
         }
         if (to.compareTo(limit) < 0) {
@@ -96,7 +105,7 @@ final class KeyCondition {
     }
 
     private static boolean isCopyOf(SourceColumn source, Column target, InsertPlan plan) {
-        return BITS.containsKey(target.type())
+        return WHOLE_NUMBERS.contains(target.type())
                 && plan.mappings().stream()
                         .anyMatch(mapping -> mapping.column().equals(target)
                                 && mapping.plain()
@@ -125,7 +134,8 @@ final class KeyCondition {
                 .filter(column -> column.name().equalsIgnoreCase(name) && key.contains(column.name()))
                 .findFirst()
                 .orElseThrow(() -> Job.refusal(
-                        "'%s' is not in the key of %s.".formatted(name, plan.target().name()),
+                        "'%s' is not in the key of %s."
+                                .formatted(name, plan.target().name()),
                         "Give a range of its key, which is (%s).".formatted(String.join(", ", key))));
     }
 
@@ -137,7 +147,8 @@ final class KeyCondition {
             default ->
                 Optional.of(text.strip())
                         .filter(NUMBER.asMatchPredicate())
-                        .map(number -> new BigDecimal(number).stripTrailingZeros().toPlainString());
+                        .map(number ->
+                                new BigDecimal(number).stripTrailingZeros().toPlainString());
         };
     }
 

@@ -162,8 +162,8 @@ final class Pass implements AutoCloseable {
     private boolean lacksValue(TableChanges changes) {
         return rules.plan().input().sourceColumns().stream()
                 .map(column -> changes.newRows().vector(changes.schema().indexOf(column.name())))
-                .anyMatch(vector ->
-                        IntStream.range(0, vector.size()).anyMatch(row -> vector.state(row) == ColumnVector.State.ABSENT));
+                .anyMatch(vector -> IntStream.range(0, vector.size())
+                        .anyMatch(row -> vector.state(row) == ColumnVector.State.ABSENT));
     }
 
     private void follow(TableSchema now) {

@@ -42,8 +42,8 @@ final class PassFindings {
             rows += found.cardinality();
             found.stream()
                     .limit(SAMPLES - (long) keys.size())
-                    .forEach(row -> keys.add(
-                            RowKey.describe(copied.newRows(), row, copied.schema().key())));
+                    .forEach(row -> keys.add(RowKey.describe(
+                            copied.newRows(), row, copied.schema().key())));
         }
     }
 
@@ -88,7 +88,8 @@ final class PassFindings {
 
     List<Warning> raised(PassRules rules, Comparison.Census census) {
         List<Warning> raised = new ArrayList<>();
-        String place = rules.target() + (rules.isWhole() ? "" : " where " + rules.options().describeBounds());
+        String place = rules.target()
+                + (rules.isWhole() ? "" : " where " + rules.options().describeBounds());
         if (rules.keepsHistory()) {
             raised.add(warning(
                     Warning.Kind.FOUND_DIFFERENT,
@@ -203,7 +204,8 @@ final class PassFindings {
 
     private static void addSamples(StringJoiner text, String label, List<String> keys) {
         if (!keys.isEmpty()) {
-            text.add(label + " " + String.join(", ", keys.stream().map(Warning::brief).toList()));
+            text.add(label + " "
+                    + String.join(", ", keys.stream().map(Warning::brief).toList()));
         }
     }
 

@@ -31,7 +31,10 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
 
     /** A Doris cluster may ignore the letter case of names. */
     private static boolean shares(Job other, InsertPlan plan) {
-        return other.definition().target().toString().equalsIgnoreCase(plan.target().name().toString())
+        return other.definition()
+                        .target()
+                        .toString()
+                        .equalsIgnoreCase(plan.target().name().toString())
                 && new Report()
                         .attempt(() -> other.bind(other.state().progress().schemaToBind()))
                         .filter(theirs -> KeyCondition.keepsApart(plan, theirs))
@@ -67,7 +70,10 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
     private void checkTable() {
         String named = String.join(".", options.table());
         List<String> names = List.of(
-                target().name(), target().toString(), plan.source().name(), plan.source().toString());
+                target().name(),
+                target().toString(),
+                plan.source().name(),
+                plan.source().toString());
         if (!named.isEmpty() && names.stream().noneMatch(named::equalsIgnoreCase)) {
             throw Job.refusal(
                     "The job has no table %s.".formatted(named),
@@ -134,7 +140,8 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
 
     private boolean isRepeatable(InsertPlan.Mapping mapping) {
         return !describesChange(mapping.expression())
-                && (mapping.plain() || Repeatability.obstacle(mapping.expression()).isEmpty());
+                && (mapping.plain()
+                        || Repeatability.obstacle(mapping.expression()).isEmpty());
     }
 
     private boolean isKey(InsertPlan.Mapping mapping) {

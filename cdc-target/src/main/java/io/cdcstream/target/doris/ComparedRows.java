@@ -30,7 +30,8 @@ final class ComparedRows {
     private final Mapping mapping;
 
     /** @param loadedInto null for an input that is staged unchanged */
-    private record Field(SerializedString key, int input, @Nullable DorisColumn loadedInto) {}
+    private record Field(
+            SerializedString key, int input, @Nullable DorisColumn loadedInto) {}
 
     ComparedRows(Mapping job, Predicate<DorisColumn> wanted) {
         InsertPlan plan = job.plan();
@@ -77,7 +78,8 @@ final class ComparedRows {
     /** A condition that is true if the output's value does not fit its column, and else false or NULL. */
     String misfit(Output output, String value) {
         return sentAsText.contains(output)
-                ? "(%s IS NOT NULL AND %s IS NULL)".formatted(value, output.column().convert(value))
+                ? "(%s IS NOT NULL AND %s IS NULL)"
+                        .formatted(value, output.column().convert(value))
                 : FitSql.loss(value, output).orElse("false");
     }
 

@@ -55,7 +55,8 @@ record ComparisonSql(Mapping job, TableName marks, String extent) {
         String same = rows.mapping().outputs().stream()
                 .map(Output::column)
                 .filter(column -> !column.key())
-                .map(column -> " AND %s <=> %s".formatted(comparable("`wanted`", column), comparable("`stored`", column)))
+                .map(column ->
+                        " AND %s <=> %s".formatted(comparable("`wanted`", column), comparable("`stored`", column)))
                 .collect(joining());
         String stored = "SELECT 1 AS `__cdc_found`, %s FROM %s"
                 .formatted(
@@ -67,12 +68,12 @@ record ComparisonSql(Mapping job, TableName marks, String extent) {
         return ("SELECT `wanted`.`__cdc_n` AS `n`, CASE WHEN `stored`.`__cdc_found` IS NULL THEN 1 ELSE 0 END AS `missing`"
                         + " FROM (%s) `wanted` LEFT JOIN (%s) `stored` ON %s WHERE `wanted`.`__cdc_n` >= %s"
                         + " AND NOT (`stored`.`__cdc_found` IS NOT NULL AND `wanted`.`__cdc_fits`%s) ORDER BY `n` LIMIT %s")
-                .formatted(
-                        wanted(rows, staged), stored, sameKey(key -> "`wanted`." + nameOf(key)), first, same, limit);
+                .formatted(wanted(rows, staged), stored, sameKey(key -> "`wanted`." + nameOf(key)), first, same, limit);
     }
 
     String countAll() {
-        return "SELECT count(*) AS `found` FROM %s WHERE %s".formatted(Quoting.name(job.table().name()), extent);
+        return "SELECT count(*) AS `found` FROM %s WHERE %s"
+                .formatted(Quoting.name(job.table().name()), extent);
     }
 
     String countUnmarked() {
@@ -87,7 +88,9 @@ record ComparisonSql(Mapping job, TableName marks, String extent) {
     /** A delete takes the stored value of a sequence column, which is the least that lets it win. */
     String removeUnmarked(String label) {
         List<DorisColumn> written = job.table().columns().stream()
-                .filter(column -> column.key() || job.outputs().stream().anyMatch(output -> output.column().equals(column)))
+                .filter(column -> column.key()
+                        || job.outputs().stream()
+                                .anyMatch(output -> output.column().equals(column)))
                 .toList();
         return "INSERT INTO %s WITH LABEL %s (%s, %s) SELECT %s, 1 FROM %s"
                 .formatted(
@@ -159,7 +162,8 @@ record ComparisonSql(Mapping job, TableName marks, String extent) {
 
     private String sameKey(Function<DorisColumn, String> other) {
         return eachKey(
-                " AND ", key -> "`stored`.%s %s %s".formatted(nameOf(key), key.nullable() ? "<=>" : "=", other.apply(key)));
+                " AND ",
+                key -> "`stored`.%s %s %s".formatted(nameOf(key), key.nullable() ? "<=>" : "=", other.apply(key)));
     }
 
     private Optional<DorisColumn> sequence() {

@@ -82,7 +82,8 @@ final class DorisComparison implements Comparison {
     public Verdicts compare(Batch copied) {
         ComparisonSql now = look();
         ComparedRows rows = new ComparedRows(
-                now.job(), column -> column.key() || (extent.columns().contains(column.name()) && isComparable(column)));
+                now.job(),
+                column -> column.key() || (extent.columns().contains(column.name()) && isComparable(column)));
         Step.StagedRows staged = stage(now, rows, BatchImages.of(copied, plan));
         mark(now, rows, staged);
         Verdicts verdicts = new Verdicts(new BitSet(), new BitSet());

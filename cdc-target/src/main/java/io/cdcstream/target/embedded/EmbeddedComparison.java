@@ -33,15 +33,13 @@ final class EmbeddedComparison implements Comparison {
     private final Dialect dialect;
     private volatile boolean cancelled;
 
-    EmbeddedComparison(
-            Catalog catalog, EngineConnection connection, long jobId, InsertPlan plan, Extent extent) {
+    EmbeddedComparison(Catalog catalog, EngineConnection connection, long jobId, InsertPlan plan, Extent extent) {
         this.catalog = catalog;
         this.connection = connection;
         this.jobId = jobId;
         this.plan = plan;
         this.extent = extent;
-        this.dialect = Scope.ofJob(catalog, connection, plan)
-                .dialect();
+        this.dialect = Scope.ofJob(catalog, connection, plan).dialect();
     }
 
     static void dropMarks(EngineConnection connection, long jobId) {
@@ -108,8 +106,8 @@ final class EmbeddedComparison implements Comparison {
 
     @Override
     public void removeUnmarked() {
-        withMarks(table -> connection.execute(
-                "DELETE FROM %s WHERE rowid IN (SELECT carried FROM %s)".formatted(table.physicalName(), unmarked(table))));
+        withMarks(table -> connection.execute("DELETE FROM %s WHERE rowid IN (SELECT carried FROM %s)"
+                .formatted(table.physicalName(), unmarked(table))));
     }
 
     @Override
@@ -126,7 +124,8 @@ final class EmbeddedComparison implements Comparison {
     /** Only these columns are evaluated, as if the table had no others. */
     private Stage stage(BatchImages images, TableDefinition table, List<ColumnDefinition> columns) {
         List<InsertPlan.Mapping> mappings = plan.mappings().stream()
-                .filter(mapping -> columns.contains(table.column(mapping.column().name())))
+                .filter(mapping ->
+                        columns.contains(table.column(mapping.column().name())))
                 .toList();
         InsertPlan narrowed = new InsertPlan(
                 plan.source(), plan.input(), plan.target(), mappings, plan.filter(), plan.appliesDeletes());
@@ -148,7 +147,10 @@ final class EmbeddedComparison implements Comparison {
                 .formatted(
                         each(values, " AND s.%1$s IS NOT DISTINCT FROM t.%1$s", ""),
                         table.physicalName(),
-                        each(table.key(), nullKeys ? "s.%1$s IS NOT DISTINCT FROM t.%1$s" : "s.%1$s = t.%1$s", " AND "));
+                        each(
+                                table.key(),
+                                nullKeys ? "s.%1$s IS NOT DISTINCT FROM t.%1$s" : "s.%1$s = t.%1$s",
+                                " AND "));
         Verdicts verdicts = new Verdicts(new BitSet(), new BitSet());
         try (Result.Cursor rows = connection.stream(
                 "SELECT carried, same FROM %s LEFT JOIN (%s) ON ordinal = carried WHERE same IS NOT TRUE"

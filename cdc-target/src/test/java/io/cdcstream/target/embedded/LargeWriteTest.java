@@ -39,7 +39,8 @@ class LargeWriteTest {
             assertThat(counts).containsExactly("300000");
 
             tables.run(UPSERT.replace("100000 * f.n", "0"));
-            assertThat(tables.query("SELECT count(*), count(DISTINCT id) FROM t")).containsExactly("300000|300000");
+            assertThat(tables.query("SELECT count(*), count(DISTINCT id) FROM t"))
+                    .containsExactly("300000|300000");
         }
     }
 }
