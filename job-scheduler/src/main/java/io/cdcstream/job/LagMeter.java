@@ -1,8 +1,8 @@
 package io.cdcstream.job;
 
-import java.time.Duration;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.source.Retention;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Set;
+
 import io.cdcstream.change.Position;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Source;
@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;

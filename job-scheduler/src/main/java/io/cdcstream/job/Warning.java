@@ -1,6 +1,7 @@
 package io.cdcstream.job;
 
 import static java.util.stream.Collectors.joining;
+
 import io.cdcstream.error.Problem;
 import io.cdcstream.job.target.Rejects;
 import java.util.ArrayList;

@@ -1,12 +1,11 @@
 package io.cdcstream.job;
 
-import static org.awaitility.Awaitility.await;
-import java.util.concurrent.CompletableFuture;
-import io.cdcstream.testing.FaultProxy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.FaultProxy;
 import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabases;
@@ -15,6 +14,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +28,8 @@ class ChangingSourceTest {
     Path folder;
 
     private static List<String> moveTo(SourceServer server, Bench bench) {
-        return bench.run("ALTER JOB j " + bench.mirror("jdbc_url=" + bench.url(server.port())).replaceFirst(".* DO ", ""));
+        return bench.run("ALTER JOB j "
+                + bench.mirror("jdbc_url=" + bench.url(server.port())).replaceFirst(".* DO ", ""));
     }
 
     private static void assertGoesOn(Bench bench, SourceServer server, String... rows) {
@@ -46,10 +47,9 @@ class ChangingSourceTest {
         try (SourceServer primary = TestDatabases.start(Engine.MYSQL);
                 SourceServer replica = TestDatabases.start(Engine.MYSQL, "server-id=2");
                 Bench bench = new Bench(folder)) {
-            replica.execute(
-                    ("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = '%s',"
-                                    + " SOURCE_PASSWORD = '%s', SOURCE_SSL = 1, SOURCE_AUTO_POSITION = 1")
-                            .formatted(primary.host(), primary.port(), primary.user(), primary.password()));
+            replica.execute(("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = '%s',"
+                            + " SOURCE_PASSWORD = '%s', SOURCE_SSL = 1, SOURCE_AUTO_POSITION = 1")
+                    .formatted(primary.host(), primary.port(), primary.user(), primary.password()));
             bench.run(bench.on(primary).mirror());
             catchUp(replica, primary);
             bench.source.execute("INSERT INTO t VALUES (3, 'read')");
@@ -68,7 +68,8 @@ class ChangingSourceTest {
     private static void catchUp(SourceServer replica, SourceServer primary) {
         String executed = primary.queryValue("SELECT @@GLOBAL.gtid_executed");
         replica.execute("START REPLICA");
-        assertThat(replica.queryValue("SELECT WAIT_FOR_EXECUTED_GTID_SET('%s', 90)".formatted(executed))).isEqualTo("0");
+        assertThat(replica.queryValue("SELECT WAIT_FOR_EXECUTED_GTID_SET('%s', 90)".formatted(executed)))
+                .isEqualTo("0");
         replica.execute("STOP REPLICA");
     }
 
@@ -81,8 +82,11 @@ class ChangingSourceTest {
             bench.run("PAUSE JOB j");
             bench.source.execute("INSERT INTO t VALUES (3, 'unread')");
             try (SourceServer without = first.startCopy()) {
-                bench.source.on(without).execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
-                assertThatThrownBy(() -> moveTo(without, bench)).hasMessageContainingAll("no longer exists", "slot covers");
+                bench.source
+                        .on(without)
+                        .execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
+                assertThatThrownBy(() -> moveTo(without, bench))
+                        .hasMessageContainingAll("no longer exists", "slot covers");
             }
             try (SourceServer second = first.startCopy()) {
                 assertThat(moveTo(second, bench)).anyMatch(warning -> warning.contains("drop the replication slot"));
@@ -99,7 +103,9 @@ class ChangingSourceTest {
         try (SourceServer server = TestDatabases.start(engine);
                 Bench bench = new Bench(folder).on(server)) {
             if (mysql) {
-                server.execute("CREATE USER reader IDENTIFIED BY 'pw'", "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO reader");
+                server.execute(
+                        "CREATE USER reader IDENTIFIED BY 'pw'",
+                        "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO reader");
             } else {
                 bench.source.execute(
                         "CREATE ROLE reader LOGIN REPLICATION PASSWORD 'pw'",
@@ -114,14 +120,18 @@ class ChangingSourceTest {
 
             bench.stop();
             try (Connection only = DriverManager.getConnection(bench.url(server.port()), "reader", "pw")) {
-                server.execute(mysql ? "ALTER USER reader WITH MAX_USER_CONNECTIONS 1" : "ALTER ROLE reader CONNECTION LIMIT 1");
+                server.execute(
+                        mysql
+                                ? "ALTER USER reader WITH MAX_USER_CONNECTIONS 1"
+                                : "ALTER ROLE reader CONNECTION LIMIT 1");
                 bench.source.execute("INSERT INTO t VALUES (4, 'd')");
                 bench.start();
                 bench.awaitJob("Health", "retrying");
                 assertThat(bench.job("ErrorMsg")).contains("connections");
                 assertThat(only.isValid(10)).isTrue();
             }
-            server.execute(mysql ? "ALTER USER reader WITH MAX_USER_CONNECTIONS 0" : "ALTER ROLE reader CONNECTION LIMIT -1");
+            server.execute(
+                    mysql ? "ALTER USER reader WITH MAX_USER_CONNECTIONS 0" : "ALTER ROLE reader CONNECTION LIMIT -1");
             bench.catchUp();
             assertThat(bench.target.rows("keyed")).hasSize(4);
         }
@@ -144,7 +154,9 @@ class ChangingSourceTest {
             assertThat(bench.sourceObjects()).hasSize(2);
 
             proxy.heal();
-            await().atMost(Bench.PATIENCE).until(() -> bench.sourceObjects().isEmpty() && bench.storedJobs().isEmpty());
+            await().atMost(Bench.PATIENCE)
+                    .until(() -> bench.sourceObjects().isEmpty()
+                            && bench.storedJobs().isEmpty());
         }
     }
 }
