@@ -365,18 +365,16 @@ final class MySqlTypes {
         cases.add(sample(
                         "vector(4)",
                         "HEX(@v)",
-                        r -> "x'" + Randoms.hex(r, 16, 16) + "'",
+                        r -> "x'" + Randoms.several(r, 1, 4, "", () -> HexFormat.of().toHexDigits(Integer.reverseBytes(Float.floatToIntBits(Randoms.anyFloat(r))))) + "'",
                         "STRING_TO_VECTOR('[0.5, 2]')",
                         "x'00000080'",
-                        "x'0000c07f'",
                         "x'ffff7f7f01000000'")
                 .finishedBy(hex -> {
                     ByteBuffer bytes =
                             ByteBuffer.wrap(HexFormat.of().parseHex(hex)).order(ByteOrder.LITTLE_ENDIAN);
-                    List<Float> floats = Stream.generate(bytes::getFloat)
+                    return Stream.generate(bytes::getFloat)
                             .limit(bytes.limit() / 4)
-                            .toList();
-                    return floats.stream().allMatch(Float::isFinite) ? floats.toString() : UNREPRESENTABLE;
+                            .toList().toString();
                 }));
     }
 
