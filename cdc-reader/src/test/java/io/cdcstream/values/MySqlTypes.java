@@ -365,7 +365,16 @@ final class MySqlTypes {
         cases.add(sample(
                         "vector(4)",
                         "HEX(@v)",
-                        r -> "x'" + Randoms.several(r, 1, 4, "", () -> HexFormat.of().toHexDigits(Integer.reverseBytes(Float.floatToIntBits(Randoms.anyFloat(r))))) + "'",
+                        r -> "x'"
+                                + Randoms.several(
+                                        r,
+                                        1,
+                                        4,
+                                        "",
+                                        () -> HexFormat.of()
+                                                .toHexDigits(Integer.reverseBytes(
+                                                        Float.floatToIntBits(Randoms.anyFloat(r)))))
+                                + "'",
                         "STRING_TO_VECTOR('[0.5, 2]')",
                         "x'00000080'",
                         "x'ffff7f7f01000000'")
@@ -374,7 +383,8 @@ final class MySqlTypes {
                             ByteBuffer.wrap(HexFormat.of().parseHex(hex)).order(ByteOrder.LITTLE_ENDIAN);
                     return Stream.generate(bytes::getFloat)
                             .limit(bytes.limit() / 4)
-                            .toList().toString();
+                            .toList()
+                            .toString();
                 }));
     }
 

@@ -69,7 +69,10 @@ record SnapshotColumn(String expression, ValueReader reader) {
                 ofBytes(name, (text, out) -> Values.text(out, text, 0, text.length));
             case SPATIAL -> ofBytes(name, (bytes, out) -> GeoJson.append(out, new ByteReader(bytes, 0, bytes.length)));
             // The driver does not know this type in the binary protocol.
-            case VECTOR -> ofBytes("CAST(" + name + " AS BINARY)", (bytes, out) -> Values.vector(out, new ByteReader(bytes, 0, bytes.length)));
+            case VECTOR ->
+                ofBytes(
+                        "CAST(" + name + " AS BINARY)",
+                        (bytes, out) -> Values.vector(out, new ByteReader(bytes, 0, bytes.length)));
             case BINARY, VARBINARY, BLOB -> ofBytes(name, (bytes, out) -> Values.binary(out, bytes));
         };
     }
