@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cdcstream.testing.Folders;
 import io.cdcstream.testing.Tools;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +30,7 @@ final class Browser implements AutoCloseable {
     private static final Duration DEADLINE = Duration.ofMinutes(2);
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    private final Path profile;
     private final Process process;
     private final WebSocket socket;
     private final Map<Integer, JsonNode> replies = new ConcurrentHashMap<>();
@@ -36,9 +38,11 @@ final class Browser implements AutoCloseable {
     private String session;
     private int lastId;
 
-    Browser(Path profile) throws IOException {
+    Browser() throws IOException {
+        Path chromium = Tools.require("chromium", "chromium-browser", "google-chrome");
+        profile = Files.createTempDirectory("cdc-browser");
         List<String> command = new ArrayList<>(List.of(
-                Tools.require("chromium", "chromium-browser", "google-chrome").toString(),
+                chromium.toString(),
                 "--headless",
                 "--disable-gpu",
                 "--disable-quic",
@@ -55,7 +59,7 @@ final class Browser implements AutoCloseable {
         if (System.getProperty("user.name").equals("root")) {
             command.add(1, "--no-sandbox");
         }
-        Path log = Files.createDirectories(profile).resolve("log");
+        Path log = profile.resolve("log");
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().put("TMPDIR", profile.toString());
@@ -139,6 +143,8 @@ final class Browser implements AutoCloseable {
             process.destroyForcibly();
             helpers.forEach(ProcessHandle::destroyForcibly);
         }
+        // Its helpers may write for a moment longer.
+        await().atMost(DEADLINE).ignoreExceptions().untilAsserted(() -> Folders.delete(profile));
     }
 
     private final class Inbox implements WebSocket.Listener {

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What the person on call sees of one server: a healthy job, one whose target may differ, and one that a bad row has
@@ -182,8 +181,8 @@ class OperationsTest {
 
     @Test
     @Order(4)
-    void thePageShowsTheJobsAndSaysWhenItHasLostTheServer(@TempDir Path profile) throws Exception {
-        try (Browser browser = new Browser(profile)) {
+    void thePageShowsTheJobsAndSaysWhenItHasLostTheServer() throws Exception {
+        try (Browser browser = new Browser()) {
             String page = server.statusPage();
             browser.open(page.replace("//", "//monitor:" + ServerProcess.MONITOR_PASSWORD + "@"));
             browser.awaitText(

@@ -2,6 +2,8 @@
 
 const POLL_MILLIS = 2000;
 const PATIENCE_MILLIS = 10000;
+/** The end of an error from here on is long and seldom wanted, so it is folded away. */
+const OFFSETS_BEGIN = / (?=The offset before that transaction )/;
 const PHASES = {
   snapshot: "Copying",
   log: "Following the log",
@@ -157,8 +159,11 @@ class Card {
     setChildren(part(".notices"), noticesOf(job).map(([tone, heading, text], i) => {
       const notice = part(".notices").children[i] ?? fromTemplate("notice");
       notice.dataset.tone = tone;
-      setText(notice.firstElementChild, heading);
-      setText(notice.lastElementChild, text);
+      const [main, ...offsets] = text.split(OFFSETS_BEGIN);
+      setText(notice.querySelector("b"), heading);
+      setText(notice.querySelector("span"), main);
+      setText(notice.querySelector("details p"), offsets.join(" "));
+      notice.querySelector("details").hidden = offsets.length === 0;
       return notice;
     }));
   }
