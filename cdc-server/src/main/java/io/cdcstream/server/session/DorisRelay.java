@@ -61,7 +61,9 @@ final class DorisRelay implements AutoCloseable {
     private static boolean isAboutTheConnection(TokenCursor cursor) {
         List<Token> tokens = cursor.tokens();
         // Drivers send these as they connect, which must work while Doris is away.
-        if (ONLY_TIME_LIMITS.matcher(tokens.stream().filter(Token::isName).map(Token::value).collect(joining(" "))).matches()) {
+        if (ONLY_TIME_LIMITS
+                .matcher(tokens.stream().filter(Token::isName).map(Token::value).collect(joining(" ")))
+                .matches()) {
             return true;
         }
         if (cursor.at("SET")) {
