@@ -1,6 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.sql.Connection;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.KeyRange;
@@ -11,6 +10,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.TableScanner;
 import io.cdcstream.source.jdbc.Connections;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

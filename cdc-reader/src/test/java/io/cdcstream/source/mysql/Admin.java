@@ -1,7 +1,7 @@
 package io.cdcstream.source.mysql;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.testing.SourceServer;
@@ -56,7 +56,8 @@ final class Admin {
                                 byGtids ? ", MASTER_AUTO_POSITION = 1" : "");
         either(
                 replica,
-                change.replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE").replace("MASTER_", "SOURCE_") + ", GET_SOURCE_PUBLIC_KEY = 1",
+                change.replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE").replace("MASTER_", "SOURCE_")
+                        + ", GET_SOURCE_PUBLIC_KEY = 1",
                 change);
     }
 
