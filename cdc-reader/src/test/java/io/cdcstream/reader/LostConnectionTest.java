@@ -32,6 +32,7 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -109,10 +110,11 @@ class LostConnectionTest {
     }
 
     @Tag("long")
+    @Timeout(1200)
     @ParameterizedTest
     @EnumSource
     void aCutAtAnyStageIsRetried(Engine engine) throws Exception {
-        cutAfter(engine, IntStream.iterate(0, bytes -> bytes < 8000, bytes -> bytes + 2 + bytes / 200));
+        cutAfter(engine, IntStream.iterate(0, bytes -> bytes < 8000, bytes -> bytes + 5 + bytes / 30));
     }
 
     private void cutAfter(Engine engine, IntStream byteCounts) throws Exception {

@@ -80,6 +80,8 @@ final class MySqlErrors {
         String reason = Objects.requireNonNullElse(root.getMessage(), root.toString())
                 .strip()
                 .replaceFirst("\\.$", "");
+        // Connector/J gives no network state to a connection that is lost in the middle of some answers.
+        boolean lost = number == 0 && root instanceof IOException;
         String cannotConnect = "can not connect to jdbc at %s: %s.".formatted(endpoint.address(), reason);
         if (number == ACCESS_DENIED) {
             return misconfigured(
@@ -88,7 +90,7 @@ final class MySqlErrors {
             return misconfigured(cannotConnect, "Set \"ssl_mode\" to \"require\" or \"verify-ca\".", failure);
         } else if (certificate) {
             return misconfigured(cannotConnect, TLS_FIX, failure);
-        } else if (network || PASSING.contains(number)) {
+        } else if (network || lost || PASSING.contains(number)) {
             boolean tls = root instanceof SSLException || reason.contains("SSL");
             return new CdcException(
                     ErrorCode.SOURCE_UNAVAILABLE,
