@@ -44,6 +44,12 @@ final class Engine implements AutoCloseable {
     static Engine open(Path folder, long memoryLimitBytes) {
         Engine engine = new Engine(folder, memoryLimitBytes);
         NativeLibrary.deleteUnpackedCopy();
+        // DuckDB does not count the entries that it has replayed, so a log could grow from one crash to the next.
+        try (EngineConnection connection = engine.connect()) {
+            connection.execute("CHECKPOINT");
+        } catch (CdcException e) {
+            LOG.warn("The log of the embedded tables stays as it is: {}", e.getMessage());
+        }
         return engine;
     }
 
@@ -85,6 +91,8 @@ final class Engine implements AutoCloseable {
         settings.setProperty("storage_compatibility_version", "v1.5.0");
         // At the default of 16 MB, every full batch would wait for a checkpoint.
         settings.setProperty("checkpoint_threshold", "64MB");
+        // That many bytes of small commits would take minutes to replay after a crash.
+        settings.setProperty("wal_autocheckpoint_entries", "10000");
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
         settings.setProperty("allow_community_extensions", "false");

@@ -54,6 +54,9 @@ class DurabilityTest {
             tables.run("TRUNCATE TABLE emptied");
 
             try (Tables crashed = tables.afterCrash(copy)) {
+                assertThat(copy.resolve(Engine.FILE_NAME + ".wal").toFile().length())
+                        .as("what the next start would replay again")
+                        .isZero();
                 tables.restart();
                 for (Tables reopened : List.of(crashed, tables)) {
                     assertThat(reopened.query("SELECT * FROM t")).containsExactly("2|2|b|2020-01-02|[]|1|NULL");

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Jobs implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final int SPLITS_FOR_A_WORKER = 40;
-    private static final int CREATE_ATTEMPTS = 5;
+    private static final int ATTEMPTS = 5;
+    private static final Pattern REOPENING = Pattern.compile("had to be opened again|disk .* is full");
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String STATUS = """
             SELECT Name, Health, ErrorMsg, SucceedTaskCount, FailedTaskCount, CanceledTaskCount, LoadStatistic, CurrentOffset
@@ -112,7 +114,7 @@ final class Jobs implements AutoCloseable {
                 rig.target().execute(job);
                 return;
             } catch (IllegalStateException e) {
-                if (attempt == CREATE_ATTEMPTS) {
+                if (attempt == ATTEMPTS) {
                     throw new Finding("CREATE JOB fails: " + requireNonNull(e.getCause()).getMessage());
                 }
             }
@@ -138,6 +140,10 @@ final class Jobs implements AutoCloseable {
 
     /** Over a connection that lasts as long as the server. */
     List<List<@Nullable String>> query(String sql) {
+        return query(sql, ATTEMPTS);
+    }
+
+    private List<List<@Nullable String>> query(String sql, int attempts) {
         try {
             if (connection == null || serverPid != rig.server.pid()) {
                 close();
@@ -148,6 +154,10 @@ final class Jobs implements AutoCloseable {
                 return SqlEndpoint.rows(statement.executeQuery(sql));
             }
         } catch (SQLException e) {
+            // A checkpoint that meets the full disk fails the statements that are running.
+            if (attempts > 1 && REOPENING.matcher(String.valueOf(e.getMessage())).find()) {
+                return query(sql, attempts - 1);
+            }
             throw new Finding("The server fails on %s: %s".formatted(sql, e.getMessage()));
         }
     }

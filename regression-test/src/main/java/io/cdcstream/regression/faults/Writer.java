@@ -120,7 +120,8 @@ final class Writer implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         if (connection != null) {
-            connection.close();
+            // The source may have restarted since the last write.
+            connection.abort(Runnable::run);
         }
     }
 }
