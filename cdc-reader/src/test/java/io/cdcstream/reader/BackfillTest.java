@@ -91,7 +91,10 @@ class BackfillTest {
     /** The step is odd, so that it comes across both values of each setting. */
     static List<Race> some() {
         List<Race> all = all();
-        return IntStream.range(0, all.size()).filter(i -> i % 5 == 0).mapToObj(all::get).toList();
+        return IntStream.range(0, all.size())
+                .filter(i -> i % 5 == 0)
+                .mapToObj(all::get)
+                .toList();
     }
 
     @Tag("long")
@@ -183,7 +186,8 @@ class BackfillTest {
             open(source);
         }
         LogPoint end = source.logEnd();
-        readUntil(() -> !checkpoint.copying() && source.locate(checkpoint.position()).reaches(end));
+        readUntil(() ->
+                !checkpoint.copying() && source.locate(checkpoint.position()).reaches(end));
     }
 
     private void open(Source source) {
@@ -236,7 +240,8 @@ class BackfillTest {
     private void assertKeyedTargetEquals(List<List<String>> source) {
         Map<String, Integer> target = new HashMap<>();
         deliveries.forEach(row -> target.compute(row.key(), (key, old) -> row.version()));
-        assertThat(target).isEqualTo(source.stream().collect(toMap(row -> row.get(0), row -> Integer.valueOf(row.get(1)))));
+        assertThat(target)
+                .isEqualTo(source.stream().collect(toMap(row -> row.get(0), row -> Integer.valueOf(row.get(1)))));
     }
 
     private void assertNoKeyGoesBackInTimeOrRepeatsAState() {

@@ -64,7 +64,8 @@ final class Interloper {
             Object result = call.proceed();
             return switch (method) {
                 case "scanner" -> advise(TableScanner.class, (TableScanner) result, this::aroundSplit);
-                case "splitter" -> ((Optional<?>) result).map(it -> advise(Splitter.class, (Splitter) it, this::aroundSplit));
+                case "splitter" ->
+                    ((Optional<?>) result).map(it -> advise(Splitter.class, (Splitter) it, this::aroundSplit));
                 case "logReader" -> advise(LogReader.class, (LogReader) result, this::aroundLog);
                 case "logEnd" -> {
                     if (isAtSplit()) {

@@ -60,7 +60,9 @@ class LostConnectionTest {
         try {
             Map<Use, Future<?>> trials = new EnumMap<>(Use.class);
             for (Use use : Use.values()) {
-                trials.put(use, threads.submit(() -> withJob(engine, StartOffset.Keyword.LATEST, job -> goSilent(use, job))));
+                trials.put(
+                        use,
+                        threads.submit(() -> withJob(engine, StartOffset.Keyword.LATEST, job -> goSilent(use, job))));
             }
             trials.forEach((use, trial) -> assertThat(trial).as("%s", use).succeedsWithin(Duration.ofMinutes(3)));
         } finally {
@@ -146,7 +148,10 @@ class LostConnectionTest {
     }
 
     private ChangeReader read(Source source, Job job) {
-        return ChangeReader.open(source, job.checkpoint(), TestReader.options(folder.resolve(job.database().name())));
+        return ChangeReader.open(
+                source,
+                job.checkpoint(),
+                TestReader.options(folder.resolve(job.database().name())));
     }
 
     private record Job(TestDatabase database, FaultProxy link, Checkpoint checkpoint) {
@@ -156,10 +161,18 @@ class LostConnectionTest {
             Endpoint at = direct.endpoint();
             String limit = silenceSeconds + (direct instanceof SourceConfig.MySql ? "000" : "");
             Endpoint proxied = new Endpoint(
-                    at.host(), link.port(), Map.of("socketTimeout", limit), at.driver(), at.user(), at.password(), at.tls(), SourceConfigs.ZONE);
+                    at.host(),
+                    link.port(),
+                    Map.of("socketTimeout", limit),
+                    at.driver(),
+                    at.user(),
+                    at.password(),
+                    at.tls(),
+                    SourceConfigs.ZONE);
             return Sources.open(
                     direct instanceof SourceConfig.Postgres postgres
-                            ? new SourceConfig.Postgres(proxied, postgres.database(), postgres.slot(), postgres.publication())
+                            ? new SourceConfig.Postgres(
+                                    proxied, postgres.database(), postgres.slot(), postgres.publication())
                             : new SourceConfig.MySql(proxied, ((SourceConfig.MySql) direct).serverId()));
         }
     }
@@ -169,7 +182,8 @@ class LostConnectionTest {
                 FaultProxy link = new FaultProxy(database.server());
                 Source direct = Sources.open(SourceConfigs.of(database))) {
             database.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 0), (2, 0)");
-            Checkpoint start = direct.start(new ReadRequest(List.of(SourceConfigs.table(database, "t")), offset, false));
+            Checkpoint start =
+                    direct.start(new ReadRequest(List.of(SourceConfigs.table(database, "t")), offset, false));
             work.accept(new Job(database, link, start));
             return null;
         }

@@ -43,7 +43,8 @@ class DamagedSqlTest {
             "VERIFY JOB j REPAIR; RESYNC JOB j WHERE id >= 1 AND id < '9'",
             "CREATE FILE 'ca.pem' IN db PROPERTIES ('url' = '/ca.pem', 'catalog' = 'streaming_job'); SHOW FILE FROM db",
             "DESC FUNCTION " + CALL,
-            "EXPLAIN CREATE JOB j PROPERTIES ('max_interval' = '3') ON STREAMING COMMENT 'c' DO INSERT INTO u SELECT * FROM " + CALL);
+            "EXPLAIN CREATE JOB j PROPERTIES ('max_interval' = '3') ON STREAMING COMMENT 'c' DO INSERT INTO u SELECT * FROM "
+                    + CALL);
     private static final List<String> SELECTS = List.of(
             "db.u (id, name, __DORIS_DELETE_SIGN__) SELECT s.id, concat(upper(`name`), \"!\") n, __DORIS_DELETE_SIGN__ FROM $ s",
             "u SELECT * EXCEPT (age) FROM $ WHERE age BETWEEN -1 AND 1e3 AND name NOT IN ('a', 'b') OR id IS NULL",
@@ -73,7 +74,10 @@ class DamagedSqlTest {
 
     @Test
     void theInsertOfAJob() {
-        assertClearErrors(SELECTS, 1500, select -> read("CREATE JOB j ON STREAMING DO INSERT INTO " + select.replaceFirst("\\$", CALL)));
+        assertClearErrors(
+                SELECTS,
+                1500,
+                select -> read("CREATE JOB j ON STREAMING DO INSERT INTO " + select.replaceFirst("\\$", CALL)));
     }
 
     @Test
@@ -87,7 +91,14 @@ class DamagedSqlTest {
     @Test
     void offsets() {
         Endpoint nowhere = new Endpoint(
-                "127.0.0.1", 0, Map.of(), new org.postgresql.Driver(), "u", new Secret(""), Tls.DISABLED, ZoneOffset.UTC);
+                "127.0.0.1",
+                0,
+                Map.of(),
+                new org.postgresql.Driver(),
+                "u",
+                new Secret(""),
+                Tls.DISABLED,
+                ZoneOffset.UTC);
         SourceConfig.SourceObject unused = new SourceConfig.SourceObject("unused", true);
         for (SourceConfig config :
                 List.of(new SourceConfig.MySql(nowhere, 1), new SourceConfig.Postgres(nowhere, "db", unused, unused))) {
@@ -123,7 +134,9 @@ class DamagedSqlTest {
                 new TargetTable(
                         new TableName("db", "u"),
                         TargetTable.Model.MERGE_ON_WRITE,
-                        COLUMNS.stream().map(name -> new Column(name, DataType.INT, true)).toList(),
+                        COLUMNS.stream()
+                                .map(name -> new Column(name, DataType.INT, true))
+                                .toList(),
                         List.of("id"),
                         Set.of()),
                 null,
@@ -131,7 +144,8 @@ class DamagedSqlTest {
     }
 
     private static void assertClearErrors(List<String> sound, int tries, Consumer<String> parser) {
-        assertThat(new Vandal(4).defects(sound, tries, parser, e -> CdcException.from(e).code() != ErrorCode.INTERNAL))
+        assertThat(new Vandal(4)
+                        .defects(sound, tries, parser, e -> CdcException.from(e).code() != ErrorCode.INTERNAL))
                 .isEmpty();
     }
 }

@@ -196,7 +196,8 @@ public final class FaultProxy implements AutoCloseable {
 
         private void answer(byte[] buffer, int length) throws IOException {
             Ambush met = ambush.getAndSet(null);
-            int passing = (int) Math.min(met == null ? length : length * met.shareThatPasses(), ownFuse.bytes() - answered);
+            int allowed = met == null ? length : (int) (length * met.shareThatPasses());
+            int passing = (int) Math.min(allowed, ownFuse.bytes() - answered);
             client.getOutputStream().write(buffer, 0, passing);
             answered += passing;
             if (passing < length) {

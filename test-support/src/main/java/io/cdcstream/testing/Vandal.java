@@ -23,9 +23,50 @@ public final class Vandal {
 
     private static final Pattern PIECE = Pattern.compile("\\w+\\s*|.\\s*", Pattern.DOTALL);
     private static final List<String> SPLINTERS = List.of(
-            "(", ")", "[", "]", "{", "}", "'", "\"", "`", "\\", ",", ".", ";", "*", "-", "=", "?", "@", "@@", "%s", "/*", "*/",
-            "/*+", "--", "#", "\n", "\0", "\uFEFF", "\u201C", "\uD83D", "\uD83D\uDE00", "''", "``", " NULL ", " NOT ", " AND ",
-            " SELECT ", " CASE ", " -1 ", " 0 ", "0x", "1e999", "2147483648", "99999999999999999999");
+            "(",
+            ")",
+            "[",
+            "]",
+            "{",
+            "}",
+            "'",
+            "\"",
+            "`",
+            "\\",
+            ",",
+            ".",
+            ";",
+            "*",
+            "-",
+            "=",
+            "?",
+            "@",
+            "@@",
+            "%s",
+            "/*",
+            "*/",
+            "/*+",
+            "--",
+            "#",
+            "\n",
+            "\0",
+            "\uFEFF",
+            "\u201C",
+            "\uD83D",
+            "\uD83D\uDE00",
+            "''",
+            "``",
+            " NULL ",
+            " NOT ",
+            " AND ",
+            " SELECT ",
+            " CASE ",
+            " -1 ",
+            " 0 ",
+            "0x",
+            "1e999",
+            "2147483648",
+            "99999999999999999999");
     private static final int[] TELLING_BYTES = {0, 1, 0x7F, 0x80, 0xFB, 0xFC, 0xFD, 0xFE, 0xFF};
     private static final int FLOOD = 5_000;
     private static final int TEXTS_FOR_A_FLOOD = 50;
@@ -44,8 +85,8 @@ public final class Vandal {
 
     /** Cuts the text short, or drops, swaps, inserts or repeats some of its words and signs. */
     public String damage(String text) {
-        List<String> pieces =
-                new ArrayList<>(PIECE.matcher(text).results().map(MatchResult::group).toList());
+        List<String> pieces = new ArrayList<>(
+                PIECE.matcher(text).results().map(MatchResult::group).toList());
         for (int left = 1 + random.nextInt(2); left > 0 && !pieces.isEmpty(); left--) {
             int at = random.nextInt(pieces.size());
             List<String> run = pieces.subList(at, Math.min(pieces.size(), at + 1 + random.nextInt(4)));
@@ -86,7 +127,8 @@ public final class Vandal {
      * Feeds damaged texts to a parser. Gives, with an example each, the failures that are not clear and the runs that
      * took much heap, whether or not it was freed again.
      */
-    public Map<String, String> defects(List<String> sound, int tries, Consumer<String> parser, Predicate<Throwable> clear) {
+    public Map<String, String> defects(
+            List<String> sound, int tries, Consumer<String> parser, Predicate<Throwable> clear) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         Map<String, String> defects = new TreeMap<>();
         int refused = 0;

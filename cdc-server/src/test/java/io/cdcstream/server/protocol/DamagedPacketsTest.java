@@ -48,7 +48,8 @@ class DamagedPacketsTest {
         try (Connection connection = server.connect("", "")) {
             await("no session is left")
                     .atMost(Duration.ofMinutes(1))
-                    .until(() -> TestServer.query(connection, "SHOW PROCESSLIST").size() == 1);
+                    .until(() ->
+                            TestServer.query(connection, "SHOW PROCESSLIST").size() == 1);
         } finally {
             server.close();
         }
@@ -76,7 +77,8 @@ class DamagedPacketsTest {
         Set<Integer> errors = new HashSet<>();
         try (RawClient client = RawClient.loggedIn(server)) {
             for (int i = 0; i < 600 * Vandal.ROUNDS; i++) {
-                errors.addAll(exchange(client, bytes(RawClient.command(3, vandal.damage(vandal.oneOf(SESSION_STATEMENTS))))));
+                errors.addAll(
+                        exchange(client, bytes(RawClient.command(3, vandal.damage(vandal.oneOf(SESSION_STATEMENTS))))));
             }
         }
         assertThat(errors).contains(SqlError.SYNTAX.number());
@@ -103,13 +105,16 @@ class DamagedPacketsTest {
         for (int i = 0; i < 200 * Vandal.ROUNDS; i++) {
             try (RawClient client = new RawClient(server)) {
                 client.read();
-                assertThat(sendAndDrain(client, vandal.damage(login))).as("OK packets").isZero();
+                assertThat(sendAndDrain(client, vandal.damage(login)))
+                        .as("OK packets")
+                        .isZero();
             }
         }
     }
 
     private static List<byte[]> soundCommands() {
-        Payload execute = new Payload().int1(0x17).int4(1).int1(1).int4(1).int1(0).int1(1);
+        Payload execute =
+                new Payload().int1(0x17).int4(1).int1(1).int4(1).int1(0).int1(1);
         // LONGLONG, DOUBLE, DATETIME, TIME, NEWDECIMAL and VAR_STRING, and then a value of each.
         List.of(0x08, 0x05, 0x0C, 0x0B, 0xF6, 0xFD).forEach(execute::int2);
         execute.bytes(HexFormat.of().parseHex("0700000000000000" + "000000000000f83f"))
@@ -136,7 +141,9 @@ class DamagedPacketsTest {
         client.send(new Payload().bytes(command));
         client.send(RawClient.command(3, MARKER + " AS marker"));
         List<Integer> errors = new ArrayList<>();
-        for (byte[] packet = client.read(); !new String(packet, UTF_8).endsWith("the next answer"); packet = client.read()) {
+        for (byte[] packet = client.read();
+                !new String(packet, UTF_8).endsWith("the next answer");
+                packet = client.read()) {
             checkError(packet, command, errors);
         }
         client.read();
@@ -166,7 +173,11 @@ class DamagedPacketsTest {
             errors.add(number);
             byte[] start = Arrays.copyOf(request, Math.min(request.length, 200));
             assertThat(number)
-                    .as("%s after %s (%s)", new String(in.rest(), UTF_8), new String(start, UTF_8), HexFormat.of().formatHex(start))
+                    .as(
+                            "%s after %s (%s)",
+                            new String(in.rest(), UTF_8),
+                            new String(start, UTF_8),
+                            HexFormat.of().formatHex(start))
                     .isNotIn(SqlError.INTERNAL.number(), SqlError.OUT_OF_MEMORY.number());
         }
     }

@@ -189,7 +189,10 @@ final class EngineConnection implements AutoCloseable {
             }
             throw lost || EngineErrors.breaksEngine(e)
                     ? new CdcException(
-                            failure.code(), failure.getMessage(), "The last write may have been stored all the same.", e)
+                            failure.code(),
+                            failure.getMessage(),
+                            "The last write may have been stored all the same.",
+                            e)
                     : failure;
         }
     }

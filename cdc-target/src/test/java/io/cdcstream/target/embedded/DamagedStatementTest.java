@@ -58,7 +58,11 @@ class DamagedStatementTest {
         try (Tables tables = new Tables(folder)) {
             tables.run(TABLES.toArray(String[]::new));
             Map<String, String> defects = new Vandal(4)
-                    .defects(sound, tries, sql -> run(tables, sql), e -> CdcException.from(e).code() != ErrorCode.INTERNAL);
+                    .defects(
+                            sound,
+                            tries,
+                            sql -> run(tables, sql),
+                            e -> CdcException.from(e).code() != ErrorCode.INTERNAL);
             assertThat(defects).isEmpty();
         }
     }

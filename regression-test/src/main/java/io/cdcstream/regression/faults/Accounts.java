@@ -49,7 +49,8 @@ record Accounts(TestDatabase source, String name, boolean textKey) {
                 .mapToObj(number -> "('%s', 0, %d, '')".formatted(key(number, random), FIRST_BALANCE))
                 .collect(joining(", "));
         source.execute(
-                "CREATE TABLE %s (id %s PRIMARY KEY, version INT, balance INT, memo VARCHAR(1500))".formatted(name, key),
+                "CREATE TABLE %s (id %s PRIMARY KEY, version INT, balance INT, memo VARCHAR(1500))"
+                        .formatted(name, key),
                 "CREATE TABLE %s (id VARCHAR(20), version INT, op CHAR(1))".formatted(history()),
                 "INSERT INTO %s VALUES %s".formatted(name, rows),
                 (isMysql() ? "ANALYZE TABLE " : "ANALYZE ") + name);

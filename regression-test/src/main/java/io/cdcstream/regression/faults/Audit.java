@@ -26,7 +26,8 @@ final class Audit {
 
     /** Holds at any moment after the copy, if the target shows whole transactions only. */
     void checkSum() {
-        String sum = jobs.query("SELECT sum(balance) FROM " + jobs.keyed()).get(0).get(0);
+        String sum =
+                jobs.query("SELECT sum(balance) FROM " + jobs.keyed()).get(0).get(0);
         Finding.unless(
                 Long.toString(Accounts.SUM).equals(sum),
                 "The balances of %s add up to %s, not %d.",
@@ -42,7 +43,9 @@ final class Audit {
 
         List<List<@Nullable String>> changes = table.source()
                 .query("SELECT id, %s, replace(op, 'o', 'u') FROM %s"
-                        .formatted(table.logsWholeOldRows() ? "version" : "CASE WHEN op = 'u' THEN version END", table.history()));
+                        .formatted(
+                                table.logsWholeOldRows() ? "version" : "CASE WHEN op = 'u' THEN version END",
+                                table.history()));
         requireEqual(
                 "changes",
                 jobs.appending(),
@@ -51,10 +54,12 @@ final class Audit {
                         .formatted(jobs.appending())));
 
         // A first row that was changed later may have been copied before that, or not at all.
-        Set<String> touched = changes.stream().map(row -> String.valueOf(row.get(0))).collect(toSet());
+        Set<String> touched =
+                changes.stream().map(row -> String.valueOf(row.get(0))).collect(toSet());
         List<List<@Nullable String>> untouched =
                 firstRows.stream().filter(row -> !touched.contains(row.get(0))).toList();
-        List<List<@Nullable String>> copied = jobs.query("SELECT id, version FROM %s WHERE op = 'r'".formatted(jobs.appending()));
+        List<List<@Nullable String>> copied =
+                jobs.query("SELECT id, version FROM %s WHERE op = 'r'".formatted(jobs.appending()));
         requireAmong(jobs.appending() + " lacks copied rows", untouched, copied);
         requireAmong(jobs.appending() + " has states twice", copied, firstRows);
         return changes.size();
@@ -73,6 +78,10 @@ final class Audit {
                 .filter(row -> allowance.merge(row, -1, Integer::sum) < 0)
                 .toList();
         Finding.unless(
-                left.isEmpty(), "%s: %d, such as %s", complaint, left.size(), left.subList(0, Math.min(SAMPLES, left.size())));
+                left.isEmpty(),
+                "%s: %d, such as %s",
+                complaint,
+                left.size(),
+                left.subList(0, Math.min(SAMPLES, left.size())));
     }
 }

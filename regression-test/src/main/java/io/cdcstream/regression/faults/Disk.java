@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 sealed interface Disk extends AutoCloseable {
     /** The best way that this machine allows. */
     static Optional<Disk> find() {
-        return Tmpfs.open().or(() -> succeeds(List.of("prlimit", "--version")) ? Optional.of(new SizeLimit()) : Optional.empty());
+        return Tmpfs.open()
+                .or(() -> succeeds(List.of("prlimit", "--version")) ? Optional.of(new SizeLimit()) : Optional.empty());
     }
 
     /** Gives a server, not yet started, whose data folder is on this disk. */
@@ -37,7 +38,8 @@ sealed interface Disk extends AutoCloseable {
         private static final String SIZE = "size=192m";
 
         static Optional<Disk> open() {
-            if (!succeeds(List.of("unshare", "-Urm", "mount", "-t", "tmpfs", "trial", System.getProperty("java.io.tmpdir")))
+            if (!succeeds(List.of(
+                            "unshare", "-Urm", "mount", "-t", "tmpfs", "trial", System.getProperty("java.io.tmpdir")))
                     || !succeeds(List.of("nsenter", "--version"))) {
                 return Optional.empty();
             }
@@ -152,7 +154,8 @@ sealed interface Disk extends AutoCloseable {
 
     private static void run(List<String> command) {
         try {
-            Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            Process process =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
             String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (process.onExit().join().exitValue() != 0) {
                 throw new IOException(command + " failed: " + printed);

@@ -62,7 +62,8 @@ public final class FaultRun {
     /** Throws a {@link Finding} at the first thing that is wrong. */
     static Score run(Path checkout, Options options, PrintStream out) throws IOException, SQLException {
         try (Rig rig = new Rig(checkout, options)) {
-            out.printf("Fault run %s%nSource version %s; disk filled by way of %s.%n",
+            out.printf(
+                    "Fault run %s%nSource version %s; disk filled by way of %s.%n",
                     options, rig.source.server().version(), rig.disk == null ? "nothing: it takes Linux" : rig.disk);
             return new FaultRun(options, rig, out).play(checkout);
         }
@@ -91,7 +92,8 @@ public final class FaultRun {
             throw e;
         }
         score.print(rig.possibleFaults(), out);
-        out.printf("It took %d s.%n", Duration.ofNanos(System.nanoTime() - began).toSeconds());
+        out.printf(
+                "It took %d s.%n", Duration.ofNanos(System.nanoTime() - began).toSeconds());
         return score;
     }
 
@@ -113,7 +115,7 @@ public final class FaultRun {
                 jobs.forEach("WAIT JOB %s TIMEOUT 300");
                 for (int i = inCopy; i < faults; i++) {
                     deal(logFaults.next(), jobs, workload);
-                    checkWholeTransactions(jobs, audit, workload.writer());
+                    checkWholeTransactions(audit, workload.writer());
                 }
             }
             jobs.forEach("WAIT JOB %s TIMEOUT 300");
@@ -139,7 +141,7 @@ public final class FaultRun {
     }
 
     /** Looks while a transaction is on its way. */
-    private void checkWholeTransactions(Jobs jobs, Audit audit, Writer writer) {
+    private void checkWholeTransactions(Audit audit, Writer writer) {
         if (rig.doris == null) {
             writer.writeSmall();
             for (int i = 0; i < SUMS_AFTER_A_FAULT; i++) {

@@ -39,7 +39,14 @@ final class Jobs implements AutoCloseable {
     private long serverPid;
 
     record Status(
-            String name, String health, String error, long commits, long failures, long pauses, long rows, boolean copying) {
+            String name,
+            String health,
+            String error,
+            long commits,
+            long failures,
+            long pauses,
+            long rows,
+            boolean copying) {
         static Status of(List<@Nullable String> row) {
             List<String> text = row.stream().map(String::valueOf).toList();
             return new Status(
@@ -92,7 +99,8 @@ final class Jobs implements AutoCloseable {
 
     void create() {
         String key = table.textKey() ? "VARCHAR(80)" : "INT";
-        String shape = "CREATE TABLE %s (id %s NOT NULL, version INT, %s) %s KEY (id) DISTRIBUTED BY HASH (id) BUCKETS 1";
+        String shape =
+                "CREATE TABLE %s (id %s NOT NULL, version INT, %s) %s KEY (id) DISTRIBUTED BY HASH (id) BUCKETS 1";
         // In front of Doris, a filter takes a job's rows through a staging table.
         String filter = filtered ? " WHERE id IS NOT NULL" : "";
         rig.target()
@@ -115,7 +123,8 @@ final class Jobs implements AutoCloseable {
                 return;
             } catch (IllegalStateException e) {
                 if (attempt == ATTEMPTS) {
-                    throw new Finding("CREATE JOB fails: " + requireNonNull(e.getCause()).getMessage());
+                    throw new Finding(
+                            "CREATE JOB fails: " + requireNonNull(e.getCause()).getMessage());
                 }
             }
         }
@@ -124,13 +133,20 @@ final class Jobs implements AutoCloseable {
     private String call(String option, boolean backfill) {
         return SourceParameters.call(
                 table.source(),
-                "jdbc_url", rig.jdbcUrl(),
-                "table", table.name(),
-                "offset", "initial",
-                "snapshot_split_size", "" + Accounts.ROWS / (SPLITS_FOR_A_WORKER * parallelism),
-                "snapshot_parallelism", "" + parallelism,
-                "skip_snapshot_backfill", "" + !backfill,
-                option, "true");
+                "jdbc_url",
+                rig.jdbcUrl(),
+                "table",
+                table.name(),
+                "offset",
+                "initial",
+                "snapshot_split_size",
+                "" + Accounts.ROWS / (SPLITS_FOR_A_WORKER * parallelism),
+                "snapshot_parallelism",
+                "" + parallelism,
+                "skip_snapshot_backfill",
+                "" + !backfill,
+                option,
+                "true");
     }
 
     /** In the order of {@link #names}. */
@@ -155,7 +171,8 @@ final class Jobs implements AutoCloseable {
             }
         } catch (SQLException e) {
             // A checkpoint that meets the full disk fails the statements that are running.
-            if (attempts > 1 && REOPENING.matcher(String.valueOf(e.getMessage())).find()) {
+            if (attempts > 1
+                    && REOPENING.matcher(String.valueOf(e.getMessage())).find()) {
                 return query(sql, attempts - 1);
             }
             throw new Finding("The server fails on %s: %s".formatted(sql, e.getMessage()));

@@ -19,7 +19,11 @@ final class QuickStart {
         for (String entry : classPath.split(File.pathSeparator, -1)) {
             String jar = jars.resolve(entries.size() + ".jar").toString();
             boolean folder = Files.isDirectory(Path.of(entry));
-            if (folder && ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, "c0f", jar, "-C", entry, ".") != 0) {
+            if (folder
+                    && ToolProvider.findFirst("jar")
+                                    .orElseThrow()
+                                    .run(System.out, System.err, "c0f", jar, "-C", entry, ".")
+                            != 0) {
                 throw new IOException("Cannot make a jar of " + entry);
             }
             entries.add(folder ? jar : entry);

@@ -89,7 +89,8 @@ final class Rig implements AutoCloseable {
     /** Through the proxy. The drivers count the limit in different units. */
     String jdbcUrl() {
         boolean mysql = source.server().engine() == Engine.MYSQL;
-        return link.jdbcUrl(source) + "?socketTimeout=" + (mysql ? SILENCE_LIMIT.toMillis() : SILENCE_LIMIT.toSeconds());
+        return link.jdbcUrl(source) + "?socketTimeout="
+                + (mysql ? SILENCE_LIMIT.toMillis() : SILENCE_LIMIT.toSeconds());
     }
 
     /** What the server has put into its temporary folder. */

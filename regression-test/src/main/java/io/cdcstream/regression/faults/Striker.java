@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 final class Striker {
     private static final int KILLED = 128 + 9;
     private static final Pattern NAMES_THE_DISK = Pattern.compile("(?i)disk .* is full");
-    private static final List<Step> STEPS_OF_A_WRITE = List.of(Step.BEFORE_BEGIN, Step.BEFORE_COMMIT, Step.AFTER_COMMIT);
+    private static final List<Step> STEPS_OF_A_WRITE =
+            List.of(Step.BEFORE_BEGIN, Step.BEFORE_COMMIT, Step.AFTER_COMMIT);
 
     private final Rig rig;
     private final Jobs jobs;
@@ -139,7 +140,8 @@ final class Striker {
     private void fillDisk(Disk disk) {
         jobs.until("a job says that the disk is full", now -> {
             disk.fill(rig.server);
-            return now.stream().anyMatch(job -> NAMES_THE_DISK.matcher(job.error()).find());
+            return now.stream()
+                    .anyMatch(job -> NAMES_THE_DISK.matcher(job.error()).find());
         });
         boolean killed = random.nextInt(6) == 0;
         if (killed) {
@@ -153,10 +155,7 @@ final class Striker {
 
     private void loseReply(DorisStandIn doris) {
         doris.inject(
-                oneOf(List.of(
-                        Fault.LOSE_REPLY_BEFORE_COMMIT,
-                        Fault.LOSE_REPLY_AFTER_COMMIT,
-                        Fault.FAIL_AFTER_COMMIT)),
+                oneOf(List.of(Fault.LOSE_REPLY_BEFORE_COMMIT, Fault.LOSE_REPLY_AFTER_COMMIT, Fault.FAIL_AFTER_COMMIT)),
                 someTarget(),
                 1);
         jobs.until("a write meets the fault", now -> doris.pendingFaults().isEmpty());

@@ -55,14 +55,15 @@ class FullDiskTest {
                 source.execute("INSERT INTO t SELECT generate_series(10, 9999)");
                 await().atMost(Duration.ofMinutes(2))
                         .ignoreException(IllegalStateException.class)
-                        .untilAsserted(() -> assertThat(
-                                        target.queryValue("SELECT concat(Health, ErrorMsg) FROM jobs('type' = 'insert')"))
+                        .untilAsserted(() -> assertThat(target.queryValue(
+                                        "SELECT concat(Health, ErrorMsg) FROM jobs('type' = 'insert')"))
                                 .containsPattern("retrying.*disk .* is full"));
 
                 disk.free(server);
                 target.execute("WAIT JOB j TIMEOUT 120");
                 String counts = "SELECT count(*), count(DISTINCT id), (SELECT count(*) FROM filler) FROM t";
-                List<List<String>> expected = List.of(List.of("10000", "10000", disk instanceof Disk.Tmpfs ? "1001" : "1000"));
+                List<List<String>> expected =
+                        List.of(List.of("10000", "10000", disk instanceof Disk.Tmpfs ? "1001" : "1000"));
                 assertThat(SqlEndpoint.rows(lasting.createStatement().executeQuery(counts)))
                         .isEqualTo(expected);
                 server.kill();
