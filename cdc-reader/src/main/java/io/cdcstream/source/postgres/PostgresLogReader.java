@@ -193,6 +193,7 @@ final class PostgresLogReader implements LogReader {
     private void follow(ReplicationStream open, PgOutputDecoder decoder, Inspector inspector, Rejoin rejoin)
             throws SQLException, InterruptedException {
         boolean mute = temporary == null && slot.wouldBeSynchronous();
+        long muteNanos = connector.silenceLimit().toNanos();
         Lsn first = decoder.position();
         long movingSince = System.nanoTime();
         while (!closed) {
@@ -203,15 +204,9 @@ final class PostgresLogReader implements LogReader {
             if (decoder.position().equals(first)) {
                 movingSince = System.nanoTime();
             }
-            if (!decoder.inTransaction()
-                    && inspector.inspectIfDue(decoder, request)
-                    && temporary == null
-                    && rejoin.isProven()
-                    && decoder.isPastResumption()
-                    && (mute
-                            ? System.nanoTime() - movingSince
-                                    >= connector.silenceLimit().toNanos()
-                            : slot.wouldBeSynchronous())) {
+            boolean inspected = !decoder.inTransaction() && inspector.inspectIfDue(decoder, request);
+            boolean mayEnd = inspected && temporary == null && rejoin.isProven() && decoder.isPastResumption();
+            if (mayEnd && (mute ? System.nanoTime() - movingSince >= muteNanos : slot.wouldBeSynchronous())) {
                 return;
             }
             open.keepAlive();

@@ -41,12 +41,25 @@ class PostgresGapsTest extends PostgresTestBase {
             text | ALTER TABLE t SET UNLOGGED | was made UNLOGGED
             text | ALTER TABLE t SET UNLOGGED; DELETE FROM t; ALTER TABLE t SET LOGGED; VACUUM FULL t | may have made it UNLOGGED
             int  | TRUNCATE t; ALTER TABLE t SET UNLOGGED; INSERT INTO t VALUES (2); ALTER TABLE t SET LOGGED | may have made it UNLOGGED
-            int  | CREATE TABLE whole (LIKE t) PARTITION BY LIST (id); ALTER TABLE whole ATTACH PARTITION t DEFAULT; DELETE FROM t; ALTER TABLE whole DETACH PARTITION t | under another name
             """)
     void underAPublicationOfAllTablesAJobStopsAfter(String type, String statements, String phrase) {
         db.execute("CREATE TABLE t (id int PRIMARY KEY, v %s)".formatted(type));
         job.useOwnPublication("FOR ALL TABLES WITH (publish_via_partition_root = true)");
         assertStopsAfter(statements, phrase);
+    }
+
+    @Test
+    void aTableThatWasPublishedAsPartOfAnotherForAWhileStopsTheJob() {
+        db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
+        job.useOwnPublication("FOR ALL TABLES WITH (publish_via_partition_root = true)");
+        Checkpoint checkpoint = job.paused();
+        // No change comes first, after which version 14 would go on using the table's own name.
+        db.execute(
+                "CREATE TABLE whole (LIKE t) PARTITION BY LIST (id)",
+                "ALTER TABLE whole ATTACH PARTITION t DEFAULT",
+                "DELETE FROM t",
+                "ALTER TABLE whole DETACH PARTITION t");
+        assertThat(job.failureFrom(checkpoint)).hasMessageContainingAll("under another name", "RESYNC JOB");
     }
 
     @Test
