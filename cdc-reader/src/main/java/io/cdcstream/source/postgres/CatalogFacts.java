@@ -99,7 +99,8 @@ final class CatalogFacts {
         return pool
                 .call(connection -> Connections.query(
                         connection,
-                        FACTS.formatted(Catalog.PARTITIONS, 
+                        FACTS.formatted(
+                                Catalog.PARTITIONS,
                                 Catalog.version(connection) >= Catalog.PUBLISHES_SCHEMAS ? THROUGH_SCHEMAS : ""),
                         row -> parse(row.getString(1)),
                         Catalog.oid(table),

@@ -39,6 +39,10 @@ final class LeafRows {
             SELECT writer, age(writer::text::xid) FROM tree JOIN pg_class c USING (oid), LATERAL (%s) file
             WHERE relkind <> 'p' AND age(writer::text::xid) BETWEEN 0 AND age(?::xid)""".formatted(FILE_MOMENT);
 
+    private static final String GROWN_BEFORE_15 = """
+            SELECT leaf FROM unnest(?::int8[]) leaf WHERE CASE WHEN current_setting('server_version_num')::int < 150000
+                THEN pg_relation_size(leaf::oid::regclass) > 0 END""";
+
     /** Only the first rows are read, among which the oldest lie. */
     private static final String SAMPLE = """
             SELECT 1 FROM (SELECT xmin AS writer, cmin AS command FROM %s LIMIT 100000) sample WHERE %s LIMIT 1""";
@@ -91,6 +95,19 @@ final class LeafRows {
                 .max(Comparator.comparingInt(Writer::age))
                 .map(Writer::id)
                 .orElse(0L);
+    }
+
+    /**
+     * Those of the partitions that take space, on version 14. There a WAL sender that has passed over a table's changes
+     * goes on doing so after ATTACH PARTITION.
+     */
+    static List<Long> mayBePassedOver(Connections pool, List<Long> unannounced) {
+        return unannounced.isEmpty()
+                ? unannounced
+                : pool.query(
+                        GROWN_BEFORE_15,
+                        row -> row.getLong(1),
+                        unannounced.toString().replace('[', '{').replace(']', '}'));
     }
 
     String name() {

@@ -22,9 +22,9 @@ final class Suspicions {
     private final TableFacts now;
     private final List<UnaryOperator<WatchState>> verdicts = new ArrayList<>();
 
-    Suspicions(Connections pool, TableSchema table, TableFacts before, TableFacts now) {
+    Suspicions(Connections pool, TableSchema table, WatchState known, TableFacts now) {
         this.table = table;
-        this.before = before;
+        this.before = known.facts();
         this.now = now;
         before.columns().forEach(this::compareColumn);
         compareKeyAndHeirs();
@@ -34,6 +34,16 @@ final class Suspicions {
                 LeafRows.of(pool, table, oid).ifPresent(rows -> compareLeaf(oid, leaf, rows));
             }
         });
+        List<Long> unannounced = now.leaves().keySet().stream()
+                .filter(oid -> Catalog.isPartitioned(table) && !known.filled().contains(oid))
+                .toList();
+        for (long oid : LeafRows.mayBePassedOver(pool, unannounced)) {
+            LeafRows.of(pool, table, oid)
+                    .filter(LeafRows::hasRows)
+                    .ifPresent(rows -> stopIf(
+                            state -> !state.filled().contains(oid),
+                            "The partition %s of %s got rows".formatted(rows.name(), table.id())));
+        }
     }
 
     boolean isEmpty() {

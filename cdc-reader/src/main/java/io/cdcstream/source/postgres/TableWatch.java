@@ -106,7 +106,7 @@ final class TableWatch {
             throwIfStopped();
         }
         if (pending == null) {
-            Suspicions suspicions = new Suspicions(pool, table, state.facts(), requireNonNull(now));
+            Suspicions suspicions = new Suspicions(pool, table, state, requireNonNull(now));
             if (suspicions.isEmpty()) {
                 remember(suspicions.judge(state));
             } else {

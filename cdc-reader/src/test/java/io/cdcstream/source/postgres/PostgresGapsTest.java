@@ -147,11 +147,14 @@ class PostgresGapsTest extends PostgresTestBase {
     @Test
     void anotherExpressionMarksAGeneratedColumn() {
         db.server().assume(Feature.POSTGRES_18);
-        db.execute("CREATE TABLE t (id int PRIMARY KEY, v int GENERATED ALWAYS AS (id) STORED); INSERT INTO t VALUES (1)");
+        db.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, v int GENERATED ALWAYS AS (id) STORED); INSERT INTO t VALUES (1)");
         Reading reading = job.start(LATEST);
         db.execute("ALTER TABLE t ALTER v SET EXPRESSION AS (id + 1)");
         reading.catchUpChecked();
-        assertThat(reading.schema().columns()).extracting(SourceColumn::rewrites).containsExactly(0, 1);
+        assertThat(reading.schema().columns())
+                .extracting(SourceColumn::rewrites)
+                .containsExactly(0, 1);
     }
 
     @Test

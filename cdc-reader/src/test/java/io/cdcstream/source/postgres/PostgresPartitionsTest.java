@@ -3,9 +3,11 @@ package io.cdcstream.source.postgres;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
+import io.cdcstream.testing.Feature;
 import java.sql.Connection;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,7 +43,7 @@ class PostgresPartitionsTest extends PostgresTestBase {
         db.execute(
                 "CREATE TABLE high PARTITION OF t FOR VALUES FROM (20) TO (30); INSERT INTO t VALUES (21, 'c')",
                 "UPDATE t SET id = 22 WHERE id = 11",
-                "CREATE TABLE staged (LIKE t); INSERT INTO staged VALUES (31); TRUNCATE staged",
+                "CREATE TABLE staged (LIKE t)",
                 "ALTER TABLE t ATTACH PARTITION staged FOR VALUES FROM (30) TO (40)",
                 "INSERT INTO staged VALUES (32, 'd')",
                 "VACUUM FULL low, unused");
@@ -54,6 +56,22 @@ class PostgresPartitionsTest extends PostgresTestBase {
                 "CREATE TABLE last PARTITION OF far DEFAULT",
                 "BEGIN; SAVEPOINT s; TRUNCATE t; INSERT INTO t VALUES (2, 'e'), (55, 'f'); COMMIT");
         assertThat(job.resume(second.checkpoint).catchUpChecked()).containsExactly("truncate", "c 2|e", "c 55|f");
+    }
+
+    @Test
+    void aTableThatWasEmptiedCanBeAttachedExceptWhereTheServerWouldPassItOver() {
+        Reading reading = job.start(LATEST);
+        db.execute(
+                "CREATE TABLE staged (LIKE t); INSERT INTO staged VALUES (31); TRUNCATE staged",
+                "ALTER TABLE t ATTACH PARTITION staged DEFAULT");
+        assertThat(reading.catchUpChecked()).isEmpty();
+        db.execute("INSERT INTO t VALUES (32, 'd')");
+        if (db.server().supports(Feature.POSTGRES_15)) {
+            assertThat(reading.catchUpChecked()).containsExactly("c 32|d");
+        } else {
+            assertThatThrownBy(reading::catchUpChecked).hasMessageContaining("public.staged of public.t got rows");
+            assertThat(reading.entries).as("what version 14 sent").isEmpty();
+        }
     }
 
     @Test
