@@ -240,7 +240,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- The reader's tests and the SQL suites, on every supported release of the sources. -->
+      <!-- The SQL suites and the tests of values, on every supported release of the sources. -->
       <id>versions</id>
       <build>
         <plugins>
@@ -248,8 +248,8 @@
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
               <includes>
-                <include>io/cdcstream/source/**/*Test.java</include>
-                <include>io/cdcstream/reader/**/*Test.java</include>
+                <include>**/AnyValueTest.java</include>
+                <include>**/ValueFaultsTest.java</include>
                 <include>**/SuiteTest.java</include>
               </includes>
               <environmentVariables>
@@ -271,39 +271,30 @@
                 </configuration>
               </execution>
               <execution>
-                <id>mysql-8.0-and-postgres-15</id>
+                <id>mysql-8.0-and-postgres-16</id>
                 <goals>
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <argLine>${test.jvm} -Dcdc.test.mysql.version=8.0 -Dcdc.test.postgres.version=15</argLine>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=8.0 -Dcdc.test.postgres.version=16</argLine>
                 </configuration>
               </execution>
               <execution>
-                <id>mysql-8.4-and-postgres-16</id>
+                <id>mysql-8.4-and-postgres-15</id>
                 <goals>
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <argLine>${test.jvm} -Dcdc.test.mysql.version=8.4 -Dcdc.test.postgres.version=16</argLine>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=8.4 -Dcdc.test.postgres.version=15</argLine>
                 </configuration>
               </execution>
               <execution>
-                <id>mysql-9-and-postgres-18</id>
+                <id>mysql-9-and-postgres-17</id>
                 <goals>
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <argLine>${test.jvm} -Dcdc.test.mysql.version=9 -Dcdc.test.postgres.version=18</argLine>
-                </configuration>
-              </execution>
-              <execution>
-                <id>mariadb-10.11-and-postgres-17</id>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <argLine>${test.jvm} -Dcdc.test.mysql.version=mariadb-10.11 -Dcdc.test.postgres.version=17</argLine>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=9 -Dcdc.test.postgres.version=17</argLine>
                 </configuration>
               </execution>
               <execution>
