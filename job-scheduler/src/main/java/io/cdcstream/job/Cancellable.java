@@ -1,7 +1,6 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Source;
