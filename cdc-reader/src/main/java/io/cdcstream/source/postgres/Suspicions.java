@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.change.TableSchema;
@@ -89,7 +90,9 @@ final class Suspicions {
             TableFacts.Column is = now.columns().get(column.name());
             return was != null && is != null && !was.type().equals(is.type());
         });
-        if (now.keyConstraint() != before.keyConstraint() && !keyRetyped) {
+        // Giving a key column the type that it has makes a new constraint around the same index file.
+        boolean sameIndex = now.leaves().equals(before.leaves());
+        if (now.keyConstraint() != before.keyConstraint() && !keyRetyped && !sameIndex) {
             warn(
                     "key " + now.keyConstraint(),
                     ("The primary key of %s was made anew (OID %d), which does harm if rows shared a key meanwhile, or if"
@@ -150,7 +153,10 @@ final class Suspicions {
     }
 
     private void suspectPartitionFile(long oid, LeafRows rows, boolean sameOverflow) {
-        if (rows.keptRows(before.horizon())) {
+        // Repacking replaces the table of out-of-line values too.
+        boolean notRepacked =
+                sameOverflow && requireNonNull(now.leaves().get(oid)).overflow() != 0;
+        if (notRepacked ? rows.hasRowsOlderThan(before.horizon()) : rows.keptRows(before.horizon())) {
             return;
         }
         boolean occupied = rows.hasRows();

@@ -118,6 +118,8 @@ final class TableWatch {
     /** The log has delivered a TRUNCATE of the whole table, which is now visible. */
     void truncated(TableSchema table, int transaction) {
         remember(state.withTruncator(LeafRows.truncator(pool, table, transaction)));
+        // The truncator is told from the files as they are now, which an earlier look may not have seen.
+        pending = null;
     }
 
     boolean isFilled(long partition) {

@@ -158,6 +158,18 @@ class PostgresGapsTest extends PostgresTestBase {
     }
 
     @Test
+    void aKeyThatIsGivenTheTypeItHasIsNotWarnedOf() {
+        db.execute(TABLE, "INSERT INTO t VALUES (1, 'a')");
+        Checkpoint checkpoint = job.paused();
+        db.execute("ALTER TABLE t ALTER id TYPE int USING id::int");
+
+        Reading reading = job.resume(checkpoint);
+
+        assertThat(reading.catchUpChecked()).isEmpty();
+        assertThat(reading.schema().warnings()).isEmpty();
+    }
+
+    @Test
     void aNewKeyALateHeirAndAnotherOptionAreWarnedOf() {
         db.execute(TABLE, "ALTER TABLE t REPLICA IDENTITY FULL");
         Checkpoint checkpoint = job.paused();

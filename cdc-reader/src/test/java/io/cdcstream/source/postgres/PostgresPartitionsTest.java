@@ -75,6 +75,33 @@ class PostgresPartitionsTest extends PostgresTestBase {
     }
 
     @Test
+    void aTableThatIsTruncatedAgainBeforeTheJobHasReadTheFirstTimeGoesOn() {
+        job.batchBytes = 8 << 10;
+        Checkpoint checkpoint = job.paused();
+        db.execute(
+                "UPDATE t SET v = repeat('x', 5000);".repeat(10), "TRUNCATE t", "INSERT INTO t VALUES (2, 'c')");
+        Reading reading = job.resume(checkpoint);
+        // The job has looked at the catalog, and is held inside the large transaction.
+        reading.nextEntries();
+        db.execute("TRUNCATE t", "INSERT INTO t VALUES (3, 'd')");
+
+        assertThat(reading.catchUpChecked()).endsWith("truncate", "c 2|c", "truncate", "c 3|d");
+    }
+
+    @Test
+    void aTruncatedPartitionThatAnOlderTransactionWritesToIsNotTakenForARepackedOne() throws Exception {
+        // The job goes by the extension's name alone, so one that every server has can stand in.
+        db.execute("UPDATE pg_extension SET extname = 'pg_repack' WHERE extname = 'plpgsql'");
+        Checkpoint checkpoint = job.paused();
+        try (Connection older = openTransaction("SELECT pg_current_xact_id()")) {
+            db.execute("TRUNCATE low");
+            Sql.execute(older, "INSERT INTO t VALUES (2, 'c')").commit();
+        }
+
+        assertThat(job.failureFrom(checkpoint)).hasMessageContaining("public.low of public.t was truncated");
+    }
+
+    @Test
     void aTransactionThatIsOlderThanAPartitionMayWriteToIt() throws Exception {
         Checkpoint checkpoint = job.paused();
         try (Connection older = openTransaction("SELECT pg_current_xact_id()")) {
