@@ -203,13 +203,20 @@ final class AlterFollower {
                 ? definition.type().replaceFirst("^(var)?char", "$1binary").replaceFirst("^(\\w*)text", "$1blob")
                 : definition.type();
         boolean nullable = definition.nullable() && !from.key().contains(defined.origin());
-        SourceColumn column = catalog.column(from.id(), definition.name(), type, charset, nullable);
+        SourceColumn column = catalog.column(from.id(), definition.name(), type, charset, nullable, definition.autoIncrement());
         if (defined.origin() == NEW) {
             return new Slot(NEW, column);
         }
         SourceColumn old = from.columns().get(defined.origin());
         Map<String, String> attributes = new HashMap<>(column.attributes());
-        int rewrites = old.rewrites() + (mayRewrite(old, column, definition) ? 1 : 0);
+        boolean numbered = definition.autoIncrement() && !old.attributes().containsKey(MySqlCatalog.AUTO_INCREMENT);
+        if (numbered) {
+            attributes.put(
+                    SourceColumn.REWRITE_CAUSE,
+                    "column %s became AUTO_INCREMENT, which numbers its zeros and NULLs without logging them"
+                            .formatted(old.name()));
+        }
+        int rewrites = old.rewrites() + (numbered || mayRewrite(old, column) ? 1 : 0);
         if (rewrites > 0) {
             attributes.put(SourceColumn.REWRITES, Integer.toString(rewrites));
         }
@@ -220,12 +227,12 @@ final class AlterFollower {
     }
 
     /** Where a strict session would fail, a lenient one replaces NULLs and characters that the new set lacks. */
-    private boolean mayRewrite(SourceColumn old, SourceColumn column, ColumnDefinition definition) {
+    private boolean mayRewrite(SourceColumn old, SourceColumn column) {
         String charset = column.attributes().getOrDefault(MySqlCatalog.CHARSET, "utf8mb4");
         boolean losesCharacters =
                 !charset.equals("utf8mb4") && !charset.equals(old.attributes().get(MySqlCatalog.CHARSET));
         boolean losesNulls = old.nullable() && !column.nullable();
-        boolean fillsNulls = definition.autoIncrement() || ColumnType.of(column).kind() == ColumnType.Kind.TIMESTAMP;
+        boolean fillsNulls = ColumnType.of(column).kind() == ColumnType.Kind.TIMESTAMP;
         return alter.strict() ? losesNulls && fillsNulls : losesNulls || losesCharacters;
     }
 

@@ -20,6 +20,9 @@ final class MySqlCatalog {
     /** The attribute with a column's character set, or a table's default one. */
     static final String CHARSET = "charset";
 
+    /** The attribute of a column that is AUTO_INCREMENT. */
+    static final String AUTO_INCREMENT = "autoIncrement";
+
     private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
     private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
@@ -30,7 +33,7 @@ final class MySqlCatalog {
     record TableInfo(@Nullable String engine, long estimatedRows, String charset, boolean namesIgnoreCase) {}
 
     private record ColumnInfo(
-            String name, String type, @Nullable String charset, boolean nullable) {}
+            String name, String type, @Nullable String charset, boolean nullable, boolean autoIncrement) {}
 
     private record KeyPart(int column, boolean prefix) {}
 
@@ -69,13 +72,14 @@ final class MySqlCatalog {
     TableSchema describe(TableId table) {
         TableInfo info = info(table);
         List<ColumnInfo> infos = connections.query(
-                "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE FROM information_schema.COLUMNS"
-                        + OF_TABLE + " ORDER BY ORDINAL_POSITION",
+                "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, EXTRA LIKE '%auto_increment%'"
+                        + " FROM information_schema.COLUMNS" + OF_TABLE + " ORDER BY ORDINAL_POSITION",
                 row -> new ColumnInfo(
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),
-                        row.getString(4).equals("YES")),
+                        row.getString(4).equals("YES"),
+ row.getBoolean(5)),
                 table.namespace(),
                 table.name());
         List<Problem> problems = infos.stream()
@@ -112,16 +116,16 @@ final class MySqlCatalog {
     }
 
     /** A column that DDL in the log has added or changed. */
-    SourceColumn column(TableId table, String name, String type, @Nullable String charset, boolean nullable) {
+    SourceColumn column(TableId table, String name, String type, @Nullable String charset, boolean nullable, boolean autoIncrement) {
         if (type.equals("json")
                 && connections
                         .query("SELECT VERSION()", row -> row.getString(1))
                         .get(0)
                         .contains("MariaDB")) {
-            return column(table, name, "longtext", "utf8mb4", nullable);
+            return column(table, name, "longtext", "utf8mb4", nullable, autoIncrement);
         }
         ColumnInfo column =
-                new ColumnInfo(name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable);
+                new ColumnInfo(name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable, autoIncrement);
         problem(table, column).ifPresent(problem -> {
             throw CdcException.of(ErrorCode.UNSUPPORTED_CHANGE, List.of(problem));
         });
@@ -132,12 +136,14 @@ final class MySqlCatalog {
         String spelling = ColumnType.normalize(column.type());
         ColumnType type = ColumnType.parse(spelling).orElseThrow();
         String charset = type.kind().isText() ? column.charset() : null;
-        return new SourceColumn(
-                column.name(),
-                type.toDoris(tinyIntAsBoolean),
-                column.nullable(),
-                spelling,
-                charset == null ? Map.of() : Map.of(CHARSET, charset.equals("utf8") ? "utf8mb3" : charset));
+        Map<String, String> attributes = new HashMap<>();
+        if (charset != null) {
+            attributes.put(CHARSET, charset.equals("utf8") ? "utf8mb3" : charset);
+        }
+        if (column.autoIncrement()) {
+            attributes.put(AUTO_INCREMENT, "true");
+        }
+        return new SourceColumn(column.name(), type.toDoris(tinyIntAsBoolean), column.nullable(), spelling, attributes);
     }
 
     private static Optional<Problem> problem(TableId table, ColumnInfo column) {

@@ -101,6 +101,25 @@ class AlterTest extends MySqlTestBase {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', 1", "AUTO_INCREMENT, 0"})
+    void aZeroThatIsNumberedWhenItsColumnBecomesAutoIncrementIsMarked(String before, int rewrites) {
+        database.execute(
+                "CREATE TABLE t (id INT " + before + " PRIMARY KEY)",
+                "SET sql_mode = NO_AUTO_VALUE_ON_ZERO",
+                "INSERT INTO t VALUES (0), (5)");
+        try (TestReader reader = follow()) {
+            String alter = "ALTER TABLE t MODIFY id INT NOT NULL AUTO_INCREMENT, ALGORITHM = COPY";
+            database.execute("SET sql_mode = STRICT_TRANS_TABLES", alter, alter);
+            reader.catchUp();
+
+            assertThat(database.queryValue("SELECT MIN(id) > 0 FROM t")).isEqualTo(Integer.toString(rewrites));
+            assertThat(reader.checkpoint().tables().get(0).schema().columns())
+                    .extracting(column -> column.rewrites())
+                    .containsExactly(rewrites);
+        }
+    }
+
     @Test
     void aColumnRetypedAheadOfTheLogDoesNotStopTheSnapshot() {
         database.execute(
