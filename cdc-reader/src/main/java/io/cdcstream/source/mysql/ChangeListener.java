@@ -1,9 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
-
 /** Turns the binlog's transactions into the changes of the captured tables. */
 final class ChangeListener implements BinlogWalker.Listener {
     private final Delivery delivery;
@@ -13,9 +9,7 @@ final class ChangeListener implements BinlogWalker.Listener {
     private final PreparedTransactions prepared;
     private final EarlierPrepares earlierPrepares;
     private final ServerWatch watch;
-
-    /** For each savepoint of this transaction, how many captured events came before it. */
-    private final Map<String, Long> savepoints = new HashMap<>();
+    private final Savepoints savepoints = new Savepoints();
 
     private long capturedEvents;
     private boolean inXa;
@@ -60,9 +54,9 @@ final class ChangeListener implements BinlogWalker.Listener {
     public void statement(LoggedStatement statement) throws InterruptedException {
         String sql = statement.sql();
         if (sql.startsWith("SAVEPOINT ")) {
-            savepoints.put(sql.substring("SAVEPOINT ".length()).toLowerCase(Locale.ROOT), capturedEvents);
+            savepoints.set(sql.substring("SAVEPOINT ".length()), capturedEvents);
         } else if (sql.startsWith("ROLLBACK")) {
-            rollBack(sql.replaceFirst("ROLLBACK( TO )?", "").toLowerCase(Locale.ROOT));
+            rollBack(sql.replaceFirst("ROLLBACK( TO )?", ""));
         } else {
             statements.follow(statement);
         }
@@ -111,7 +105,7 @@ final class ChangeListener implements BinlogWalker.Listener {
 
     /** A rollback is only logged in a transaction that also changed a table which cannot roll back. */
     private void rollBack(String savepoint) {
-        if (capturedEvents > savepoints.getOrDefault(savepoint, 0L)) {
+        if (capturedEvents > savepoints.eventsBefore(savepoint)) {
             throw Stops.cannotFollow(
                     ("The transaction after %s rolled back logged changes of a captured table, because it"
                                     + " also changed a non-transactional or temporary table.")
