@@ -203,7 +203,8 @@ final class AlterFollower {
                 ? definition.type().replaceFirst("^(var)?char", "$1binary").replaceFirst("^(\\w*)text", "$1blob")
                 : definition.type();
         boolean nullable = definition.nullable() && !from.key().contains(defined.origin());
-        SourceColumn column = catalog.column(from.id(), definition.name(), type, charset, nullable, definition.autoIncrement());
+        SourceColumn column =
+                catalog.column(from.id(), definition.name(), type, charset, nullable, definition.autoIncrement());
         if (defined.origin() == NEW) {
             return new Slot(NEW, column);
         }

@@ -79,7 +79,7 @@ final class MySqlCatalog {
                         row.getString(2),
                         row.getString(3),
                         row.getString(4).equals("YES"),
- row.getBoolean(5)),
+                        row.getBoolean(5)),
                 table.namespace(),
                 table.name());
         List<Problem> problems = infos.stream()
@@ -116,7 +116,13 @@ final class MySqlCatalog {
     }
 
     /** A column that DDL in the log has added or changed. */
-    SourceColumn column(TableId table, String name, String type, @Nullable String charset, boolean nullable, boolean autoIncrement) {
+    SourceColumn column(
+            TableId table,
+            String name,
+            String type,
+            @Nullable String charset,
+            boolean nullable,
+            boolean autoIncrement) {
         if (type.equals("json")
                 && connections
                         .query("SELECT VERSION()", row -> row.getString(1))
@@ -124,8 +130,8 @@ final class MySqlCatalog {
                         .contains("MariaDB")) {
             return column(table, name, "longtext", "utf8mb4", nullable, autoIncrement);
         }
-        ColumnInfo column =
-                new ColumnInfo(name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable, autoIncrement);
+        ColumnInfo column = new ColumnInfo(
+                name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable, autoIncrement);
         problem(table, column).ifPresent(problem -> {
             throw CdcException.of(ErrorCode.UNSUPPORTED_CHANGE, List.of(problem));
         });

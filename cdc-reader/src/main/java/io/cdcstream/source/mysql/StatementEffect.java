@@ -2,6 +2,7 @@ package io.cdcstream.source.mysql;
 
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import java.util.stream.Stream;
 
 /**
  * What a logged statement does to one captured table.
@@ -40,7 +41,6 @@ record StatementEffect(Kind kind) {
         "DISABLE",
         "ENABLE",
         "ENCRYPTION",
-        "ENGINE",
         "FORCE",
         "KEY_BLOCK_SIZE",
         "LOCK",
@@ -56,6 +56,11 @@ record StatementEffect(Kind kind) {
         "TABLESPACE",
         "WITH",
         "WITHOUT"
+    };
+
+    /** Engines, and MariaDB's system versioning, under which the log no longer tells what the table holds. */
+    private static final String[] HARMFUL_OPTIONS = {
+        "BLACKHOLE", "MEMORY", "HEAP", "FEDERATED", "MERGE", "MRG_MYISAM", "VERSIONING"
     };
 
     static StatementEffect of(LoggedStatement statement, TableSchema table) {
@@ -185,11 +190,14 @@ record StatementEffect(Kind kind) {
                 return kind;
             } else if (words.accept("TRUNCATE")) {
                 return words.accept("PARTITION") && words.accept("ALL") ? Kind.TRUNCATE : Kind.UNLOGGED_CHANGE;
+            } else if (words.accept("ENGINE")) {
+                words.skip("=");
+                boolean harmful = Stream.of(HARMFUL_OPTIONS).anyMatch(words.nextValue()::equalsIgnoreCase);
+                return restOfClause(when(harmful, Kind.UNLOGGED_CHANGE), HARMFUL_OPTIONS);
             } else if (!words.accept(HARMLESS_CLAUSES)) {
                 return Kind.UNLOGGED_CHANGE;
             }
-            return restOfClause(
-                    Kind.NONE, "BLACKHOLE", "MEMORY", "HEAP", "FEDERATED", "MERGE", "MRG_MYISAM", "VERSIONING");
+            return restOfClause(Kind.NONE, HARMFUL_OPTIONS);
         }
 
         /** Steps past the next comma outside brackets. Any of the {@code dangers} on the way overrides the kind. */

@@ -58,6 +58,8 @@ class StatementEffectTest {
                     ANALYZE TABLE t                                                  | NONE
                     REPAIR TABLE u, t                                                | UNLOGGED_CHANGE
                     ALTER TABLE t ENGINE = HEAP                                      | UNLOGGED_CHANGE
+                    ALTER TABLE t ENGINE = 'Blackhole'                               | UNLOGGED_CHANGE
+                    ALTER TABLE t ENGINE 'InnoDB' COMMENT 'memory'                   | NONE
                     ALTER TABLE t TRUNCATE PARTITION ALL                             | TRUNCATE
                     ALTER TABLE p CONVERT TABLE t TO PARTITION p9 VALUES IN (9)      | UNLOGGED_CHANGE
                     CREATE OR REPLACE DATABASE db                                    | REPLACE

@@ -78,8 +78,7 @@ class PostgresPartitionsTest extends PostgresTestBase {
     void aTableThatIsTruncatedAgainBeforeTheJobHasReadTheFirstTimeGoesOn() {
         job.batchBytes = 8 << 10;
         Checkpoint checkpoint = job.paused();
-        db.execute(
-                "UPDATE t SET v = repeat('x', 5000);".repeat(10), "TRUNCATE t", "INSERT INTO t VALUES (2, 'c')");
+        db.execute("UPDATE t SET v = repeat('x', 5000);".repeat(10), "TRUNCATE t", "INSERT INTO t VALUES (2, 'c')");
         Reading reading = job.resume(checkpoint);
         // The job has looked at the catalog, and is held inside the large transaction.
         reading.nextEntries();
