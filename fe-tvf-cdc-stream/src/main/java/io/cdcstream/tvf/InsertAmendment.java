@@ -34,6 +34,13 @@ public final class InsertAmendment {
                         .equals(KeyValues.normalize(merged.getOrDefault(Parameters.TYPE.key(), "")))) {
             refuseFixed(Parameters.TYPE, NEW_JOB, report);
         }
+        List<String> stored = wordsOf(job);
+        if (wordsOf(given).stream().anyMatch(word -> word.contains(Masking.MASK) && !stored.contains(word))) {
+            report.refuse(
+                    "The SELECT holds %s, which SHOW CREATE JOB prints for a value that looks like a password."
+                            .formatted(Masking.MASK),
+                    "Write the value itself there.");
+        }
         report.throwIfRefused();
         if (values.containsKey(PASSWORD) != values.containsKey(PASSWORD_ENV)) {
             merged.remove(values.containsKey(PASSWORD) ? PASSWORD_ENV : PASSWORD);
@@ -42,11 +49,15 @@ public final class InsertAmendment {
             String old = merged.get(key);
             if (value.isBlank() && !key.equals(PASSWORD)) {
                 merged.remove(key);
-            } else if (old == null || !value.equals(key.equals(PASSWORD) ? Masking.MASK : Masking.url(old))) {
+            } else if (old == null || !value.equals(shown(key, old))) {
                 merged.put(key, value);
             }
         });
         return merged.equals(values) ? given : withArguments(given, merged);
+    }
+
+    private static String shown(String key, String value) {
+        return key.equals(PASSWORD) || key.equals(PASSWORD_ENV) ? Masking.MASK : Masking.url(value);
     }
 
     /** Refuses what would make it another job: its position, slot and rows belong to these. */
