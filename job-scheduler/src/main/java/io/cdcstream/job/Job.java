@@ -134,6 +134,9 @@ final class Job {
             }
             checkCanBecome(State.RUNNING);
             whileStopped(() -> {
+                if (!forTarget.isEmpty()) {
+                    passes.keepDecisions();
+                }
                 pauses.end(decision, forTarget);
                 return true;
             });
@@ -207,7 +210,9 @@ final class Job {
 
     /** Has the job go on from the checkpoint, also after a crash. Call it while the job reads and writes nothing. */
     void moveTo(Checkpoint from) {
-        file.save(record -> record.withStart(start -> start.movedTo(from)));
+        // A decision about a TRUNCATE that is now left behind would be taken for one about the next.
+        file.save(record -> record.withStart(start -> start.movedTo(from))
+                .withControl(control -> control.withTruncations(Map.of())));
         state.recovered(Progress.at(start(), state.progress().tally()));
         state.meter().reset();
     }

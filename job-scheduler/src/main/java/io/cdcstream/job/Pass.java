@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,6 +57,7 @@ final class Pass implements AutoCloseable {
     private volatile boolean cancelled;
     private long copiedRows;
     private boolean read;
+    private boolean warned;
 
     /** A point that the log must reach before the target is sure to lack no delete. */
     private @Nullable LogPoint goal;
@@ -151,12 +153,23 @@ final class Pass implements AutoCloseable {
         findings.meet(ValueWarnings.of(changes, rules.plan()));
         BitSet wrong = (BitSet) verdicts.missing().clone();
         wrong.or(verdicts.different());
+        if (!wrong.isEmpty()) {
+            warnAtOnce();
+        }
         if (!rules.mends() || wrong.isEmpty()) {
             return Optional.empty();
         }
         Rows rows = changes.schema().newRows();
         wrong.stream().forEach(row -> rows.appendFrom(changes.newRows(), row));
         return Optional.of(TableChanges.copied(changes.schema(), rows));
+    }
+
+    /** What the pass has seen must not be forgotten if it fails, is cancelled or dies with the process. */
+    private void warnAtOnce() {
+        if (!warned && !isDurable()) {
+            job.replaceWarnings(List.of(), List.of(PassFindings.unfinished(rules)));
+            warned = true;
+        }
     }
 
     private boolean lacksValue(TableChanges changes) {
@@ -189,9 +202,12 @@ final class Pass implements AutoCloseable {
         // After the census, since a job that was created meanwhile may have written the rows that it found.
         rules = PassRules.of(job, rules.options(), schema, allJobs.get());
         if (rules.removes() && census.unmarked() > 0) {
+            warnAtOnce();
             comparison().orElseThrow().removeUnmarked();
         }
-        List<Warning> disproved = findings.disproved(before, rules, census).stream()
+        List<Warning> disproved = Stream.concat(
+                        findings.disproved(before, rules, census).stream(),
+                        job.state().warnings().stream().filter(PassFindings.unfinished(rules)::isAlike))
                 .filter(warning -> !target.isLasting(warning.message()))
                 .toList();
         List<Warning> raised = new ArrayList<>(findings.raised(rules, census));

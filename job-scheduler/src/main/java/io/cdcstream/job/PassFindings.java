@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a pass finds, and what follows from that for its statement and for the job's warnings. */
@@ -72,24 +73,48 @@ final class PassFindings {
     List<Warning> disproved(List<Warning> before, PassRules rules, Comparison.Census census) {
         boolean rowsEqual = rules.isWhole() && hasAllRows(rules) && !rules.keepsHistory();
         boolean noExtra = rules.isWhole() && hasNoExtra(rules, census) && !rules.keepsHistory();
+        boolean allEqual = rowsEqual && noExtra && unseen(rules).isEmpty();
         List<Warning.Kind> replaced =
                 raised(rules, census).stream().map(Warning::kind).toList();
         return before.stream()
                 .filter(warning -> replaced.contains(warning.kind())
                         || switch (warning.kind()) {
-                            case RESYNCING -> rules.startsOver();
+                            // Outside a RESYNC, a crash has left it from one that never began.
+                            case RESYNCING -> rules.startsOver() || allEqual;
+                            case IGNORED_TRUNCATE -> rowsEqual && noExtra;
                             case FOUND_DIFFERENT -> rowsEqual;
                             case FOUND_EXTRA -> noExtra;
                             case UNREPRESENTABLE, AMBIGUOUS_KEY -> rowsEqual && !hasAlike(met, warning);
-                            default -> rowsEqual && noExtra;
+                            default -> allEqual;
                         })
                 .toList();
     }
 
+    /** The columns in which the target can lack a change of the source without this pass seeing or mending that. */
+    private List<String> unseen(PassRules rules) {
+        return rules.startsOver()
+                ? List.of()
+                : Stream.concat(rules.uncomparedFromSource().stream(), incomparable.stream())
+                        .toList();
+    }
+
+    /** Stands from the first difference until a pass over the same rows ends. */
+    static Warning unfinished(PassRules rules) {
+        return warning(
+                Warning.Kind.FOUND_DIFFERENT,
+                rules,
+                "A VERIFY JOB found differences in %s, and has not finished. A VERIFY JOB ... REPAIR that does mends them."
+                        .formatted(place(rules)));
+    }
+
+    private static String place(PassRules rules) {
+        return rules.target()
+                + (rules.isWhole() ? "" : " where " + rules.options().describeBounds());
+    }
+
     List<Warning> raised(PassRules rules, Comparison.Census census) {
         List<Warning> raised = new ArrayList<>();
-        String place = rules.target()
-                + (rules.isWhole() ? "" : " where " + rules.options().describeBounds());
+        String place = place(rules);
         if (rules.keepsHistory()) {
             raised.add(warning(
                     Warning.Kind.FOUND_DIFFERENT,
@@ -130,9 +155,7 @@ final class PassFindings {
     }
 
     private static boolean hasAlike(List<Warning> warnings, Warning wanted) {
-        return warnings.stream()
-                .anyMatch(warning ->
-                        warning.kind() == wanted.kind() && warning.subject().equals(wanted.subject()));
+        return warnings.stream().anyMatch(wanted::isAlike);
     }
 
     /** {@code copied} counts the rows that were read. */
@@ -179,6 +202,10 @@ final class PassFindings {
         if (!rules.startsOver() && !incomparable.isEmpty()) {
             remarks.add("The target cannot compare values of these columns' types: %s."
                     .formatted(String.join(", ", incomparable)));
+        }
+        if (!unseen(rules).isEmpty()) {
+            remarks.add("A lost change of %s would go unseen, so only RESYNC JOB ends a warning about such changes."
+                    .formatted(String.join(" or ", unseen(rules))));
         }
         met.forEach(warning -> remarks.add(warning.message()));
         return remarks;

@@ -131,6 +131,17 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
         return values(false);
     }
 
+    /** Those of them that also depend on the source row. */
+    List<String> uncomparedFromSource() {
+        List<String> uncompared = uncompared();
+        return plan.mappings().stream()
+                .filter(mapping -> uncompared.contains(mapping.column().name())
+                        && plan.input().sourceColumns().stream()
+                                .anyMatch(column -> mapping.inputColumns().contains(column.name())))
+                .map(mapping -> mapping.column().name())
+                .toList();
+    }
+
     private List<String> values(boolean repeatable) {
         return plan.mappings().stream()
                 .filter(mapping -> !isKey(mapping) && repeatable == isRepeatable(mapping))

@@ -6,6 +6,7 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.JobStatus.State;
+import io.cdcstream.job.target.Comparison;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
@@ -47,6 +48,9 @@ final class Passes {
     interface Attempt {
         void run(Progress from, Pass pass) throws InterruptedException;
     }
+
+    /** A RESYNC that has passed the checks of CREATE JOB, with their warnings. */
+    private record Checked(PassRules rules, List<Warning> standing) {}
 
     Passes(Job job, long jobId, Services services) {
         this.job = job;
@@ -94,11 +98,12 @@ final class Passes {
     }
 
     private Result resync(PassOptions options) {
-        List<Warning> standing = checkSource(options);
+        Checked checked = checkSource(options);
         PassRequest asked = job.whileStopped(() -> {
+            checkScratch(checked.rules());
             String table = job.arguments().table().toString();
             Warning underWay = Warning.raise(Warning.Kind.RESYNCING, table, "", 0, List.of());
-            job.restate(standing);
+            job.restate(checked.standing());
             job.replaceWarnings(List.of(), List.of(underWay));
             store(new Resync(options.extra(), 0, 0, 0, job.state().warnings()));
             job.endPause();
@@ -107,8 +112,8 @@ final class Passes {
         return options.waits() ? asked.await() : Result.Done.OK;
     }
 
-    /** All that CREATE JOB would check, before the job gives anything up. Gives the warnings. */
-    private List<Warning> checkSource(PassOptions options) {
+    /** All that CREATE JOB would check, before the job gives anything up. */
+    private Checked checkSource(PassOptions options) {
         try (Source source = services.openSource(job.definition(), job.arguments(), new Report())) {
             Findings findings = Cancellable.call(source, () -> source.check(startingOver()));
             if (!findings.problems().isEmpty()) {
@@ -119,9 +124,27 @@ final class Passes {
             PassRules rules = PassRules.of(job, options, schema, allJobs.get());
             rules.check(schema);
             services.target().check(rules.plan());
-            return Stream.concat(findings.warnings().stream(), job.bound(schema).warnings().stream())
+            List<Warning> standing = Stream.concat(findings.warnings().stream(), job.bound(schema).warnings().stream())
                     .map(risk -> Warning.standing(risk.toString()))
                     .toList();
+            return new Checked(rules, standing);
+        }
+    }
+
+    private void checkScratch(PassRules rules) {
+        if (!rules.keepsHistory()) {
+            marksLeft = true;
+            try (Comparison trial = services.target().compare(jobId, rules.plan(), rules.extent(RUNS.nextLong()))) {
+                trial.check();
+            }
+        }
+    }
+
+    /** An answer to the target during a RESYNC may bring back a warning from before it, which must then stay. */
+    void keepDecisions() {
+        Resync stored = resync;
+        if (stored != null) {
+            store(stored.withoutWarnings(Warning.Kind.DECIDED));
         }
     }
 

@@ -31,6 +31,12 @@ record Resync(PassOptions.Extra extra, long run, long revision, long copiedBefor
         return new PassOptions(PassOptions.Kind.RESYNC, List.of(), List.of(), extra, true);
     }
 
+    Resync withoutWarnings(Warning.Kind kind) {
+        List<Warning> others =
+                warnings.stream().filter(warning -> warning.kind() != kind).toList();
+        return new Resync(extra, run, revision, copiedBefore, others);
+    }
+
     Resync at(long newRun, long newRevision, long copiedRows) {
         return new Resync(extra, newRun, newRevision, copiedRows, warnings);
     }

@@ -112,6 +112,10 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         return all.contains(MEND) ? all.replace(" " + MEND, "") + " " + MEND : all;
     }
 
+    boolean isAlike(Warning other) {
+        return kind == other.kind && subject.equals(other.subject);
+    }
+
     String message() {
         return switch (kind) {
             case STANDING, DOUBT, FOUND_DIFFERENT, FOUND_EXTRA, DECIDED -> subject;

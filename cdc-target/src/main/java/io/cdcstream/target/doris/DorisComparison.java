@@ -47,9 +47,17 @@ final class DorisComparison implements Comparison {
     }
 
     @Override
-    public void begin() {
+    public void check() {
         ComparisonSql now = look();
+        // First, since a table that is written down and cannot be dropped would hold the job up.
+        journal.sql().execute("to drop the staging table " + now.marks(), StagedSql.drop(now.marks()));
         journal.createStaging(now.marks(), now.createMarks());
+    }
+
+    @Override
+    public void begin() {
+        check();
+        ComparisonSql now = look();
         load(now.marks(), now.job(), IntStream.of(0), (row, json) -> {
             json.writeStringField("batch", ComparisonSql.SEAL);
             json.writeNumberField("n", row);

@@ -31,6 +31,9 @@ public interface Comparison extends AutoCloseable {
      */
     record Census(long marked, long unmarked, List<String> unmarkedKeys) {}
 
+    /** Throws if the target would refuse to make or to drop the scratch table, which it may leave behind. */
+    default void check() {}
+
     /** Starts with no marks. */
     void begin();
 

@@ -1,6 +1,7 @@
 package io.cdcstream.regression.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.regression.Build;
 import io.cdcstream.regression.ServerProcess;
@@ -70,6 +71,43 @@ class DorisPassTest extends PassTestBase {
     }
 
     @Test
+    void anAccountThatMayNotMakeScratchTablesIsRefusedAndItsJobGoesOn() throws SQLException {
+        createJob();
+        for (String verbs : List.of("CREATE|DROP", "DROP", "CREATE")) {
+            doris.deny("(%s) TABLE .*".formatted(verbs));
+            try {
+                assertThatThrownBy(() -> sql.execute("VERIFY JOB j")).hasMessageContaining("Access denied");
+                assertThatThrownBy(() -> sql.execute("RESYNC JOB j")).hasMessageContaining("Access denied");
+                assertEqualAndHealthy();
+            } finally {
+                doris.heal();
+            }
+        }
+    }
+
+    @Test
+    void resyncDoesNotVouchForATargetThatWasEmptiedAgainMeanwhile() {
+        createJob();
+        emptyTargetAndGoOn();
+        throttle(4);
+        sql.execute("RESYNC JOB j NOWAIT");
+        until(
+                "some rows are copied",
+                () -> !sql.queryValue("SELECT count(*) FROM t").equals("0") && hasProgress("resync"));
+        emptyTargetAndGoOn();
+        throttle(10_000);
+        sql.execute("WAIT JOB j TIMEOUT 120");
+
+        assertThat(status("Warnings")).contains("The target was replaced");
+    }
+
+    private void emptyTargetAndGoOn() {
+        doris.execute("TRUNCATE TABLE db1.t");
+        assertThatThrownBy(() -> sql.execute("WAIT JOB j TIMEOUT 120")).hasMessageContaining("on_replaced_target");
+        sql.execute("RESUME JOB j PROPERTIES ('on_replaced_target' = 'ignore')");
+    }
+
+    @Test
     void marksThatAreNotYetVisibleCostNoRow() throws SQLException {
         createJob();
         Hold hold = doris.holdAt(Step.AFTER_COMMIT, MARKS);
@@ -99,6 +137,8 @@ class DorisPassTest extends PassTestBase {
         hold.release();
         until("the late INSERT has run", () -> doris.writes().size() > writes);
 
+        assertThat(status("Warnings")).contains("has not finished");
+        assertThat(counts("VERIFY JOB j")).containsExactly("0", "0", "0");
         assertEqualAndHealthy();
         assertNothingLeft();
     }

@@ -103,6 +103,11 @@ public final class DorisStandIn implements DorisCluster, AutoCloseable {
         return cluster.faults.arm(step, subject);
     }
 
+    /** Until {@link #heal}, the account lacks the privilege for the statements whose whole text matches. */
+    public void deny(String statements) {
+        cluster.faults.deny(statements);
+    }
+
     /** The faults and holds that no call has met yet. */
     public List<String> pendingFaults() {
         return cluster.faults.pending();

@@ -13,12 +13,21 @@ final class Faults {
 
     private final List<Armed> armed = new ArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
+    private final List<Pattern> denied = new ArrayList<>();
 
     synchronized Hold arm(Enum<?> kind, String subject) {
         Hold hold = new Hold();
         armed.add(new Armed(kind, Pattern.compile(subject, Pattern.DOTALL), hold));
         holds.add(hold);
         return hold;
+    }
+
+    synchronized void deny(String statements) {
+        denied.add(Pattern.compile(statements, Pattern.DOTALL));
+    }
+
+    synchronized boolean denies(String statement) {
+        return denied.stream().anyMatch(pattern -> pattern.matcher(statement).matches());
     }
 
     boolean strikes(Fault fault, String subject) {
@@ -47,6 +56,7 @@ final class Faults {
 
     synchronized void clear() {
         armed.clear();
+        denied.clear();
         holds.forEach(Hold::abort);
         holds.clear();
     }

@@ -79,6 +79,7 @@ final class SqlConnection {
     private Reply execute(String sql) throws IOException {
         cluster.statements.add(sql);
         cluster.faults.pass(Step.BEFORE_STATEMENT, sql, socket);
+        DorisError.require(!cluster.faults.denies(sql), "Access denied; you need a privilege for this operation");
         Tokens tokens = new Tokens(sql);
         Reply reply = tokens.accept("INSERT INTO")
                 ? new Insert(session, tokens).run(socket)
