@@ -20,6 +20,9 @@ import java.util.concurrent.TimeUnit;
 final class Cli implements AutoCloseable {
     static final Duration DEADLINE = Duration.ofMinutes(2);
 
+    /** A build that a script started in the background ignores SIGINT, and so would all that it starts. */
+    private static final List<String> HEEDING_CTRL_C = ifItWorks("env", "--default-signal=INT");
+
     private final Process process;
     private final Path out;
     private final Path err;
@@ -36,11 +39,22 @@ final class Cli implements AutoCloseable {
                 .directory(directory.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
+        builder.command().addAll(0, HEEDING_CTRL_C);
         builder.command().addAll(List.of(arguments));
         Arrays.stream(Account.values()).map(Account::passwordVariable).forEach(builder.environment()::remove);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         builder.environment().putAll(environment);
         process = builder.start();
+    }
+
+    private static List<String> ifItWorks(String... prefix) {
+        ProcessBuilder trial = new ProcessBuilder(prefix);
+        trial.command().add("true");
+        try {
+            return trial.start().onExit().join().exitValue() == 0 ? List.of(prefix) : List.of();
+        } catch (IOException e) {
+            return List.of();
+        }
     }
 
     static Cli start(Path directory, String... arguments) throws IOException {

@@ -8,6 +8,7 @@ final class Finding extends RuntimeException {
         super(message);
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for this one method.
     static void unless(boolean holds, String message, Object... values) {
         if (!holds) {
             throw new Finding(String.format(message, values));
