@@ -97,7 +97,8 @@ public final class ServerProcess implements SqlEndpoint, AutoCloseable {
     /** Sends SIGKILL, as {@code kill -9} does, and returns once the process is gone. */
     public void kill() {
         Process running = process;
-        if (running != null) {
+        // For a process that has long ended, onExit would wait for whichever has its id now.
+        if (running != null && running.isAlive()) {
             running.destroyForcibly().onExit().join();
         }
     }

@@ -25,6 +25,8 @@ class ModuleRulesTest {
                 .ensureAllClassesAreContainedInArchitecture()
                 .layer("support")
                 .definedBy(packages("testing"))
+                .layer("peer")
+                .definedBy(packages("peer"))
                 .layer("reader")
                 .definedBy(packages("error data change source reader"))
                 .layer("function")
@@ -38,6 +40,8 @@ class ModuleRulesTest {
                 .layer("regression")
                 .definedBy(packages("regression"))
                 .whereLayer("support")
+                .mayNotAccessAnyLayer()
+                .whereLayer("peer")
                 .mayNotAccessAnyLayer()
                 .whereLayer("reader")
                 .mayNotAccessAnyLayer()
@@ -57,7 +61,7 @@ class ModuleRulesTest {
     @ParameterizedTest(name = "only {1} may use {0}")
     @CsvSource({
         "org.apache.flink, source",
-        "io.debezium, source",
+        "io.debezium, source peer",
         "com.github.shyiko, source.mysql",
         "org.postgresql, source.postgres udtf.engine",
         "org.duckdb, target.embedded testing.doris",
