@@ -43,30 +43,33 @@ final class BinaryJson {
     /** Offsets in a damaged document can point at the same bytes again and again. */
     private final long lengthLimit;
 
-    private BinaryJson(int size) {
+    private final String afterWholeDouble;
+
+    private BinaryJson(int size, boolean marksWholeDoubles) {
+        afterWholeDouble = marksWholeDoubles ? ".0" : "";
         lengthLimit = 16L * size + 64;
     }
 
-    static void append(ColumnVector out, ByteReader document) {
-        byte[] text = print(document);
+    static void append(ColumnVector out, ByteReader document, boolean marksWholeDoubles) {
+        byte[] text = print(document, marksWholeDoubles);
         Values.text(out, text, 0, text.length);
     }
 
     /** For a document that must be Unicode. */
     static String toText(ByteReader document) {
-        byte[] text = print(document);
+        byte[] text = print(document, true);
         if (!Utf8.isWellFormed(text, 0, text.length)) {
             throw ByteReader.damaged();
         }
         return new String(text, UTF_8);
     }
 
-    private static byte[] print(ByteReader document) {
+    private static byte[] print(ByteReader document, boolean marksWholeDoubles) {
         if (document.remaining() == 0) {
             // What a NOT NULL column holds after it was added to a filled table.
             return "null".getBytes(UTF_8);
         }
-        BinaryJson printer = new BinaryJson(document.remaining());
+        BinaryJson printer = new BinaryJson(document.remaining(), marksWholeDoubles);
         printer.value(document.u8(), document, 0);
         return printer.text.toString().getBytes(ISO_8859_1);
     }
@@ -126,7 +129,7 @@ final class BinaryJson {
         int point = digits.precision() - digits.scale();
         text.append(Math.copySign(1, value) < 0 ? "-" : "");
         if (point > -PLAIN_DOUBLE_DIGITS && (point <= PLAIN_DOUBLE_DIGITS || digits.scale() > 0)) {
-            text.append(digits.toPlainString()).append(digits.scale() > 0 ? "" : ".0");
+            text.append(digits.toPlainString()).append(digits.scale() > 0 ? "" : afterWholeDouble);
         } else {
             text.append(digits.movePointLeft(point - 1).stripTrailingZeros().toPlainString())
                     .append('e')

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import java.nio.ByteBuffer;
-import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,17 +22,15 @@ final class CapturedTables {
     /** For the table maps of this transaction; empty for a table that is not captured. */
     private final Map<Long, Optional<RowDecoder>> byNumber = new HashMap<>();
 
-    private final Charsets charsets;
-    private final ZoneId zone;
+    private final Conventions conventions;
 
-    CapturedTables(List<TableSchema> tables, Charsets charsets, ZoneId zone) {
+    CapturedTables(List<TableSchema> tables, Conventions conventions) {
         tables.forEach(table -> schemas.put(table.id(), table));
-        this.charsets = charsets;
-        this.zone = zone;
+        this.conventions = conventions;
     }
 
     CapturedTables(List<TableSchema> tables, MySqlServer server) {
-        this(tables, server.charsets(), server.endpoint().zone());
+        this(tables, server.conventions());
     }
 
     TableSchema schema(TableId table) {
@@ -74,7 +71,7 @@ final class CapturedTables {
                 ByteBuffer bytes = ByteBuffer.wrap(body.from(0).bytes(body.remaining()));
                 Layout layout = layouts.get(table.id());
                 if (layout == null || !layout.bytes().equals(bytes)) {
-                    layout = new Layout(bytes, new RowDecoder(table, body, charsets, zone));
+                    layout = new Layout(bytes, new RowDecoder(table, body, conventions));
                     layouts.put(table.id(), layout);
                 }
                 return Optional.of(layout.decoder());

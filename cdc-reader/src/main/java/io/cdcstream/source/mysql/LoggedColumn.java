@@ -5,7 +5,6 @@ import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.ValueText;
 import io.cdcstream.data.WallClock;
-import java.time.ZoneId;
 import java.util.Arrays;
 
 /** Reads one column's values from the binlog's row images. {@link SnapshotColumn} is its counterpart. */
@@ -13,7 +12,7 @@ interface LoggedColumn {
     /** Appends the value at the cursor, which is not NULL. */
     void read(ByteReader in, ColumnVector out);
 
-    static LoggedColumn of(SourceColumn column, TableMap.Storage storage, Charsets charsets, ZoneId zone) {
+    static LoggedColumn of(SourceColumn column, TableMap.Storage storage, Conventions conventions) {
         int width = storage.width();
         ColumnType type = ColumnType.of(column);
         int length = type.length();
@@ -47,12 +46,12 @@ interface LoggedColumn {
                     Values.dateTime(out, time.year(), time.month(), time.day(), time.microsOfDay());
                 };
             case TIMESTAMP -> {
-                WallClock clock = new WallClock(zone);
+                WallClock clock = new WallClock(conventions.zone());
                 yield (in, out) -> Values.timestamp(out, in.bigEndian(4), PackedValues.fraction(in, length), clock);
             }
             case TIME -> (in, out) -> out.appendText(ValueText.ofTime(PackedValues.time(in, length)));
             case CHAR, VARCHAR, TEXT -> {
-                Charsets.Decoder charset = charsets.decoder(Charsets.of(column));
+                Charsets.Decoder charset = conventions.charsets().decoder(Charsets.of(column));
                 if (storage.compressed()) {
                     yield (in, out) -> {
                         byte[] text = CompressedValue.inflate(in.slice(in.littleEndian(width)));
@@ -73,7 +72,10 @@ interface LoggedColumn {
                         ? (in, out) -> Values.binary(out, CompressedValue.inflate(in.slice(in.littleEndian(width))))
                         : (in, out) -> Values.binary(out, in.bytes(in.littleEndian(width)));
             case VECTOR -> (in, out) -> Values.vector(out, in.slice(in.littleEndian(width)));
-            case JSON -> (in, out) -> BinaryJson.append(out, in.slice(in.littleEndian(width)));
+            case JSON -> {
+                boolean marksWholeDoubles = conventions.marksWholeDoubles().getAsBoolean();
+                yield (in, out) -> BinaryJson.append(out, in.slice(in.littleEndian(width)), marksWholeDoubles);
+            }
             case SPATIAL -> (in, out) -> GeoJson.append(out, in.slice(in.littleEndian(width)));
             case ENUM -> (in, out) -> out.appendText(label(column, type, in.littleEndian(width)));
             case SET ->

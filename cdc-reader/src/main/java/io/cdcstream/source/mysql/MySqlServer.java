@@ -103,6 +103,15 @@ final class MySqlServer implements AutoCloseable {
         return charsets;
     }
 
+    Conventions conventions() {
+        return new Conventions(
+                charsets,
+                endpoint.zone(),
+                () -> connections
+                        .query("SELECT CAST(JSON_EXTRACT('[1.0]', '$[0]') AS CHAR)", row -> row.getString(1))
+                        .contains("1.0"));
+    }
+
     /** The global variables that concern us. Those that this server lacks are missing. */
     Map<String, String> variables() {
         Map<String, String> variables = new HashMap<>();

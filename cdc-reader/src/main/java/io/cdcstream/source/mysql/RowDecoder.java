@@ -6,7 +6,6 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
-import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -31,11 +30,11 @@ final class RowDecoder {
     private final BitSet json = new BitSet();
 
     /** @param layout a table map from its columns on */
-    RowDecoder(TableSchema schema, ByteReader layout, Charsets charsets, ZoneId zone) {
+    RowDecoder(TableSchema schema, ByteReader layout, Conventions conventions) {
         this.schema = schema;
         this.storage = TableMap.readStorage(layout, schema);
         this.decoders = new LoggedColumn[storage.size()];
-        Arrays.setAll(decoders, i -> LoggedColumn.of(schema.columns().get(i), storage.get(i), charsets, zone));
+        Arrays.setAll(decoders, i -> LoggedColumn.of(schema.columns().get(i), storage.get(i), conventions));
         for (int i = 0; i < decoders.length; i++) {
             json.set(i, ColumnType.of(schema.columns().get(i)).kind() == ColumnType.Kind.JSON);
         }

@@ -174,7 +174,8 @@ class DamagedInputTest extends MySqlTestBase {
 
     /** Gives the number of changes. */
     private int read(List<byte[]> group, Charsets charsets) {
-        CapturedTables tables = new CapturedTables(List.of(schema), charsets, SourceConfigs.ZONE);
+        CapturedTables tables =
+                new CapturedTables(List.of(schema), new Conventions(charsets, SourceConfigs.ZONE, () -> true));
         BinlogWalker walker = new BinlogWalker(new BinlogPoint("binlog.000001", 4, null), GtidSet.parse(""));
         List<Operation> changes = new ArrayList<>();
         BinlogWalker.Listener listener = new BinlogWalker.Listener() {

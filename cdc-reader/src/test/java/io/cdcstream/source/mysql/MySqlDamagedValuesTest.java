@@ -158,7 +158,7 @@ class MySqlDamagedValuesTest {
                 Map.of(MySqlCatalog.CHARSET, charset));
         ColumnVector out = new ColumnVector(column.type());
         Charsets unicodeOnly = new Charsets(new Connections(null, null));
-        LoggedColumn.of(column, storage, unicodeOnly, ZoneId.of("America/New_York"))
+        LoggedColumn.of(column, storage, new Conventions(unicodeOnly, ZoneId.of("America/New_York"), () -> true))
                 .read(new ByteReader(value, 0, value.length), out);
         assertThat(out.size()).isOne();
         return out.format(0);
