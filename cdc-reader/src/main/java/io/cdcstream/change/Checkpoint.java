@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +34,27 @@ public record Checkpoint(
      * A captured table.
      *
      * @param copy null once the table is copied, or if it never needed to be
+     * @param joinsAt for a table that was added later, until the position has reached it: the boundary as of which the
+     *     schema holds. What the log says about the table before that is passed over, and does not count as consumed.
      */
-    public record Table(TableSchema schema, @Nullable Copy copy) {}
+    public record Table(
+            TableSchema schema,
+            @Nullable Copy copy,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Map<String, String> joinsAt) {
+        public Table(TableSchema schema, @Nullable Copy copy) {
+            this(schema, copy, null);
+        }
+
+        public TableId id() {
+            return schema.id();
+        }
+
+        public Table withCopy(@Nullable Copy other) {
+            return new Table(schema, other, joinsAt);
+        }
+    }
 
     /**
      * How far a table's snapshot has come.
@@ -62,9 +83,20 @@ public record Checkpoint(
 
     /** The same place, with every table's copy as given. */
     public Checkpoint withCopies(@Nullable Copy copy) {
-        List<Table> changed =
-                tables.stream().map(table -> new Table(table.schema(), copy)).toList();
-        return new Checkpoint(sourceIdentity, position, changed, preparedTransactions, landmark);
+        List<Table> changed = tables.stream().map(table -> table.withCopy(copy)).toList();
+        return withTables(changed);
+    }
+
+    /**
+     * The same place with other tables. One may be left out, or have its copy begun again, only while the position has
+     * consumed nothing, since those changes are counted.
+     */
+    public Checkpoint withTables(List<Table> others) {
+        return new Checkpoint(sourceIdentity, position, others, preparedTransactions, landmark);
+    }
+
+    public Optional<Table> table(TableId id) {
+        return tables.stream().filter(table -> table.id().equals(id)).findFirst();
     }
 
     public boolean copying() {

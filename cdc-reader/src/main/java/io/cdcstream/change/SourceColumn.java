@@ -21,6 +21,11 @@ public record SourceColumn(
     /** The attribute in which a source may say, as a clause, what last changed the column's values. */
     public static final String REWRITE_CAUSE = "rewriteCause";
 
+    /** The attribute that holds {@link #id}. */
+    public static final String ID = "id";
+    /** The attribute that holds {@link #addedAsNull}. */
+    public static final String ADDED_AS_NULL = "addedAsNull";
+
     public SourceColumn {
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
     }
@@ -28,6 +33,19 @@ public record SourceColumn(
     /** How often DDL that a reader followed may have changed the column's values without changing its type. */
     public int rewrites() {
         return Integer.parseInt(attributes.getOrDefault(REWRITES, "0"));
+    }
+
+    /**
+     * Tells a renamed column from one that replaced it, between the two schemas of one {@link Entry.SchemaChange}. It
+     * means nothing between schemas that were described apart.
+     */
+    public String id() {
+        return attributes.getOrDefault(ID, name);
+    }
+
+    /** For a column that an {@link Entry.SchemaChange} adds: whether it is sure that the rows then all got NULL. */
+    public boolean addedAsNull() {
+        return attributes.containsKey(ADDED_AS_NULL);
     }
 
     /** Always nullable, since a NOT NULL column can still be absent from an old image or hold a zero date. */

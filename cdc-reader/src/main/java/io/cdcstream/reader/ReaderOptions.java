@@ -1,7 +1,8 @@
 package io.cdcstream.reader;
 
+import io.cdcstream.change.TableId;
 import java.nio.file.Path;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /**
  * How a {@link ChangeReader} reads.
@@ -13,6 +14,7 @@ import java.util.function.Predicate;
  * @param throttle paces the snapshot
  * @param batchTransactions a batch is also full once this many transactions have added to it
  * @param usedColumns see {@link LogReader.Options}
+ * @param outlivesTables whether a table that is lost becomes an entry of a batch, rather than a failure
  */
 public record ReaderOptions(
         int splitRows,
@@ -23,7 +25,8 @@ public record ReaderOptions(
         Path workFolder,
         Throttle throttle,
         int batchTransactions,
-        Predicate<String> usedColumns) {
+        BiPredicate<TableId, String> usedColumns,
+        boolean outlivesTables) {
     public static final long DEFAULT_BATCH_BYTES = 24L << 20;
     public static final int ANY_NUMBER = Integer.MAX_VALUE;
 
@@ -39,6 +42,7 @@ public record ReaderOptions(
                 workFolder,
                 Throttle.NONE,
                 ANY_NUMBER,
-                column -> true);
+                (table, column) -> true,
+                false);
     }
 }

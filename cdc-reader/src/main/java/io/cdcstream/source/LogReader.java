@@ -2,9 +2,10 @@ package io.cdcstream.source;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
+import io.cdcstream.change.TableId;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /** One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint. */
 public interface LogReader extends AutoCloseable {
@@ -14,9 +15,9 @@ public interface LogReader extends AutoCloseable {
      * @param workFolder private to the job and kept across restarts; it may not exist yet
      * @param exactImages true if each image must be the row as it was then, so that a value the source left out may
      *     not be filled by a later read
-     * @param usedColumns by name; a value of any other column that the source left out may stay absent
+     * @param usedColumns by table and name; a value of any other column that the source left out may stay absent
      */
-    record Options(Path workFolder, boolean exactImages, Predicate<String> usedColumns) {}
+    record Options(Path workFolder, boolean exactImages, BiPredicate<TableId, String> usedColumns) {}
 
     /**
      * Feeds the sink on the calling thread until {@link #close}. Throws if the connection fails or goes silent, if the

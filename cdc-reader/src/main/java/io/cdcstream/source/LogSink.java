@@ -1,5 +1,6 @@
 package io.cdcstream.source;
 
+import io.cdcstream.change.Entry;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.TableChanges;
@@ -30,6 +31,11 @@ public interface LogSink {
 
     /** Says that the table has another shape from here on, under a higher version. */
     void schemaChange(TableSchema to, String statement) throws InterruptedException;
+
+    /** Inside a transaction: says that no more of the table will come. Throws its failure if the reader needs the table. */
+    default void lose(Entry.TableLost lost) throws InterruptedException {
+        throw lost.failure();
+    }
 
     /** Replaces the checkpoint's prepared transactions, as of the next {@link #commit}. */
     void preparedTransactions(List<String> ids);

@@ -5,7 +5,9 @@ import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * One database server, as the snapshot and backfill algorithm needs it.
@@ -17,6 +19,11 @@ public interface Source extends AutoCloseable {
     /** The table as it is now, at version 1. */
     TableSchema describe(TableId table);
 
+    /** The ordinary tables of these namespaces, in name order: no views, partitions or tables of the system. */
+    default List<TableId> tables(Predicate<String> namespaces) {
+        throw new UnsupportedOperationException("TODO");
+    }
+
     /** Finds all that is wrong at once. Changes nothing and needs no superuser; throws only if it cannot log in. */
     Findings check(ReadRequest request);
 
@@ -25,6 +32,22 @@ public interface Source extends AutoCloseable {
      * read. Leaves nothing behind if it fails.
      */
     Checkpoint start(ReadRequest request);
+
+    /** Like {@link #check}, for tables that are to {@link #join} a job which has started. */
+    default Findings checkJoining(List<TableId> tables) {
+        throw new UnsupportedOperationException("TODO");
+    }
+
+    /**
+     * Has the log hold the changes of checked tables from now on, and gives each with its copy not started and the point
+     * at which it joins. It may be repeated, and a log reader may be running.
+     */
+    default List<Checkpoint.Table> join(List<TableId> tables) {
+        throw new UnsupportedOperationException("TODO");
+    }
+
+    /** Undoes what {@link #start} or {@link #join} did for any other tables, once no committed checkpoint has them. */
+    default void keepOnly(List<TableId> tables) {}
 
     /** Drops what {@link #start} created, if it is there. The log reader must be closed first. */
     void release();

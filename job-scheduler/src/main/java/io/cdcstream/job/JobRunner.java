@@ -9,6 +9,7 @@ import io.cdcstream.tvf.Arguments;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -150,6 +151,7 @@ final class JobRunner {
         try (Source opened = services.openSource(job.definition(), job.arguments(), new Report());
                 BatchWriter writer = new BatchWriter(job, services.target(), from)) {
             source = opened;
+            Set<String> used = writer.usedColumns();
             ReaderOptions options = new ReaderOptions(
                     snapshot.splitRows(),
                     snapshot.parallelism(),
@@ -159,7 +161,8 @@ final class JobRunner {
                     services.store().workFolder(job.definition().id()),
                     job.throttle(),
                     pass == null ? narrowing.batchTransactions() : ReaderOptions.ANY_NUMBER,
-                    writer.usedColumns()::contains);
+                    (table, column) -> used.contains(column),
+                    false);
             try (Feed reader = new Feed(opened, from.checkpoint(), options, pass)) {
                 job.state().startedReading();
                 Pump pump = new Pump(job, services, opened, reader, writer, from);

@@ -38,7 +38,7 @@ final class LogTrial implements LogSink {
                 new Checkpoint(from.sourceIdentity(), from.position(), List.of(), List.of(), from.landmark());
         LogPoint start = source.locate(requireNonNull(from.position()));
         LogTrial trial = new LogTrial();
-        LogReader log = source.logReader(noTables, new LogReader.Options(scratch, false, column -> true));
+        LogReader log = source.logReader(noTables, new LogReader.Options(scratch, false, (table, column) -> true));
         // A quiet log may have nothing to send. If its reader makes checks, though, it does so only once it is served.
         boolean checks = !log.hasChecked(start);
         Thread thread = new Thread(() -> trial.read(log), "cdc-log-trial");

@@ -69,7 +69,10 @@ final class PostgresLogReader implements LogReader {
         sink.landmark(place.landmark().text());
         List<CapturedTable> tables = from.tables().stream()
                 .map(table -> new CapturedTable(
-                        table.schema(), pool, config.endpoint().zone(), options.usedColumns()))
+                        table.schema(),
+                        pool,
+                        config.endpoint().zone(),
+                        column -> options.usedColumns().test(table.id(), column)))
                 .toList();
         Inspector inspector = new Inspector(pool, config.publication().name(), tables, options.workFolder());
         while (!closed) {

@@ -13,6 +13,23 @@ public interface Target {
 
     TargetTable describe(TableName table);
 
+    /** Runs a Doris {@code CREATE TABLE IF NOT EXISTS} that names its database. */
+    default void createTable(String sql) {
+        throw new UnsupportedOperationException("TODO");
+    }
+
+    /** Throws what {@link #createTable} would, as far as that can be known without making the table. */
+    default void checkTable(String sql) {}
+
+    /**
+     * Runs one Doris {@code ALTER TABLE} for the job, between its batches, and returns once the table can be written in
+     * its new shape. If a crash cuts it short, {@link #settle} waits for its end, so that {@link #describe} then tells
+     * whether it happened. No job takes the change for someone else's damage to the table.
+     */
+    default void alterTable(long jobId, TableName table, String sql) {
+        throw new UnsupportedOperationException("TODO");
+    }
+
     /**
      * Throws unless the target can evaluate the plan, row by row and with the same answer each time. Changes nothing.
      *
@@ -26,8 +43,16 @@ public interface Target {
     /** The state that the job's last committed batch was applied with, if there was one. */
     Optional<String> recover(long jobId);
 
-    /** A job has at most one sink open at a time. */
     Sink open(long jobId, InsertPlan plan);
+
+    /**
+     * A job has at most one sink open at a time. Opening one costs next to nothing for each plan.
+     *
+     * @param plans one for each source table; several may write one target table
+     */
+    default Sink open(long jobId, List<InsertPlan> plans) {
+        return open(jobId, plans.get(0));
+    }
 
     /** Makes what the job's sink or {@link #settle} is waiting for fail, from any thread. */
     default void interrupt(long jobId) {}
@@ -60,6 +85,9 @@ public interface Target {
 
     /** Lets the job write the table that now has its target's name, whatever became of its earlier rows. No sink is open. */
     default void startOver(long jobId) {}
+
+    /** The same for the rows of one source table, which are about to be copied again. It may be repeated. */
+    default void startOver(long jobId, InsertPlan plan) {}
 
     /** Removes a dropped job's state, and leaves its rows. */
     void forget(long jobId);
