@@ -27,11 +27,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One table along the log: its shape at the reader's position, and the decoders for that shape. */
 final class CapturedTable {
+    /** Outlasts the checkpoint's own mark, since a new connection may read the log again from before the position. */
+    private static final String JOINED_AT = "joinedAt";
+
     private record Sighting(Relation shape, Lsn by) {}
 
     private final Connections pool;
     private final ZoneId zone;
     private final Predicate<String> usedColumns;
+    private final Lsn joinedAt;
     private TableSchema schema;
     private ValueDecoder[] decoders = new ValueDecoder[0];
     private boolean[] inKey = new boolean[0];
@@ -48,7 +52,17 @@ final class CapturedTable {
         this.zone = zone;
         this.usedColumns = usedColumns;
         this.schema = schema;
+        this.joinedAt = new Lsn(Long.parseLong(schema.attributes().getOrDefault(JOINED_AT, "0")));
         adopt(schema);
+    }
+
+    static TableSchema joinedAt(TableSchema table, Lsn point) {
+        return Catalog.withAttribute(table, JOINED_AT, Long.toString(point.value()));
+    }
+
+    /** Whether a transaction whose commit begins at the point is to be read for this table. */
+    boolean hasJoined(Lsn point) {
+        return point.reaches(joinedAt);
     }
 
     TableSchema schema() {

@@ -13,6 +13,7 @@ import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,11 @@ final class Catalog {
     private static final String TABLE = """
             SELECT c.oid::int8, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE n.nspname::text = ? AND c.relname::text = ? AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""";
+    private static final String TABLES = """
+            SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+            ORDER BY 1, 2""";
+
     private static final String ATTRIBUTES = """
             SELECT attname, atttypid::int8, atttypmod, attndims, NOT attnotnull, attgenerated,
                 (SELECT place FROM pg_constraint, unnest(conkey) WITH ORDINALITY k (number, place)
@@ -126,6 +132,10 @@ final class Catalog {
                         id.name())
                 .stream()
                 .findFirst();
+    }
+
+    static List<TableId> tables(Connection connection) throws SQLException {
+        return Connections.query(connection, TABLES, row -> new TableId(row.getString(1), row.getString(2)));
     }
 
     static List<Attribute> attributes(Connection connection, long table) throws SQLException {
@@ -206,6 +216,18 @@ final class Catalog {
 
     static long oid(TableSchema table) {
         return Long.parseLong(requireNonNull(table.attributes().get(TABLE_ID)));
+    }
+
+    static TableSchema withAttribute(TableSchema table, String name, String value) {
+        Map<String, String> attributes = new HashMap<>(table.attributes());
+        attributes.put(name, value);
+        return new TableSchema(
+                table.id(), table.version(), table.columns(), table.key(), table.logsWholeOldRow(), attributes);
+    }
+
+    /** As the text of an array. */
+    static String oids(Collection<TableSchema> tables) {
+        return Sql.array(tables.stream().map(Catalog::oid).toList());
     }
 
     static boolean isPartitioned(TableSchema table) {

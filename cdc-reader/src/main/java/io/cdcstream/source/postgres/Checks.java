@@ -61,12 +61,7 @@ final class Checks {
             checkServer(server);
             checkReplicationLogin();
         }
-        List<TableSchema> tables = new ArrayList<>();
-        for (TableId table : request.tables()) {
-            new TableChecks(config, request.offset(), connection, findings, table)
-                    .run()
-                    .ifPresent(tables::add);
-        }
+        List<TableSchema> tables = checkTables();
         if (request.adHoc()) {
             // A job's INSERT is refused if it needs such a column.
             tables.forEach(table -> table.leftOut()
@@ -77,6 +72,26 @@ final class Checks {
             new LogObjectChecks(config, request, connection, findings).run(tables, server.standby());
         }
         describeSteps(server);
+        return result();
+    }
+
+    /** The server and the slot are those of a job that runs, so only the tables are in question. */
+    Findings runForJoining() throws SQLException {
+        new LogObjectChecks(config, request, connection, findings).runForJoining(checkTables());
+        return result();
+    }
+
+    private List<TableSchema> checkTables() throws SQLException {
+        List<TableSchema> tables = new ArrayList<>();
+        for (TableId table : request.tables()) {
+            new TableChecks(config, request.offset(), connection, findings, table)
+                    .run()
+                    .ifPresent(tables::add);
+        }
+        return tables;
+    }
+
+    private Findings result() {
         return new Findings(
                 List.copyOf(findings.problems()),
                 List.copyOf(findings.warnings()),

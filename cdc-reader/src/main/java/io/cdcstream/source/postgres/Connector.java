@@ -33,6 +33,9 @@ final class Connector {
     static final String UNDEFINED_TABLE = "42P01";
     static final String UNDEFINED_COLUMN = "42703";
     static final String NO_PRIVILEGE = "42501";
+    static final String DUPLICATE_OBJECT = "42710";
+    static final String LOCK_NOT_AVAILABLE = "55P03";
+    static final String DEADLOCK = "40P01";
     static final String UNDEFINED_OBJECT = "42704";
 
     private static final String[] NOT_UNICODE = {"22021", "22P05"};

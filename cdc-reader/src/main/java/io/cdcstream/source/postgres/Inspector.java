@@ -64,6 +64,9 @@ final class Inspector {
         for (Map.Entry<CapturedTable, TableWatch> entry : watches.entrySet()) {
             CapturedTable table = entry.getKey();
             TableWatch watch = entry.getValue();
+            if (!table.hasJoined(position)) {
+                continue;
+            }
             watch.inspect(table.schema(), position, this::logEnd);
             if (!decoder.isPastResumption()) {
                 continue;

@@ -104,10 +104,7 @@ final class LeafRows {
     static List<Long> mayBePassedOver(Connections pool, List<Long> unannounced) {
         return unannounced.isEmpty()
                 ? unannounced
-                : pool.query(
-                        GROWN_BEFORE_15,
-                        row -> row.getLong(1),
-                        unannounced.toString().replace('[', '{').replace(']', '}'));
+                : pool.query(GROWN_BEFORE_15, row -> row.getLong(1), Sql.array(unannounced));
     }
 
     String name() {

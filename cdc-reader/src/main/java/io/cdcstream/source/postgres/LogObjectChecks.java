@@ -31,8 +31,10 @@ final class LogObjectChecks {
                 SELECT FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
                 WHERE p.pubname = t.pubname AND r.prrelid = ?::int8::oid AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
             FROM pg_publication_tables t WHERE pubname::text = ? AND schemaname::text = ? AND tablename::text = ?""";
-    private static final String ANCESTORS =
-            "SELECT relid::oid::int8 FROM pg_partition_ancestors(?::int8::oid) WHERE relid::oid <> ?::int8::oid";
+    private static final String NESTED = """
+            SELECT DISTINCT c.oid::regclass::text FROM pg_class c, pg_partition_ancestors(c.oid)
+            WHERE c.oid = ANY (?::oid[]) AND relispartition AND relid <> c.oid AND (relid = ANY (?::oid[]) OR relid IN (
+                SELECT prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname::text = ?))""";
 
     private record Publication(boolean allOperations, boolean viaRoot, boolean generatedColumns) {}
 
@@ -56,13 +58,7 @@ final class LogObjectChecks {
 
     void run(List<TableSchema> tables, boolean standby) throws SQLException {
         Catalog.Slot slot = checkSlot();
-        Optional<Publication> publication = Connections.query(
-                        connection,
-                        PUBLICATION,
-                        row -> new Publication(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
-                        publicationName)
-                .stream()
-                .findFirst();
+        Optional<Publication> publication = publication();
         if (config.publication().ours()) {
             checkOurPublication(publication.isPresent(), tables);
         } else if (publication.isPresent()) {
@@ -83,6 +79,27 @@ final class LogObjectChecks {
                 checkPublishedAtOffset(table);
             }
         }
+    }
+
+    void runForJoining(List<TableSchema> tables) throws SQLException {
+        Publication publication = publication().orElse(null);
+        if (publication == null) {
+            problem("Publication %s was dropped.".formatted(publicationName), Advice.COPY_AGAIN);
+        } else if (config.publication().ours()) {
+            checkNesting(tables);
+        } else {
+            checkUsersPublication(publication, tables);
+        }
+    }
+
+    private Optional<Publication> publication() throws SQLException {
+        return Connections.query(
+                        connection,
+                        PUBLICATION,
+                        row -> new Publication(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
+                        publicationName)
+                .stream()
+                .findFirst();
     }
 
     /** Gives the user's slot, if it can be read. */
@@ -144,12 +161,14 @@ final class LogObjectChecks {
                     "Publication %s, which this job would create, already exists.".formatted(publicationName),
                     "If nothing uses it, run DROP PUBLICATION %s.".formatted(Sql.name(publicationName)));
         }
-        for (TableSchema table : tables) {
-            long oid = Catalog.oid(table);
-            List<Long> ancestors = Connections.query(connection, ANCESTORS, row -> row.getLong(1), oid, oid);
-            if (tables.stream().map(Catalog::oid).anyMatch(ancestors::contains)) {
-                problem("%s is a partition of another table that is read.".formatted(table.id()), "Leave it out.");
-            }
+        checkNesting(tables);
+    }
+
+    private void checkNesting(List<TableSchema> tables) throws SQLException {
+        String oids = Catalog.oids(tables);
+        for (String partition :
+                Connections.query(connection, NESTED, row -> row.getString(1), oids, oids, publicationName)) {
+            problem("%s is a partition of another table that is read.".formatted(partition), "Leave it out.");
         }
     }
 

@@ -2,11 +2,13 @@ package io.cdcstream.source.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.jdbc.Connections;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -27,6 +29,12 @@ final class OpenTransactions {
     private static final String WRITERS =
             HOLDERS.formatted("l.transactionid::text", "l.locktype = 'transactionid' AND l.mode = 'ExclusiveLock'");
     private static final String WRITERS_HERE = WRITERS + " AND (l.pid IS NULL OR a.datname = current_database())";
+
+    private static final String WRITERS_OF_TABLES = WRITERS + """
+             AND l.virtualtransaction IN (SELECT virtualtransaction FROM pg_locks
+                WHERE locktype = 'relation' AND mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                    AND (ARRAY(SELECT pg_partition_ancestors(relation)::oid) || relation) && ?::oid[])""";
 
     /** One that is idle has not begun to commit. Its state shows only to its own role and to monitoring roles. */
     private static final String COMMITTERS = HOLDERS.formatted("l.virtualtransaction", """
@@ -61,6 +69,11 @@ final class OpenTransactions {
     /** Outwaits those that are writing anywhere in the database. */
     void outwaitWriters(Duration limit, String purpose) throws InterruptedException {
         outwait(limit, purpose, WRITERS_HERE);
+    }
+
+    /** Outwaits those that have written to one of the tables. */
+    void outwaitWritersOf(List<TableSchema> tables, Duration limit, String purpose) throws InterruptedException {
+        outwait(limit, purpose, WRITERS_OF_TABLES, Catalog.oids(tables));
     }
 
     /** Outwaits those that may be committing a change to one of the publication's tables. */

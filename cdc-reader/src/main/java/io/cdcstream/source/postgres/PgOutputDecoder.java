@@ -135,7 +135,7 @@ final class PgOutputDecoder {
     private void begin(ByteBuffer message) {
         transaction = new Rejoin.Landmark(new Lsn(message.getLong()), message.getLong());
         transactionId = message.getInt();
-        rejoin.passed(transaction.commit());
+        rejoin.met(transaction);
         phase = Phase.BEGUN;
     }
 
@@ -167,7 +167,8 @@ final class PgOutputDecoder {
         if (table != null) {
             table.announce(relation);
         } else if (tables.values().stream()
-                .anyMatch(other -> other.schema().id().equals(relation.id()))) {
+                .anyMatch(other -> other.hasJoined(transaction.commit())
+                        && other.schema().id().equals(relation.id()))) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "The log holds changes to another table named %s: it was dropped or renamed, and created again."
@@ -180,7 +181,12 @@ final class PgOutputDecoder {
     private @Nullable CapturedTable table(ByteBuffer message) {
         long oid = Integer.toUnsignedLong(message.getInt());
         Damage.unless(announced.contains(oid), "it is about a table that was not announced");
-        return tables.get(oid);
+        return captured(oid);
+    }
+
+    private @Nullable CapturedTable captured(long oid) {
+        CapturedTable table = tables.get(oid);
+        return table != null && table.hasJoined(transaction.commit()) ? table : null;
     }
 
     private void requireForeign(@Nullable Relation changed) {
@@ -195,10 +201,11 @@ final class PgOutputDecoder {
     }
 
     private void change(Operation operation, ByteBuffer message) throws InterruptedException {
+        long oid = Integer.toUnsignedLong(message.getInt(message.position()));
         CapturedTable table = table(message);
         Relation changed = justAnnounced;
         justAnnounced = null;
-        if (table == null) {
+        if (table == null && !tables.containsKey(oid)) {
             requireForeign(changed);
         }
         if (table == null || !delivers()) {

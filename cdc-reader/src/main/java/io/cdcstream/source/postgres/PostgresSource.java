@@ -14,10 +14,12 @@ import io.cdcstream.source.Retention;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
 import io.cdcstream.source.Splitter;
+import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.TableScanner;
 import io.cdcstream.source.jdbc.Connections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,13 @@ public final class PostgresSource implements Source {
     }
 
     @Override
+    public List<TableId> tables(Predicate<String> namespaces) {
+        return pool.call(Catalog::tables).stream()
+                .filter(table -> namespaces.test(table.namespace()))
+                .toList();
+    }
+
+    @Override
     public Findings check(ReadRequest request) {
         return pool.call(connection -> new Checks(config, connector, request, connection).run());
     }
@@ -63,6 +72,22 @@ public final class PostgresSource implements Source {
         return request.offset().readsLog()
                 ? provisioner.start(request, tables)
                 : Checkpoint.first("postgresql", null, tables, true);
+    }
+
+    @Override
+    public Findings checkJoining(List<TableId> tables) {
+        ReadRequest request = new ReadRequest(tables, StartOffset.Keyword.INITIAL, false, true);
+        return pool.call(connection -> new Checks(config, connector, request, connection).runForJoining());
+    }
+
+    @Override
+    public List<Checkpoint.Table> join(List<TableId> tables) {
+        return provisioner.join(tables.stream().map(this::describe).toList());
+    }
+
+    @Override
+    public void keepOnly(List<TableId> tables) {
+        provisioner.keepOnly(tables);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -29,7 +30,6 @@ import org.slf4j.LoggerFactory;
 final class Provisioner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Provisioner.class);
     private static final String QUERY_CANCELED = "57014";
-    private static final String DUPLICATE_OBJECT = "42710";
     private static final String OBJECT_IN_USE = "55006";
     private static final Duration SLOT_RELEASE_LIMIT = Duration.ofSeconds(15);
 
@@ -111,6 +111,36 @@ final class Provisioner implements AutoCloseable {
         } catch (RuntimeException e) {
             cleanUp();
             throw e;
+        }
+    }
+
+    /** The tables are described before the point is fixed, so DDL in between is met again rather than missed. */
+    List<Checkpoint.Table> join(List<TableSchema> tables) {
+        try {
+            if (publication.ours()) {
+                new OwnPublication(pool, publication.name(), patience).add(tables);
+            }
+            // What a transaction wrote before its table was published is not in the log.
+            others.outwaitWritersOf(tables, patience, "Adding a table to the job");
+        } catch (InterruptedException e) {
+            throw CdcException.interrupted(e);
+        }
+        List<TableFacts> facts = tables.stream().map(this::factsOf).toList();
+        Lsn point = pool.call(Wal::reachableEnd);
+        return IntStream.range(0, tables.size())
+                .mapToObj(i -> TableWatch.withBaseline(pool, tables.get(i), facts.get(i)))
+                .map(table -> new Checkpoint.Table(
+                        CapturedTable.joinedAt(table, point), Checkpoint.Copy.NOT_STARTED, point.fields()))
+                .toList();
+    }
+
+    void keepOnly(List<TableId> tables) {
+        try {
+            if (publication.ours()) {
+                new OwnPublication(pool, publication.name(), patience).keepOnly(tables);
+            }
+        } catch (InterruptedException e) {
+            throw CdcException.interrupted(e);
         }
     }
 
@@ -208,10 +238,12 @@ final class Provisioner implements AutoCloseable {
     private String publicationSql(List<TableSchema> tables, @Nullable TemporarySlot reserved) {
         String name = Sql.name(publication.name());
         // With REPLICA IDENTITY FULL, version 18 refuses updates unless generated columns are published.
-        String sql = "CREATE PUBLICATION %s FOR TABLE %s WITH (publish_via_partition_root = true%s)"
+        String sql = "CREATE PUBLICATION %s%s WITH (publish_via_partition_root = true%s)"
                 .formatted(
                         name,
-                        tables.stream().map(Catalog::rowsOf).collect(joining(", ")),
+                        tables.isEmpty()
+                                ? ""
+                                : tables.stream().map(Catalog::rowsOf).collect(joining(", ", " FOR TABLE ", "")),
                         pool.call(Catalog::version) >= Catalog.PUBLISHES_GENERATED
                                 ? ", publish_generated_columns = stored"
                                 : "");
@@ -237,7 +269,7 @@ final class Provisioner implements AutoCloseable {
         try {
             pool.call(connection -> runPatiently(connection, sql));
         } catch (CdcException e) {
-            if (Connector.hasState(e.getCause(), DUPLICATE_OBJECT)) {
+            if (Connector.hasState(e.getCause(), Connector.DUPLICATE_OBJECT)) {
                 undo.pop();
             }
             throw explainCreating(what, e);

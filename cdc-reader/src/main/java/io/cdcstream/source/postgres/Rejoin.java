@@ -69,14 +69,20 @@ final class Rejoin {
         }
     }
 
-    /** Meets a transaction that changes our tables, and says whether it lies after our position. */
-    boolean isNew(Landmark met) {
-        boolean after = met.commit().reaches(position);
-        if (awaited != null ? !awaited.equals(met) : !after) {
+    /** Meets any transaction, since the last that we took may have been for a table that has left the job since. */
+    void met(Landmark transaction) {
+        if (transaction.equals(awaited)) {
+            awaited = null;
+        }
+        passed(transaction.commit());
+    }
+
+    /** Says whether a transaction that changes our tables lies after our position. */
+    boolean isNew(Landmark transaction) {
+        boolean after = transaction.commit().reaches(position);
+        if (awaited != null || !(after || transaction.equals(landmark))) {
             throw forked("holds a transaction that the job has not seen");
         }
-        awaited = null;
-        passed(met.commit());
         return after;
     }
 

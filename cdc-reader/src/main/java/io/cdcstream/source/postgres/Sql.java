@@ -1,11 +1,14 @@
 package io.cdcstream.source.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import io.cdcstream.change.TableId;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,11 @@ final class Sql {
     /** Relies on {@code standard_conforming_strings}, which every connection of ours turns on. */
     static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** The text of an array, for a parameter. */
+    static String array(Collection<Long> numbers) {
+        return numbers.stream().map(String::valueOf).collect(joining(",", "{", "}"));
     }
 
     /** The column as its type's output function prints it, as the log does. A cast to text differs for some types. */

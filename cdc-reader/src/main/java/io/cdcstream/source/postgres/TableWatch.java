@@ -15,9 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -59,10 +57,8 @@ final class TableWatch {
     static TableSchema withBaseline(Connections pool, TableSchema table, TableFacts facts) {
         long oid = Catalog.oid(table);
         List<Long> filled = pool.query(FILLED, row -> row.getLong(1), oid, oid);
-        Map<String, String> attributes = new HashMap<>(table.attributes());
-        attributes.put(BASELINE, WatchState.first(facts, filled).toJson());
-        return new TableSchema(
-                table.id(), table.version(), table.columns(), table.key(), table.logsWholeOldRow(), attributes);
+        return Catalog.withAttribute(
+                table, BASELINE, WatchState.first(facts, filled).toJson());
     }
 
     /** Empty for an ad-hoc read, which promises nothing about a target. */

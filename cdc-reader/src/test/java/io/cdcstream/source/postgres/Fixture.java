@@ -28,11 +28,13 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
 /** A database, and the settings and readers of one job on it. */
 final class Fixture implements AutoCloseable {
     static final TableId T = new TableId("public", "t");
+    static final TableId U = new TableId("public", "u");
     static final Duration DEADLINE = Duration.ofSeconds(90);
 
     final TestDatabase db;
@@ -117,6 +119,18 @@ final class Fixture implements AutoCloseable {
         reading.confirm();
         reading.close();
         return resume(reading.checkpoint);
+    }
+
+    /** The checkpoint with these tables added, or taken anew. */
+    Checkpoint join(Checkpoint to, TableId... tables) {
+        try (Source source = source()) {
+            assertThat(source.checkJoining(List.of(tables)).problems()).isEmpty();
+            return to.withTables(Stream.concat(
+                            to.tables().stream()
+                                    .filter(table -> !List.of(tables).contains(table.id())),
+                            source.join(List.of(tables)).stream())
+                    .toList());
+        }
     }
 
     /** What a job that is resumed fails with before a WAIT JOB would return, or null. */
