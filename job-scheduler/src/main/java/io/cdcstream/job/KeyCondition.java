@@ -7,25 +7,18 @@ import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
+import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Quoting;
-import io.cdcstream.sql.Token;
-import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.statement.PassOptions.Bound;
 import io.cdcstream.tvf.InsertPlan;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -34,7 +27,6 @@ import java.util.regex.Pattern;
  * as its own, so the two sides never have to agree on the order of text.
  */
 final class KeyCondition {
-    private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d{1,38}(\\.\\d{0,38})?|\\.\\d{1,38})");
     private static final Pattern WHOLE_NUMBER_TYPE =
             Pattern.compile("(tiny|small|medium|big|)int(?:eger)?(?:\\(\\d+\\))?( unsigned)?(?: zerofill)?");
     private static final Map<String, Integer> BITS = Map.of("tiny", 8, "small", 16, "medium", 24, "", 32, "big", 64);
@@ -46,10 +38,13 @@ final class KeyCondition {
     /** In Doris SQL: the rows within the bounds that have the job's constants in their key. */
     static String of(InsertPlan plan, List<Bound> bounds) {
         StringJoiner sql = new StringJoiner(" AND ").setEmptyValue("true");
-        constants(plan).forEach((column, value) -> sql.add(Quoting.name(column) + " = " + value));
+        Shard shard = Shard.of(plan);
+        if (!shard.isWhole()) {
+            sql.add(shard.condition());
+        }
         for (Bound bound : bounds) {
             Column column = keyColumn(plan, bound.column());
-            String value = literal(bound.value(), column.type())
+            String value = Shard.literal(bound.value(), column.type())
                     .orElseThrow(() -> Job.refusal(
                             "%s is no value of the key column '%s', which is %s."
                                     .formatted(Quoting.string(bound.value()), column.name(), column.type()),
@@ -57,13 +52,6 @@ final class KeyCondition {
             sql.add(Quoting.name(column.name()) + " " + bound.operator() + " " + value);
         }
         return sql.toString();
-    }
-
-    /** Whether a constant in the key keeps the rows of two jobs apart, as a shard's name does. */
-    static boolean keepsApart(InsertPlan one, InsertPlan other) {
-        Map<String, String> others = constants(other);
-        return constants(one).entrySet().stream()
-                .anyMatch(own -> !own.getValue().equals(others.getOrDefault(own.getKey(), own.getValue())));
     }
 
     /**
@@ -112,22 +100,6 @@ final class KeyCondition {
                                 && mapping.inputColumns().equals(List.of(source.name())));
     }
 
-    /** By key column, the literal that the job always writes to it. */
-    private static Map<String, String> constants(InsertPlan plan) {
-        Map<String, String> constants = new TreeMap<>();
-        for (InsertPlan.Mapping mapping : plan.mappings()) {
-            List<Token> tokens = TokenCursor.of(mapping.expression()).tokens();
-            Token only = tokens.get(0);
-            Column column = mapping.column();
-            // A number in a text column is printed in the target's own way, unless it is plain.
-            boolean constant = only.kind() == Token.Kind.STRING || only.text().matches("0|[1-9][0-9]*");
-            if (tokens.size() == 1 && constant && plan.target().key().contains(column.name())) {
-                literal(only.value(), column.type()).ifPresent(value -> constants.put(column.name(), value));
-            }
-        }
-        return constants;
-    }
-
     private static Column keyColumn(InsertPlan plan, String name) {
         List<String> key = plan.target().key();
         return plan.target().columns().stream()
@@ -137,32 +109,5 @@ final class KeyCondition {
                         "'%s' is not in the key of %s."
                                 .formatted(name, plan.target().name()),
                         "Give a range of its key, which is (%s).".formatted(String.join(", ", key))));
-    }
-
-    /** Equal values give equal SQL. Empty if the type has no such value. */
-    private static Optional<String> literal(String text, DataType type) {
-        return switch (type.kind()) {
-            case CHAR, VARCHAR, STRING -> Optional.of(Quoting.string(text));
-            case DATE, DATETIME -> moment(text.strip()).map(Quoting::string);
-            default ->
-                Optional.of(text.strip())
-                        .filter(NUMBER.asMatchPredicate())
-                        .map(number ->
-                                new BigDecimal(number).stripTrailingZeros().toPlainString());
-        };
-    }
-
-    private static Optional<String> moment(String text) {
-        try {
-            LocalDateTime moment = text.contains(":")
-                    ? LocalDateTime.parse(text.replace(' ', 'T'))
-                    : LocalDate.parse(text).atStartOfDay();
-            return Optional.of(moment.format(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
-                    .replace("T00:00:00.", " 00:00:00.")
-                    .replace("T00:00:00", "")
-                    .replace('T', ' '));
-        } catch (DateTimeParseException e) {
-            return Optional.empty();
-        }
     }
 }

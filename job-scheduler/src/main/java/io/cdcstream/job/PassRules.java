@@ -3,6 +3,7 @@ package io.cdcstream.job;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.job.target.Comparison;
+import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Lexer;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TableName;
@@ -37,7 +38,7 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
                         .equalsIgnoreCase(plan.target().name().toString())
                 && new Report()
                         .attempt(() -> other.bind(other.state().progress().schemaToBind()))
-                        .filter(theirs -> KeyCondition.keepsApart(plan, theirs))
+                        .filter(theirs -> Shard.of(plan).isApartFrom(Shard.of(theirs)))
                         .isEmpty();
     }
 
