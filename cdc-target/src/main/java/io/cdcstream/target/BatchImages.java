@@ -10,6 +10,7 @@ import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.Rejects;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -41,10 +43,12 @@ public final class BatchImages {
     }
 
     public static BatchImages of(Batch batch, InsertPlan plan) {
+        return of(batch.entries(), plan);
+    }
+
+    static BatchImages of(List<Entry> entries, InsertPlan plan) {
         BatchImages result = new BatchImages(plan);
-        batch.entries().stream()
-                .filter(entry -> entry.table().equals(plan.source()))
-                .forEach(result::take);
+        entries.stream().filter(entry -> entry.table().equals(plan.source())).forEach(result::take);
         Set<RowKey> settled = new HashSet<>();
         for (int entry = result.entries.size() - 1; entry >= 0; entry--) {
             if (plan.target().model().keyed()) {
@@ -56,7 +60,11 @@ public final class BatchImages {
         return result;
     }
 
-    /** Whether the table is to be emptied before the images are written. */
+    public InsertPlan plan() {
+        return plan;
+    }
+
+    /** Whether the source table's rows are to be removed before the images are written. */
     public boolean truncates() {
         return truncates;
     }
@@ -90,6 +98,16 @@ public final class BatchImages {
             } while (image < to && entryOf(image) == entry && into.byteSize() < byteLimit);
         }
         return image - from;
+    }
+
+    /** The image's source key and table, for a message. */
+    public String describe(int image) {
+        return "row %s of %s".formatted(describeKey(image), plan.source());
+    }
+
+    /** Counts the image as left out, or throws its fault if there is no room for that. */
+    public void reject(int image, Rejects rejects, Supplier<CdcException> fault) {
+        rejects.drop(() -> describeKey(image), fault);
     }
 
     /** The image's source key, for a message. */

@@ -13,6 +13,11 @@ import java.util.Set;
  * @param defaulted names of the columns that have a DEFAULT
  */
 public record TargetTable(TableName name, Model model, List<Column> columns, List<String> key, Set<String> defaulted) {
+    /** Whether rows replace each other in the same way in both. */
+    public boolean isKeyedLike(TargetTable other) {
+        return model == other.model && (!model.keyed() || key.equals(other.key));
+    }
+
     /** Doris's table models, as far as jobs tell them apart. */
     public enum Model {
         MERGE_ON_WRITE,

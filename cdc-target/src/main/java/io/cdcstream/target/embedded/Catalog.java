@@ -2,6 +2,7 @@ package io.cdcstream.target.embedded;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.error.CdcException;
@@ -9,14 +10,18 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.embedded.dialect.DuckSql;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -25,7 +30,8 @@ import java.util.stream.Stream;
  * The databases and tables, and the locks that let one writer at a time at each table.
  *
  * <p>Definitions are rows in DuckDB, changed in the same transaction as the tables that they describe, and copied here
- * after the commit. Whoever needs both kinds of lock takes the one on names first.
+ * after the commit. Whoever needs both kinds of lock takes the one on names first, and those of tables in the order of
+ * their ids.
  */
 final class Catalog {
     private static final int FORMAT = 1;
@@ -34,6 +40,7 @@ final class Catalog {
     private final Map<TableName, TableDefinition> tables = new ConcurrentHashMap<>();
     private final Map<Long, ReentrantLock> tableLocks = new ConcurrentHashMap<>();
     private final ReentrantLock namesLock = new ReentrantLock(true);
+    private final AtomicLong version = new AtomicLong();
 
     private Catalog() {}
 
@@ -71,6 +78,12 @@ final class Catalog {
         databases.retainAll(names);
         tables.putAll(stored);
         tables.keySet().retainAll(stored.keySet());
+        version.incrementAndGet();
+    }
+
+    /** Grows after each change to a table's definition. */
+    long version() {
+        return version.get();
     }
 
     List<String> databases() {
@@ -130,17 +143,39 @@ final class Catalog {
 
     /** Runs work on the table as it now is, while nobody else writes or alters it. */
     <T> T writing(TableName name, Function<TableDefinition, T> work) {
+        return locking(List.of(name), this::table, found -> work.apply(requireNonNull(found.get(name))));
+    }
+
+    /** The same for several tables. */
+    void writingAll(
+            Collection<TableName> names,
+            Function<TableName, CdcException> missing,
+            Consumer<Map<TableName, TableDefinition>> work) {
+        locking(names, name -> find(name).orElseThrow(() -> missing.apply(name)), found -> {
+            work.accept(found);
+            return true;
+        });
+    }
+
+    private <T> T locking(
+            Collection<TableName> names,
+            Function<TableName, TableDefinition> lookUp,
+            Function<Map<TableName, TableDefinition>, T> work) {
         while (true) {
-            long id = table(name).id();
-            ReentrantLock lock = lockOf(id);
-            acquire(lock);
+            Set<Long> ids = names.stream().map(name -> lookUp.apply(name).id()).collect(toCollection(TreeSet::new));
+            List<ReentrantLock> held = new ArrayList<>();
             try {
-                TableDefinition table = table(name);
-                if (table.id() == id) {
-                    return work.apply(table);
+                for (long id : ids) {
+                    ReentrantLock lock = tableLocks.computeIfAbsent(id, any -> new ReentrantLock(true));
+                    acquire(lock);
+                    held.add(lock);
+                }
+                Map<TableName, TableDefinition> found = names.stream().collect(toMap(name -> name, lookUp));
+                if (found.values().stream().allMatch(table -> ids.contains(table.id()))) {
+                    return work.apply(found);
                 }
             } finally {
-                lock.unlock();
+                held.forEach(ReentrantLock::unlock);
             }
         }
     }
@@ -181,22 +216,22 @@ final class Catalog {
 
     /** Commits a definition together with the work that makes it true. Only while {@link #writing} that table. */
     void save(EngineConnection connection, TableDefinition table, Runnable work) {
+        save(connection, List.of(table), work);
+    }
+
+    void save(EngineConnection connection, List<TableDefinition> changed, Runnable work) {
         connection.transaction(() -> {
             work.run();
-            connection.execute("DELETE FROM catalog_tables WHERE id = ?", table.id());
-            connection.execute("INSERT INTO catalog_tables VALUES (?, ?)", table.id(), CatalogJson.write(table));
+            for (TableDefinition table : changed) {
+                connection.execute("DELETE FROM catalog_tables WHERE id = ?", table.id());
+                connection.execute("INSERT INTO catalog_tables VALUES (?, ?)", table.id(), CatalogJson.write(table));
+            }
         });
-        publish(table);
+        changed.forEach(this::publish);
     }
 
     private void drop(EngineConnection connection, List<TableDefinition> dropped, Runnable more) {
-        List<ReentrantLock> held = new ArrayList<>();
-        try {
-            for (TableDefinition table : dropped) {
-                ReentrantLock lock = lockOf(table.id());
-                acquire(lock);
-                held.add(lock);
-            }
+        locking(dropped.stream().map(TableDefinition::name).toList(), this::table, found -> {
             connection.transaction(() -> {
                 for (TableDefinition table : dropped) {
                     connection.execute("DROP TABLE " + table.physicalName());
@@ -208,19 +243,15 @@ final class Catalog {
                 tables.remove(table.name());
                 tableLocks.remove(table.id());
             }
-        } finally {
-            held.forEach(ReentrantLock::unlock);
-        }
+            return version.incrementAndGet();
+        });
     }
 
     private void publish(TableDefinition table) {
         tables.put(table.name(), table);
         tables.values()
                 .removeIf(other -> other.id() == table.id() && !other.name().equals(table.name()));
-    }
-
-    private ReentrantLock lockOf(long tableId) {
-        return tableLocks.computeIfAbsent(tableId, id -> new ReentrantLock(true));
+        version.incrementAndGet();
     }
 
     private static void acquire(ReentrantLock lock) {

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.StreamSupport;
 
@@ -75,7 +76,9 @@ final class CatalogJson {
         for (Lineage.Filled column : lineage.columns()) {
             columns.addObject()
                     .put("id", column.id())
+                    .put("name", column.name())
                     .put("type", column.type().toString())
+                    .put("given", Objects.toString(column.given(), null))
                     .putPOJO("inputs", column.inputs());
         }
         return json.toString();
@@ -91,8 +94,10 @@ final class CatalogJson {
                         "columns",
                         column -> new Lineage.Filled(
                                 column.required("id").asInt(),
+                                text(column, "name"),
                                 TypeNames.parse(text(column, "type")),
-                                list(column, "inputs", JsonNode::asText))));
+                                list(column, "inputs", JsonNode::asText),
+                                column.hasNonNull("given") ? TypeNames.parse(text(column, "given")) : null)));
     }
 
     private static void write(ColumnDefinition column, ObjectNode json) {

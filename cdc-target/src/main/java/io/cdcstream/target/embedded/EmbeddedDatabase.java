@@ -1,17 +1,23 @@
 package io.cdcstream.target.embedded;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.TableName;
+import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.target.Plans;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.TargetTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Doris-style tables in a folder: the target of jobs, and what SQL sessions query. Safe for several threads. */
 public final class EmbeddedDatabase implements Target, AutoCloseable {
@@ -58,6 +64,27 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     }
 
     @Override
+    public void createTable(String sql) {
+        withStatement(sql, SchemaStatements::run);
+    }
+
+    @Override
+    public void checkTable(String sql) {
+        withStatement(sql, SchemaStatements::checkCreation);
+    }
+
+    @Override
+    public void alterTable(long jobId, TableName table, String sql) {
+        withStatement(sql, statement -> statement.alterFor(jobId));
+    }
+
+    private void withStatement(String sql, Consumer<SchemaStatements> work) {
+        try (EngineConnection connection = engine.connect()) {
+            work.accept(new SchemaStatements(Scope.ofJob(catalog, connection), TokenCursor.of(sql)));
+        }
+    }
+
+    @Override
     public List<String> check(InsertPlan plan) {
         if (plan.joins() != null) {
             throw new CdcException(
@@ -92,14 +119,13 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     }
 
     @Override
+    public Sink open(long jobId, List<InsertPlan> plans) {
+        return new EmbeddedSink(catalog, engine.connect(), jobId, new Plans(plans));
+    }
+
+    @Override
     public Sink open(long jobId, InsertPlan plan) {
-        EngineConnection connection = engine.connect();
-        try {
-            return new EmbeddedSink(catalog, connection, jobId, plan);
-        } catch (RuntimeException e) {
-            connection.close();
-            throw e;
-        }
+        return open(jobId, List.of(plan));
     }
 
     @Override
@@ -118,6 +144,17 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     public void startOver(long jobId) {
         try (EngineConnection connection = engine.connect()) {
             JobRecords.forgetLineage(connection, jobId);
+        }
+    }
+
+    @Override
+    public void startOver(long jobId, InsertPlan plan) {
+        TableName name = plan.target().name();
+        try (EngineConnection connection = engine.connect()) {
+            catalog.writingAll(List.of(name), Lineage::missingTable, tables -> {
+                Lineage fresh = Lineage.of(plan, requireNonNull(tables.get(name)));
+                connection.transaction(() -> JobRecords.saveLineages(connection, jobId, Map.of(plan.source(), fresh)));
+            });
         }
     }
 

@@ -1,7 +1,9 @@
 package io.cdcstream.target.embedded;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcstream.change.Batch;
-import io.cdcstream.data.ColumnVector;
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Rejects;
@@ -9,40 +11,36 @@ import io.cdcstream.job.target.Sink;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.BatchImages;
-import io.cdcstream.target.embedded.dialect.Dialect;
+import io.cdcstream.target.Plans;
 import io.cdcstream.tvf.InsertPlan;
-import io.cdcstream.tvf.TargetTable;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** Commits each batch of one job, with the job's state, in one DuckDB transaction. */
+/** Commits each batch of one job, for all its tables and with the job's state, in one DuckDB transaction. */
 final class EmbeddedSink implements Sink {
-    /** Each costs many statements to find, so a batch with more is refused whatever the filter ratio. */
-    private static final int MOST_FAILING_ROWS = 500;
-
     private final Catalog catalog;
     private final EngineConnection connection;
     private final long jobId;
-    private final InsertPlan plan;
-    private final Dialect dialect;
-    private RowMapping mapping;
+    private final Plans plans;
 
-    /** As last committed; null until the job's first batch. */
-    private @Nullable Lineage lineage;
+    /** The tables as they were when they last matched what the job had written. */
+    private final Map<TableName, TableDefinition> checked = new HashMap<>();
 
-    EmbeddedSink(Catalog catalog, EngineConnection connection, long jobId, InsertPlan plan) {
+    /** Only of the source tables that have had rows. */
+    private final Map<TableId, RowMapping> mappings = new HashMap<>();
+
+    private long checkedVersion = -1;
+
+    EmbeddedSink(Catalog catalog, EngineConnection connection, long jobId, Plans plans) {
         this.catalog = catalog;
         this.connection = connection;
         this.jobId = jobId;
-        this.plan = plan;
-        this.dialect = Scope.ofJob(catalog, connection, plan).dialect();
-        this.lineage = JobRecords.lineage(connection, jobId, plan.source()).orElse(null);
-        TableName name = plan.target().name();
-        this.mapping = mappingFor(catalog.find(name).orElseThrow(() -> Lineage.missingTable(name)));
+        this.plans = plans;
     }
 
     /** Has DuckDB plan what a batch would run, so that whatever it cannot do is known before the job exists. */
@@ -57,13 +55,17 @@ final class EmbeddedSink implements Sink {
 
     @Override
     public void apply(Batch batch, Rejects rejects, Supplier<String> state) {
-        BatchImages images = BatchImages.of(batch, plan);
-        TableName name = plan.target().name();
+        Map<TableName, List<BatchImages>> images = plans.imagesOf(batch);
+        long version = catalog.version();
+        Set<TableName> concerned = new HashSet<>(images.keySet());
+        if (version != checkedVersion) {
+            plans.targets().stream()
+                    .filter(name -> catalog.find(name).filter(this::isChecked).isEmpty())
+                    .forEach(concerned::add);
+        }
         try {
-            lineage = catalog.writing(name, table -> commit(table, images, rejects, state));
-        } catch (CdcException e) {
-            boolean unknown = e.code() == ErrorCode.UNKNOWN_TABLE || e.code() == ErrorCode.UNKNOWN_DATABASE;
-            throw unknown ? Lineage.missingTable(name) : e;
+            catalog.writingAll(concerned, Lineage::missingTable, tables -> commit(tables, images, rejects, state));
+            checkedVersion = version;
         } finally {
             connection.reset();
         }
@@ -74,126 +76,86 @@ final class EmbeddedSink implements Sink {
         connection.close();
     }
 
-    private Lineage commit(TableDefinition table, BatchImages images, Rejects rejects, Supplier<String> state) {
-        if (!table.equals(mapping.table())) {
-            mapping = mappingFor(table);
+    private boolean isChecked(TableDefinition table) {
+        return table.equals(checked.get(table.name()));
+    }
+
+    private void commit(
+            Map<TableName, TableDefinition> tables,
+            Map<TableName, List<BatchImages>> images,
+            Rejects rejects,
+            Supplier<String> state) {
+        Map<TableId, Lineage> lineages = continuedLineages(
+                tables.values().stream().filter(table -> !isChecked(table)).toList());
+        List<TableWrite> writes = new ArrayList<>();
+        List<TableDefinition> emptied = new ArrayList<>();
+        images.forEach((name, sources) -> {
+            TableDefinition table = requireNonNull(tables.get(name));
+            TableWrite write = new TableWrite(connection, rejects);
+            for (BatchImages source : sources) {
+                write.add(mappingOf(source.plan(), table), source);
+            }
+            writes.add(write);
+            if (write.empties()) {
+                emptied.add(table.truncated());
+                sources.stream()
+                        .filter(BatchImages::truncates)
+                        .forEach(source ->
+                                lineages.put(source.plan().source(), Lineage.of(source.plan(), table.truncated())));
+            }
+        });
+        while (true) {
+            try {
+                catalog.save(connection, emptied, () -> {
+                    writes.forEach(TableWrite::run);
+                    JobRecords.saveState(connection, jobId, state.get());
+                    JobRecords.saveLineages(connection, jobId, lineages);
+                });
+                checked.putAll(tables);
+                return;
+            } catch (TableWrite.FailedRows failed) {
+                failed.leaveOut();
+            }
         }
-        Lineage next = images.truncates() ? mapping.lineage().truncated() : mapping.lineage();
-        try (Stage stage = mapping.newStage(connection)) {
-            Stage.Survey survey = fill(stage, images, rejects);
-            Runnable write = () -> {
-                if (images.truncates()) {
-                    connection.execute("DELETE FROM " + table.physicalName());
+    }
+
+    /** Throws unless the job may go on with these tables. Gives the lineages that are to be stored anew. */
+    private Map<TableId, Lineage> continuedLineages(List<TableDefinition> tables) {
+        Map<TableId, Lineage> changed = new HashMap<>();
+        Map<TableId, Lineage> stored = tables.isEmpty() ? Map.of() : JobRecords.lineages(connection, jobId);
+        for (TableDefinition table : tables) {
+            for (InsertPlan plan : plans.writing(table.name())) {
+                Lineage earlier = stored.get(plan.source());
+                if (earlier != null) {
+                    earlier.requireContinuedBy(
+                            plan, table, column -> mappingOf(plan, table).sourceType(column));
                 }
-                stage.merge(survey);
-                JobRecords.saveState(connection, jobId, state.get());
-                if (!next.equals(lineage)) {
-                    JobRecords.saveLineage(connection, jobId, plan.source(), next);
+                // After a crash, a plan may be older than the job's own ALTER TABLE. It will write no more rows.
+                if (Lineage.hasColumnsOf(plan, table)) {
+                    Lineage now = Lineage.of(plan, table);
+                    if (!now.equals(earlier)) {
+                        changed.put(plan.source(), now);
+                    }
                 }
-            };
-            if (images.truncates()) {
-                catalog.save(connection, table.truncated(), write);
-            } else {
-                connection.transaction(write);
             }
         }
-        return next;
+        return changed;
     }
 
-    private RowMapping mappingFor(TableDefinition table) {
-        TargetTable now = table.toTargetTable();
-        RowMapping fresh = new RowMapping(plan, table, dialect);
-        if (lineage != null) {
-            lineage.requireContinuedBy(fresh);
-        }
-        if (now.model() != plan.target().model()
-                || (now.model().keyed() && !now.key().equals(plan.target().key()))) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "The key of the target table %s changed after the job was checked against it."
-                            .formatted(now.name()),
-                    "Resume the job to have it checked again.");
-        }
-        return fresh;
-    }
-
-    private Stage.Survey fill(Stage stage, BatchImages images, Rejects rejects) {
-        if (images.size() == 0) {
-            return new Stage.Survey(0, false, Set.of());
-        }
-        try {
-            add(stage, images, 0, images.size());
-        } catch (CdcException e) {
-            List<Integer> failing = new ArrayList<>();
-            blame(images, 0, images.size(), e, rejects, failing);
-            connection.reset();
-            int from = 0;
-            for (int image : failing) {
-                add(stage, images, from, image);
-                from = image + 1;
+    private RowMapping mappingOf(InsertPlan plan, TableDefinition table) {
+        RowMapping mapping = mappings.get(plan.source());
+        if (mapping == null || !mapping.table().equals(table)) {
+            mapping = new RowMapping(
+                    plan, table, Scope.ofJob(catalog, connection, plan).dialect());
+            if (!table.toTargetTable().isKeyedLike(plan.target())) {
+                throw new CdcException(
+                        ErrorCode.INVALID_STATEMENT,
+                        "The key of the target table %s changed after the job was checked against it."
+                                .formatted(table.name()),
+                        "Resume the job to have it checked again.");
             }
-            add(stage, images, from, images.size());
+            mappings.put(plan.source(), mapping);
         }
-        if (rejects.hasRatio()) {
-            stage.dropMisfits((order, misfit) ->
-                    rejects.drop(() -> images.describeKey(order.intValue()), () -> badRow(misfit.get(), images)));
-        }
-        return stage.check(misfit -> badRow(misfit, images));
-    }
-
-    private void add(Stage stage, BatchImages images, int from, int to) {
-        stage.add(mapping.input(connection.attach(new ImageRelation(plan, images, from, to))));
-    }
-
-    private static boolean isAboutAValue(CdcException failure) {
-        return failure.code() == ErrorCode.INVALID_STATEMENT || failure.code() == ErrorCode.BAD_ROW;
-    }
-
-    /** An expression that fails does not say on which row, so halve the images until single ones are left. */
-    private void blame(
-            BatchImages images, int from, int to, CdcException failure, Rejects rejects, List<Integer> failing) {
-        if (!isAboutAValue(failure)) {
-            throw failure;
-        }
-        if (to - from == 1) {
-            CdcException fault = new CdcException(
-                    ErrorCode.BAD_ROW,
-                    "The job's SELECT failed on row %s of %s. %s"
-                            .formatted(images.describeKey(from), plan.source(), failure.getMessage()),
-                    "Mend the SELECT with ALTER JOB, then resume the job.",
-                    failure);
-            if (failing.size() == MOST_FAILING_ROWS) {
-                throw fault;
-            }
-            rejects.drop(() -> images.describeKey(from), () -> fault);
-            failing.add(from);
-            return;
-        }
-        int middle = (from + to) >>> 1;
-        failureOf(images, from, middle).ifPresent(e -> blame(images, from, middle, e, rejects, failing));
-        failureOf(images, middle, to).ifPresent(e -> blame(images, middle, to, e, rejects, failing));
-    }
-
-    private Optional<CdcException> failureOf(BatchImages images, int from, int to) {
-        connection.reset();
-        try (Stage trial = mapping.newStage(connection)) {
-            add(trial, images, from, to);
-            return Optional.empty();
-        } catch (CdcException e) {
-            return Optional.of(e);
-        }
-    }
-
-    private CdcException badRow(Misfit misfit, BatchImages images) {
-        int image = (int) misfit.order();
-        TableDefinition table = mapping.table();
-        String cause = misfit.cause("row %s of %s".formatted(images.describeKey(image), plan.source()), table);
-        List<String> inputs = mapping.inputsOf(misfit.column().id());
-        if (misfit.sample() == null && images.has(image, inputs, ColumnVector.State.ABSENT)) {
-            cause += " The source logs only the key of a deleted row, unless its table has REPLICA IDENTITY FULL.";
-        } else if (misfit.sample() == null && images.has(image, inputs, ColumnVector.State.UNREPRESENTABLE)) {
-            cause += " The source holds a value that Doris has none for, such as a zero date, which arrives as NULL.";
-        }
-        return new CdcException(ErrorCode.BAD_ROW, cause, misfit.remedy(table) + ", then resume the job.");
+        return mapping;
     }
 }

@@ -7,6 +7,7 @@ import io.cdcstream.data.Rows;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.target.BatchImages;
 import io.cdcstream.tvf.InsertPlan;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +27,23 @@ final class ImageRelation implements Relation {
     private final boolean keyed;
     private final Rows chunk;
     private final int end;
+    private final int firstOrder;
+    private final BitSet leftOut;
     private int position;
 
     ImageRelation(InsertPlan plan, BatchImages images, int from, int to) {
+        this(images, from, to, 0, new BitSet());
+    }
+
+    /** @param firstOrder what is added to each image's index, to set it apart from those of other source tables */
+    ImageRelation(BatchImages images, int from, int to, int firstOrder, BitSet leftOut) {
         this.images = images;
-        this.keyed = plan.target().model().keyed();
-        this.chunk = new Rows(columnsFor(plan));
+        this.keyed = images.plan().target().model().keyed();
+        this.chunk = new Rows(columnsFor(images.plan()));
         this.position = from;
         this.end = to;
+        this.firstOrder = firstOrder;
+        this.leftOut = leftOut;
     }
 
     static List<Column> columnsFor(InsertPlan plan) {
@@ -49,16 +59,19 @@ final class ImageRelation implements Relation {
     /** The rows are good until the next call. */
     @Override
     public @Nullable Rows next() {
-        if (position == end) {
+        position = leftOut.nextClearBit(position);
+        if (position >= end) {
             return null;
         }
         chunk.truncate(0);
-        int count = images.append(position, Math.min(end, position + CHUNK_ROWS), CHUNK_BYTES, chunk);
+        int gap = leftOut.nextSetBit(position);
+        int to = Math.min(gap < 0 ? end : Math.min(gap, end), position + CHUNK_ROWS);
+        int count = images.append(position, to, CHUNK_BYTES, chunk);
         ColumnVector order = chunk.vector(chunk.columns().size() - 2);
         ColumnVector whole = chunk.vector(chunk.columns().size() - 1);
         for (int image = position; image < position + count; image++) {
             boolean removes = keyed && images.isOld(image);
-            order.appendLong(removes ? ~image : image);
+            order.appendLong(removes ? ~(firstOrder + image) : firstOrder + image);
             whole.appendLong(!removes || images.isWhole(image) ? 1 : 0);
         }
         position += count;

@@ -1,10 +1,16 @@
 package io.cdcstream.target.embedded;
 
+import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.TableName;
+import io.cdcstream.tvf.InsertPlan;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which table a job has written and what it filled each column from. If the table no longer matches, rows that the job
@@ -13,42 +19,115 @@ import java.util.List;
 record Lineage(long tableId, long truncations, List<Filled> columns) {
     private static final String START_OVER = "Run RESYNC JOB to copy the table again.";
 
-    /** A column that the job fills from these input columns. */
-    record Filled(int id, DataType type, List<String> inputs) {}
-
-    Lineage truncated() {
-        return new Lineage(tableId, truncations + 1, columns);
+    /**
+     * A column that the job fills from these input columns.
+     *
+     * @param given the type of its one input column, if it takes that as it is
+     */
+    record Filled(
+            int id,
+            String name,
+            DataType type,
+            List<String> inputs,
+            @Nullable DataType given) {
+        private boolean takesItsNamesake() {
+            return inputs.equals(List.of(name));
+        }
     }
 
-    /** Throws unless a job that has written this much may go on under the new mapping. */
-    void requireContinuedBy(RowMapping mapping) {
-        TableDefinition table = mapping.table();
+    /** Leaves out the plan's columns that the table lacks. */
+    static Lineage of(InsertPlan plan, TableDefinition table) {
+        return new Lineage(
+                table.id(),
+                table.truncations(),
+                plan.mappings().stream()
+                        .flatMap(mapping -> table.find(mapping.column().name()).stream()
+                                .map(column -> filled(column, mapping, plan)))
+                        .toList());
+    }
+
+    private static Filled filled(ColumnDefinition column, InsertPlan.Mapping mapping, InsertPlan plan) {
+        List<String> inputs =
+                mapping.inputColumns().stream().distinct().sorted().toList();
+        DataType given = plan.input().sourceColumns().stream()
+                .filter(input -> mapping.plain() && inputs.contains(input.name()))
+                .map(Column::type)
+                .findFirst()
+                .orElse(null);
+        return new Filled(column.id(), mapping.column().name(), column.type(), inputs, given);
+    }
+
+    static boolean hasColumnsOf(InsertPlan plan, TableDefinition table) {
+        return plan.mappings().stream()
+                .allMatch(mapping -> table.find(mapping.column().name()).isPresent());
+    }
+
+    /** Without the columns that the job itself adds, drops or renames, of which it knows best what they hold. */
+    Lineage across(TableDefinition before, TableDefinition after) {
+        return new Lineage(
+                tableId,
+                truncations,
+                columns.stream()
+                        .filter(column -> idOf(column, before).equals(idOf(column, after)))
+                        .toList());
+    }
+
+    private static Optional<Integer> idOf(Filled column, TableDefinition table) {
+        return table.find(column.name()).map(ColumnDefinition::id);
+    }
+
+    /**
+     * Throws unless a job that has written this much may go on with the plan.
+     *
+     * @param computedType that of the expression for the column with an id
+     */
+    void requireContinuedBy(InsertPlan plan, TableDefinition table, IntFunction<DataType> computedType) {
         if (table.id() != tableId) {
             throw broken(table, "was dropped and created again");
         }
         if (table.truncations() != truncations) {
             throw broken(table, "was truncated");
         }
-        List<Filled> now = mapping.lineage().columns();
+        for (InsertPlan.Mapping mapping : plan.mappings()) {
+            String name = mapping.column().name();
+            if (table.find(name).isEmpty()
+                    && columns.stream().anyMatch(earlier -> earlier.name().equalsIgnoreCase(name))) {
+                throw missingColumn(table.name(), name);
+            }
+        }
+        List<Filled> now = of(plan, table).columns();
         for (Filled current : now) {
-            String name = table.column(current.id()).name();
-            for (Filled earlier : columns) {
-                boolean sameColumn = earlier.id() == current.id();
-                boolean sameInputs = earlier.inputs().equals(current.inputs());
-                boolean abandoned = now.stream().noneMatch(other -> other.id() == earlier.id());
-                boolean fresh = columns.stream().noneMatch(other -> other.id() == current.id());
-                if (sameColumn ? !sameInputs : sameInputs && abandoned && fresh) {
-                    throw broken(table, "had its column '%s' replaced or moved".formatted(name));
-                }
-                if (sameColumn
-                        && !TypeChanges.keepsValues(mapping.sourceType(current.id()), earlier.type(), current.type())) {
+            Filled earlier = columns.stream()
+                    .filter(other -> other.id() == current.id())
+                    .findFirst()
+                    .orElse(null);
+            if (earlier == null ? replacesAnother(current, now) : isMoved(earlier, current, now)) {
+                throw broken(table, "had its column '%s' replaced or moved".formatted(current.name()));
+            }
+            if (earlier != null && !earlier.type().equals(current.type())) {
+                DataType given = Objects.requireNonNullElseGet(earlier.given(), () -> computedType.apply(current.id()));
+                if (!TypeChanges.keepsValues(given, earlier.type(), current.type())) {
                     throw broken(
                             table,
                             "had its column '%s' changed from %s to %s, which hold the source's values differently,"
-                                    .formatted(name, earlier.type(), current.type()));
+                                    .formatted(current.name(), earlier.type(), current.type()));
                 }
             }
         }
+    }
+
+    private boolean replacesAnother(Filled fresh, List<Filled> now) {
+        return columns.stream()
+                .anyMatch(earlier -> earlier.inputs().equals(fresh.inputs())
+                        && now.stream().noneMatch(other -> other.id() == earlier.id()));
+    }
+
+    /** A column that was renamed just as its source column was still holds that column's values. */
+    private static boolean isMoved(Filled earlier, Filled current, List<Filled> now) {
+        boolean renamedAlike = earlier.takesItsNamesake()
+                && current.takesItsNamesake()
+                && now.stream().noneMatch(other -> other.inputs().contains(earlier.name()));
+        return !earlier.inputs().equals(current.inputs()) && !renamedAlike;
     }
 
     static CdcException missingTable(TableName table) {

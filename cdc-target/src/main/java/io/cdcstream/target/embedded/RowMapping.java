@@ -1,6 +1,7 @@
 package io.cdcstream.target.embedded;
 
 import io.cdcstream.data.DataType;
+import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Lexer;
 import io.cdcstream.target.embedded.dialect.Dialect;
 import io.cdcstream.target.embedded.dialect.DuckSql;
@@ -10,6 +11,7 @@ import io.cdcstream.target.embedded.dialect.Value;
 import io.cdcstream.tvf.InsertPlan;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 
 /** A job's SELECT list and WHERE, translated for its target table as that now is. */
@@ -57,13 +59,19 @@ final class RowMapping {
                 Transfer.typed(call, ImageRelation.columnsFor(plan), dialect) + " i" + where, values, ORDER, REMOVES);
     }
 
-    Lineage lineage() {
-        return new Lineage(
-                table.id(),
-                table.truncations(),
-                mappings.keySet().stream()
-                        .map(id -> new Lineage.Filled(id, table.column(id).type(), inputsOf(id)))
-                        .toList());
+    /** The statement that removes all rows of the plan's source table. */
+    String truncation() {
+        StringJoiner shard = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        Shard.of(plan).constants().forEach((name, literal) -> {
+            ColumnDefinition column = table.column(name);
+            Value value = dialect.expression(literal, Inputs.NONE, Use.JOB_KEY);
+            shard.add("%s = CAST(%s AS %s)"
+                    .formatted(
+                            column.physicalName(),
+                            dialect.assign(value, column.toColumn()).sql(),
+                            DuckSql.type(column.type())));
+        });
+        return "DELETE FROM " + table.physicalName() + shard;
     }
 
     /** The type of what the job gives the column, before it is converted. */
@@ -73,9 +81,7 @@ final class RowMapping {
 
     List<String> inputsOf(int columnId) {
         InsertPlan.Mapping mapping = mappings.get(columnId);
-        return mapping == null
-                ? List.of()
-                : mapping.inputColumns().stream().distinct().sorted().toList();
+        return mapping == null ? List.of() : mapping.inputColumns();
     }
 
     /**

@@ -6,6 +6,8 @@ import io.cdcstream.sql.Result;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.TokenCursor;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** CREATE, DROP, TRUNCATE and ALTER, of databases, tables and indexes. */
@@ -22,6 +24,23 @@ final class SchemaStatements {
 
     Result run() {
         return catalog.changingNames(this::dispatch);
+    }
+
+    /** Throws what a CREATE TABLE would, and makes no table. */
+    void checkCreation() {
+        tokens.expect("CREATE");
+        tokens.expect("TABLE");
+        newTable();
+    }
+
+    /** Runs an ALTER TABLE as a job's own doing. */
+    void alterFor(long jobId) {
+        tokens.expect("ALTER");
+        tokens.expect("TABLE");
+        catalog.changingNames(() -> alter(
+                scope.writableName(tokens),
+                AlterTable::readActions,
+                (before, after) -> JobRecords.followAlteration(scope.connection(), jobId, before, after)));
     }
 
     private Result dispatch() {
@@ -87,6 +106,16 @@ final class SchemaStatements {
     }
 
     private Result createTable() {
+        TableDefinition table = newTable().orElse(null);
+        if (table == null) {
+            return Result.Done.OK;
+        }
+        catalog.createTable(scope.connection(), table.name(), table);
+        return new Result.Done(0, TableProperties.warnings(table.properties()));
+    }
+
+    /** Empty if the table exists, and the statement accepts that. */
+    private Optional<TableDefinition> newTable() {
         boolean lenient = tokens.accept("IF", "NOT", "EXISTS");
         TableName name = scope.writableName(tokens);
         TableDefinition table = tokens.accept("LIKE")
@@ -96,13 +125,12 @@ final class SchemaStatements {
         catalog.requireDatabase(name.database());
         if (catalog.find(name).isPresent()) {
             if (lenient) {
-                return Result.Done.OK;
+                return Optional.empty();
             }
             throw tableExists(name);
         }
         TableRules.check(table, scope);
-        catalog.createTable(scope.connection(), name, table);
-        return new Result.Done(0, TableProperties.warnings(table.properties()));
+        return Optional.of(table);
     }
 
     private void dropTable() {
@@ -128,6 +156,11 @@ final class SchemaStatements {
     }
 
     private Result alter(TableName name, Consumer<AlterTable> actions) {
+        return alter(name, actions, (before, after) -> {});
+    }
+
+    private Result alter(
+            TableName name, Consumer<AlterTable> actions, BiConsumer<TableDefinition, TableDefinition> more) {
         return catalog.writing(name, table -> {
             AlterTable change = new AlterTable(tokens, table);
             actions.accept(change);
@@ -137,7 +170,7 @@ final class SchemaStatements {
                 throw tableExists(altered.name());
             }
             TableRules.check(altered, scope);
-            new TableMigration(scope, table, altered).commit();
+            new TableMigration(scope, table, altered).commit(() -> more.accept(table, altered));
             return new Result.Done(
                     0,
                     altered.properties().equals(table.properties())

@@ -12,6 +12,7 @@ import io.cdcstream.target.embedded.dialect.Query;
 import io.cdcstream.target.embedded.dialect.Table;
 import io.cdcstream.tvf.InsertPlan;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +54,11 @@ record Scope(
                 new JobSettings(plan.input().zone()),
                 plan.target().name().database(),
                 Map.of());
+    }
+
+    /** For a statement of a job that names its database. */
+    static Scope ofJob(Catalog catalog, EngineConnection connection) {
+        return new Scope(catalog, connection, new JobSettings(ZoneOffset.UTC), null, Map.of());
     }
 
     Dialect dialect() {

@@ -29,15 +29,19 @@ final class TableMigration {
         this.to = to;
     }
 
-    void commit() {
+    /** @param more work for the same transaction */
+    void commit(Runnable more) {
         boolean converts = to.columns().stream()
                 .anyMatch(column -> from.find(column.id())
                         .filter(old -> !storesAlike(old.type(), column.type()))
                         .isPresent());
         if (converts) {
-            copy();
+            copy(more);
         } else {
-            catalog.save(connection, to, this::addAndDropColumns);
+            catalog.save(connection, to, () -> {
+                more.run();
+                addAndDropColumns();
+            });
         }
     }
 
@@ -74,7 +78,7 @@ final class TableMigration {
         return text == null ? "NULL" : "'" + text.replace("'", "''") + "'";
     }
 
-    private void copy() {
+    private void copy(Runnable more) {
         List<Value> values = to.columns().stream()
                 .map(column -> from.find(column.id())
                         .map(old -> new Value("o." + old.physicalName(), old.type(), old.nullable()))
@@ -90,6 +94,7 @@ final class TableMigration {
                         "Choose a type that keeps them apart. The table is unchanged.");
             }
             catalog.save(connection, to, () -> {
+                more.run();
                 connection.execute("DROP TABLE " + from.physicalName());
                 stage.copyTo(to.physicalName());
             });

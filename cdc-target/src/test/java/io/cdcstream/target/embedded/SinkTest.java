@@ -254,7 +254,7 @@ class SinkTest extends SharedTables {
                     .hasMessageContainingAll(cause, "RESYNC JOB")
                     .matches(e -> !((CdcException) e).code().isTransient());
         }
-        assertThatThrownBy(() -> tables.database.open(JOB, plan)).hasMessageContaining(cause);
+        assertThatThrownBy(() -> apply(plan, new Changes())).hasMessageContaining(cause);
         assertThat(tables.database.recover(JOB)).contains("first");
     }
 
