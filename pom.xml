@@ -25,6 +25,7 @@
     <module>cdc-target</module>
     <module>cdc-server</module>
     <module>regression-test</module>
+    <module>flink-peer</module>
     <module>benchmarks</module>
   </modules>
 

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Measures the product on the orders workload.</description>
+  <description>Measures the product beside Flink CDC, Debezium and bare driver loops.</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,30 @@
       <groupId>io.cdcstream</groupId>
       <artifactId>regression-test</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>cdc-reader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>debezium-peer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>flink-peer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+    </dependency>
+    <dependency>
+      <!-- pgjdbc's classes carry these annotations, and the compiler warns if it cannot read them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

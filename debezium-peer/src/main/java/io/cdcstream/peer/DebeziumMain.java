@@ -6,29 +6,18 @@ import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.Json;
 import java.io.BufferedOutputStream;
-import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.PrintStream;
-import java.io.StringReader;
-import java.io.Writer;
 import java.util.Properties;
-import java.util.stream.Collectors;
 
-/**
- * The child JVM. It reads Debezium's properties from standard input up to an empty line, prints each change event as a
- * line of JSON, and ends when its input does, so it cannot outlive its parent.
- */
+/** The child JVM of a {@link DebeziumProcess}. It prints each change event as a line of JSON. */
 final class DebeziumMain {
     private DebeziumMain() {}
 
     public static void main(String[] arguments) throws IOException {
-        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        Properties properties = new Properties();
-        properties.load(new StringReader(
-                input.lines().takeWhile(line -> !line.isEmpty()).collect(Collectors.joining("\n"))));
+        Properties properties = Parent.listen();
         PrintStream events = new PrintStream(
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
         System.setOut(System.err);
@@ -45,13 +34,16 @@ final class DebeziumMain {
                     events.flush();
                     committer.markBatchFinished();
                 })
-                .using((success, message, failure) -> {
-                    System.err.println(message);
-                    Runtime.getRuntime().halt(success ? 0 : 1);
-                })
+                .using(DebeziumMain::haltOnFailure)
                 .build();
-        new Thread(engine, "debezium").start();
-        input.transferTo(Writer.nullWriter());
+        engine.run();
         Runtime.getRuntime().halt(0);
+    }
+
+    static void haltOnFailure(boolean success, String message, Throwable failure) {
+        System.err.println(message);
+        if (!success) {
+            Runtime.getRuntime().halt(1);
+        }
     }
 }

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import java.io.StringWriter;
-import java.io.Writer;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +23,7 @@ public final class DebeziumProcess implements AutoCloseable {
     private static final String END = "";
 
     private static final int LOG_CHARACTERS_SHOWN = 3000;
-    private static final Map<String, String> DEFAULTS = Map.of(
+    static final Map<String, String> DEFAULTS = Map.of(
             "name", "peer",
             "topic.prefix", "peer",
             "offset.storage", "org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
@@ -58,14 +56,9 @@ public final class DebeziumProcess implements AutoCloseable {
         Properties properties = new Properties();
         properties.putAll(DEFAULTS);
         properties.putAll(settings);
-        StringWriter text = new StringWriter();
-        properties.store(text, null);
-
         Process process =
                 new ProcessBuilder(command).redirectError(log.toFile()).start();
-        Writer input = process.outputWriter(UTF_8);
-        input.write(text + "\n");
-        input.flush();
+        Parent.tell(process, properties);
         DebeziumProcess started = new DebeziumProcess(process, log);
         started.pump.setDaemon(true);
         started.pump.start();

@@ -18,14 +18,7 @@ public record TableDigest(long rows, long checksum) {
     public static TableDigest of(SqlEndpoint database, String query) throws SQLException {
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
-            // Each driver has its own way to be told not to hold the whole result.
-            if (connection.getMetaData().getURL().startsWith("jdbc:postgresql")) {
-                connection.setAutoCommit(false);
-                statement.setFetchSize(10_000);
-            } else {
-                statement.setFetchSize(Integer.MIN_VALUE);
-            }
-            ResultSet result = statement.executeQuery(query);
+            ResultSet result = stream(statement, query);
             ResultSetMetaData columns = result.getMetaData();
             long rows = 0;
             long checksum = 0;
@@ -40,6 +33,19 @@ public record TableDigest(long rows, long checksum) {
             }
             return new TableDigest(rows, checksum);
         }
+    }
+
+    /** Runs a query whose result need not fit in memory. */
+    public static ResultSet stream(Statement statement, String query) throws SQLException {
+        Connection connection = statement.getConnection();
+        // Each driver has its own way to be told not to hold the whole result.
+        if (connection.getMetaData().getURL().startsWith("jdbc:postgresql")) {
+            connection.setAutoCommit(false);
+            statement.setFetchSize(10_000);
+        } else {
+            statement.setFetchSize(Integer.MIN_VALUE);
+        }
+        return statement.executeQuery(query);
     }
 
     private static String canonical(ResultSet result, int column, int type) throws SQLException {

@@ -1,0 +1,88 @@
+package io.cdcstream.benchmark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcstream.peer.Parent;
+import io.cdcstream.peer.Task;
+import io.cdcstream.peer.Trial;
+import io.cdcstream.testing.Folders;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** A reader with no target, in a JVM of its own, timed from its first row to its last. */
+record ChildRun(String module, String mainClass, String heap) implements Contender.Run {
+    private static final long PATIENCE_MINUTES = 30;
+    private static final int LOG_CHARACTERS_SHOWN = 4000;
+
+    @Override
+    public Reading measure(Rig rig, Dataset data, Dataset.Goal goal) throws IOException {
+        Task task = goal.task();
+        Usage source = Usage.of(data.source.server());
+        Path folder = Files.createTempDirectory("cdc-stream-benchmark");
+        Path log = folder.resolve("log");
+        long launched = System.nanoTime();
+        Process child = new ProcessBuilder(command(folder))
+                .directory(folder.toFile())
+                .redirectError(log.toFile())
+                .start();
+        try (BufferedReader said = child.inputReader(UTF_8)) {
+            CompletableFuture.delayedExecutor(PATIENCE_MINUTES, TimeUnit.MINUTES)
+                    .execute(child::destroyForcibly);
+            Usage reader = new Usage(child.pid());
+            Parent.tell(child, task.toProperties());
+            expect(Trial.FIRST, said, log);
+            Reading.Mark first = Reading.Mark.now(reader, source);
+            expect(task.rows() + " " + goal.checksum(), said, log);
+            return Reading.between(
+                    first, Reading.Mark.now(reader, source), task.rows(), reader, first.nanos() - launched);
+        } finally {
+            child.destroy();
+            child.onExit().join();
+            Folders.delete(folder);
+        }
+    }
+
+    private void expect(String wanted, BufferedReader said, Path log) throws IOException {
+        String line = said.readLine();
+        // The JVM's own notices, such as a profiler's.
+        while (line != null && line.startsWith("[")) {
+            line = said.readLine();
+        }
+        if (!wanted.equals(line)) {
+            String logged = new String(Files.readAllBytes(log), UTF_8).replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R", "");
+            throw new IllegalStateException("%s should have said '%s' and said '%s'. Its log ends with:%n%s"
+                    .formatted(
+                            mainClass,
+                            wanted,
+                            line,
+                            logged.substring(Math.max(0, logged.length() - LOG_CHARACTERS_SHOWN))));
+        }
+    }
+
+    private List<String> command(Path folder) throws IOException {
+        Path built = Rig.inCheckout(module + "/target");
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                heap,
+                "-Duser.timezone=UTC",
+                "-Djava.io.tmpdir=" + folder,
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+        if (!Rig.javaOptions().isBlank()) {
+            command.addAll(List.of(Rig.javaOptions().strip().split("\\s+")));
+        }
+        String classPath = String.join(
+                File.pathSeparator,
+                built.resolve("classes").toString(),
+                Files.readString(built.resolve("classpath.txt")),
+                built.resolve("lib/*").toString());
+        command.addAll(List.of("-cp", classPath, mainClass));
+        return command;
+    }
+}
