@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>cdc-reader</artifactId>
-  <description>Reads tables and their changes from MySQL and PostgreSQL as columnar batches.</description>
+  <description>Reads tables and their changes from MySQL, PostgreSQL and MongoDB as columnar batches.</description>
 
   <dependencies>
     <!-- Order matters: Flink CDC carries old copies of binlog-client classes and newer ones of Debezium's. -->
@@ -63,6 +63,10 @@
       <artifactId>checker-qual</artifactId>
       <version>3.55.1</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

@@ -11,16 +11,16 @@ import java.util.stream.Stream;
 final class CondaServers {
     private CondaServers() {}
 
-    static Optional<Installation> find(Engine engine) throws IOException {
+    static Optional<Installation> find(Product product) throws IOException {
         Optional<Path> conda = Stream.of("micromamba", "mamba", "conda")
                 .flatMap(name -> Commands.find(name).stream())
                 .findFirst();
         if (conda.isEmpty()) {
             return Optional.empty();
         }
-        Optional<String> version = Settings.version(engine);
-        List<String> packages = packages(engine, version.orElse(engine == Engine.MYSQL ? "8.4" : "*"));
-        String entry = "conda-" + engine.type() + version.map("-"::concat).orElse("");
+        Optional<String> version = Settings.version(product);
+        List<String> packages = packages(product, version.orElse(product == Product.MYSQL ? "8.4" : "*"));
+        String entry = "conda-" + product.type() + version.map("-"::concat).orElse("");
         Path environment = Cache.entry(entry, folder -> {
             System.err.println("Installing " + String.join(" and ", packages) + " from conda-forge into " + folder);
             List<String> command = new ArrayList<>(List.of(conda.get().toString(), "create", "-q", "-y"));
@@ -28,12 +28,12 @@ final class CondaServers {
             command.addAll(packages);
             Commands.run(command);
         });
-        return Installation.in(engine, environment.resolve("bin"));
+        return Installation.in(product, environment.resolve("bin"));
     }
 
-    private static List<String> packages(Engine engine, String version) {
-        if (engine == Engine.POSTGRES) {
-            return List.of("postgresql=" + version);
+    private static List<String> packages(Product product, String version) {
+        if (product != Product.MYSQL) {
+            return List.of((product == Product.POSTGRES ? "postgresql=" : "mongodb=") + version);
         }
         return version.startsWith("5")
                 ? List.of("mysql=" + version)

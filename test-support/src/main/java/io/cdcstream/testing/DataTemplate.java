@@ -14,10 +14,10 @@ final class DataTemplate {
 
     static Path of(Installation installation, Credentials credentials) throws IOException {
         UUID identity = UUID.nameUUIDFromBytes((installation + credentials.password()).getBytes(UTF_8));
-        return Cache.entry("data-" + installation.engine().type() + "-" + identity, template -> {
+        return Cache.entry("data-" + installation.product().type() + "-" + identity, template -> {
             Path work = Files.createTempDirectory("cdc-stream-init");
             try {
-                List<String> command = installation.engine() == Engine.MYSQL
+                List<String> command = installation.product() == Product.MYSQL
                         ? prepareMysql(installation, credentials, work)
                         : preparePostgres(installation, credentials, work);
                 ServerAccount.give(work);

@@ -2,7 +2,7 @@ package io.cdcstream.testing;
 
 import java.util.Locale;
 
-/** A kind of source database. */
+/** A kind of source database that speaks SQL. */
 public enum Engine {
     MYSQL("mysql", "root", "mysql", "?sslMode=DISABLED&allowPublicKeyRetrieval=true&rewriteBatchedStatements=true"),
     POSTGRES("postgresql", "postgres", "postgres", "?sslmode=disable");
@@ -22,6 +22,10 @@ public enum Engine {
     /** The value of {@code cdc_stream}'s {@code type} parameter. */
     public String type() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    Product product() {
+        return Product.valueOf(name());
     }
 
     String jdbcUrl(String host, int port, String database) {

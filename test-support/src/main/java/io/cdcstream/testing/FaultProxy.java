@@ -35,7 +35,7 @@ public final class FaultProxy implements AutoCloseable {
 
     private record Brake(String text, Duration delay) {}
 
-    private volatile SourceServer server;
+    private volatile InetSocketAddress server;
     private final ServerSocket listener;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Ambush> ambush = new AtomicReference<>();
@@ -45,13 +45,21 @@ public final class FaultProxy implements AutoCloseable {
     private volatile Fuse fuse = Fuse.NONE;
 
     public FaultProxy(SourceServer server) throws IOException {
+        this(new InetSocketAddress(server.host(), server.port()));
+    }
+
+    public FaultProxy(MongoServer server) throws IOException {
+        this(new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()));
+    }
+
+    private FaultProxy(InetSocketAddress server) throws IOException {
         this.server = server;
         this.listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
         inBackground(this::accept);
     }
 
     public String jdbcUrl(TestDatabase database) {
-        return server.engine().jdbcUrl(Ports.LOOPBACK, port(), database.name());
+        return database.server().engine().jdbcUrl(Ports.LOOPBACK, port(), database.name());
     }
 
     public int port() {
@@ -60,7 +68,7 @@ public final class FaultProxy implements AutoCloseable {
 
     /** Leads new connections to another server, as a failover does. */
     public void leadTo(SourceServer other) {
-        server = other;
+        server = new InetSocketAddress(other.host(), other.port());
     }
 
     /** Holds back every answer of the server for this long, on open connections too. */
@@ -155,7 +163,7 @@ public final class FaultProxy implements AutoCloseable {
 
         void run() {
             try {
-                upstream.connect(new InetSocketAddress(server.host(), server.port()));
+                upstream.connect(server);
                 client.setTcpNoDelay(true);
                 upstream.setTcpNoDelay(true);
             } catch (IOException e) {

@@ -7,32 +7,31 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A server's programs on this machine.
  *
- * @param server the real path of {@code mysqld}, {@code mariadbd} or {@code postgres}
+ * @param server the real path of {@code mysqld}, {@code mariadbd}, {@code postgres} or {@code mongod}
  * @param banner what it prints for {@code --version}
  */
-record Installation(Engine engine, Path server, String banner) {
-    private static final Pattern MAJOR_VERSION = Pattern.compile("(?:Ver|\\(PostgreSQL\\)) (\\d+)");
+record Installation(Product product, Path server, String banner) {
+    private static final Pattern MAJOR_VERSION = Pattern.compile("(?:Ver |\\(PostgreSQL\\) |db version v)(\\d+)");
 
     /** The server in a folder, if it is new enough or was asked for, and the servers' account can run it. */
-    static Optional<Installation> in(Engine engine, Path folder) {
-        return (engine == Engine.MYSQL ? Stream.of("mysqld", "mariadbd") : Stream.of("postgres"))
+    static Optional<Installation> in(Product product, Path folder) {
+        return product.programs().stream()
                 .map(folder::resolve)
                 .filter(Files::isExecutable)
-                .flatMap(server -> ask(engine, server).stream())
+                .flatMap(server -> ask(product, server).stream())
                 .filter(Installation::isUsable)
                 .findFirst();
     }
 
-    private static Optional<Installation> ask(Engine engine, Path program) {
+    private static Optional<Installation> ask(Product product, Path program) {
         try {
             Path server = program.toRealPath();
             String banner = Commands.run(ServerAccount.command(List.of(server.toString(), "--version")));
-            return Optional.of(new Installation(engine, server, banner.strip()));
+            return Optional.of(new Installation(product, server, banner.strip()));
         } catch (IOException e) {
             System.err.println("Passing over " + program + ": " + e.getMessage());
             return Optional.empty();
@@ -40,12 +39,11 @@ record Installation(Engine engine, Path server, String banner) {
     }
 
     private boolean isUsable() {
-        if (Settings.version(engine).isPresent()) {
+        if (Settings.version(product).isPresent()) {
             return true;
         }
-        return engine == Engine.MYSQL
-                ? majorVersion() >= 8
-                : majorVersion() >= 14 && Files.isExecutable(server.resolveSibling("initdb"));
+        return majorVersion() >= product.oldestMajorVersion()
+                && (product != Product.POSTGRES || Files.isExecutable(server.resolveSibling("initdb")));
     }
 
     int majorVersion() {

@@ -11,15 +11,15 @@ final class InstalledServers {
     private InstalledServers() {}
 
     /** MariaDB does not count, since a later provider may have MySQL itself. */
-    static Optional<Installation> find(Engine engine) {
+    static Optional<Installation> find(Product product) {
         Stream<Path> usual = Stream.of(
                         Stream.of(Path.of("/usr/sbin"), Path.of("/usr/libexec"), Path.of("/usr/local/mysql/bin")),
                         versions("/usr/lib/postgresql", ""),
                         versions("/usr", "pgsql-"),
-                        versions("/opt/homebrew/opt", engine.type()))
+                        versions("/opt/homebrew/opt", product.type()))
                 .flatMap(folders -> folders);
         return Stream.concat(Commands.searchPath(), usual)
-                .map(folder -> Installation.in(engine, folder))
+                .map(folder -> Installation.in(product, folder))
                 .flatMap(Optional::stream)
                 .filter(installation -> !installation.isMariaDb())
                 .findFirst();

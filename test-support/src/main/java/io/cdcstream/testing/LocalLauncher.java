@@ -1,20 +1,14 @@
 package io.cdcstream.testing;
 
-import static org.awaitility.Awaitility.await;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.awaitility.core.ConditionTimeoutException;
 
 /** Runs an installation's server on loopback, in a temporary folder. */
 record LocalLauncher(Installation installation) implements Launcher {
-    private static final int PORT_ATTEMPTS = 3;
-
     @Override
     public SourceServer start(List<String> settings) throws IOException {
         Path template = DataTemplate.of(installation, Credentials.get());
@@ -53,37 +47,27 @@ record LocalLauncher(Installation installation) implements Launcher {
 
     private SourceServer start(List<String> settings, DataMaker maker) throws IOException {
         Credentials credentials = Credentials.get();
-        for (int attempt = 1; ; attempt++) {
-            Path folder = Files.createTempDirectory(
-                    "cdc-stream-" + installation.engine().type());
-            maker.make(folder.resolve("data"));
-            Folders.copy(credentials.folder(), folder.resolve("credentials"));
-            ServerAccount.give(folder);
-            int port = Ports.free();
-            Supervised process = launch(folder, port, settings);
-            SourceServer server = new SourceServer(
-                    installation.engine(),
-                    Ports.LOOPBACK,
-                    port,
-                    credentials,
-                    new Running(this, process, folder.resolve("data")));
-            if (comesUp(server, process)) {
-                return server;
-            }
-            String log = process.log();
-            process.close();
-            // Another process can take a free port before the server binds it.
-            if (attempt == PORT_ATTEMPTS || !log.contains("already in use")) {
-                throw new IOException(installation.banner() + " did not start:\n" + log);
-            }
-        }
+        return Startup.run(
+                installation,
+                (folder, port) -> {
+                    maker.make(folder.resolve("data"));
+                    ServerAccount.give(folder);
+                    return launch(folder, port, settings);
+                },
+                (folder, port, process) -> new SourceServer(
+                        Engine.valueOf(installation.product().name()),
+                        Ports.LOOPBACK,
+                        port,
+                        credentials,
+                        new Running(this, process, folder.resolve("data"))),
+                SourceServer::acceptsLogins);
     }
 
     private Supervised launch(Path folder, int port, List<String> settings) throws IOException {
         List<String> command = new ArrayList<>(List.of(installation.server().toString()));
         Path data = folder.resolve("data");
         Path credentials = folder.resolve("credentials");
-        if (installation.engine() == Engine.POSTGRES) {
+        if (installation.product() == Product.POSTGRES) {
             command.addAll(List.of("-D", data.toString(), "-h", Ports.LOOPBACK, "-k", "", "--port=" + port));
             command.addAll(ServerOptions.postgres(credentials, settings));
             // Unlike KILL, QUIT also ends the backends and frees their shared memory.
@@ -98,18 +82,6 @@ record LocalLauncher(Installation installation) implements Launcher {
         }
         command.addAll(ServerOptions.mysql(installation.isMariaDb(), credentials, settings));
         return new Supervised(ServerAccount.command(command), folder, "KILL");
-    }
-
-    private static boolean comesUp(SourceServer server, Supervised process) {
-        try {
-            await().pollInSameThread()
-                    .pollInterval(Duration.ofMillis(50))
-                    .atMost(Duration.ofMinutes(3))
-                    .until(() -> process.hasStopped() || server.acceptsLogins());
-            return !process.hasStopped();
-        } catch (ConditionTimeoutException e) {
-            return false;
-        }
     }
 
     @Override

@@ -24,7 +24,8 @@ final class MavenServers {
         if (Commands.find("mvn").isEmpty() || (engine == Engine.MYSQL && arm != mac)) {
             return Optional.empty();
         }
-        return Installation.in(engine, (engine == Engine.MYSQL ? mariaDb(mac) : postgres(mac, arm)).resolve("bin"));
+        return Installation.in(
+                engine.product(), (engine == Engine.MYSQL ? mariaDb(mac) : postgres(mac, arm)).resolve("bin"));
     }
 
     private static Path postgres(boolean mac, boolean arm) throws IOException {
@@ -39,7 +40,7 @@ final class MavenServers {
     }
 
     private static Path mariaDb(boolean mac) throws IOException {
-        String version = MARIADB_VERSIONS.get(Settings.version(Engine.MYSQL).orElse("mariadb"));
+        String version = MARIADB_VERSIONS.get(Settings.version(Product.MYSQL).orElse("mariadb"));
         if (version == null) {
             throw new IOException("it has only " + new TreeSet<>(MARIADB_VERSIONS.keySet()));
         }

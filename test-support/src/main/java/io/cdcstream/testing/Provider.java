@@ -10,14 +10,14 @@ import java.util.Optional;
 enum Provider {
     INSTALLED {
         @Override
-        Optional<Launcher> find(Engine engine) {
-            return InstalledServers.find(engine).map(LocalLauncher::new);
+        Optional<Installation> install(Product product) {
+            return InstalledServers.find(product);
         }
     },
     CONDA {
         @Override
-        Optional<Launcher> find(Engine engine) throws IOException {
-            return CondaServers.find(engine).map(LocalLauncher::new);
+        Optional<Installation> install(Product product) throws IOException {
+            return CondaServers.find(product);
         }
     },
     DOCKER {
@@ -31,17 +31,24 @@ enum Provider {
         Optional<Launcher> find(Engine engine) throws IOException {
             if (engine == Engine.MYSQL
                     && Settings.strict()
-                    && Settings.version(engine).isEmpty()) {
+                    && Settings.version(Product.MYSQL).isEmpty()) {
                 throw new IOException("it has only MariaDB, which " + Settings.STRICT + " rules out");
             }
             return MavenServers.find(engine).map(LocalLauncher::new);
         }
     };
 
-    abstract Optional<Launcher> find(Engine engine) throws IOException;
+    /** Programs on this machine, if this provider gives those for every product. */
+    Optional<Installation> install(Product product) throws IOException {
+        return Optional.empty();
+    }
 
-    static List<Provider> allowed(Engine engine) {
-        Optional<String> version = Settings.version(engine);
+    Optional<Launcher> find(Engine engine) throws IOException {
+        return install(engine.product()).map(LocalLauncher::new);
+    }
+
+    static List<Provider> allowed(Product product) {
+        Optional<String> version = Settings.version(product);
         if (version.isPresent()) {
             return List.of(version.get().startsWith("mariadb") ? MAVEN : CONDA);
         }

@@ -20,8 +20,8 @@ final class Settings {
     }
 
     /** The release that was asked for, such as {@code 8.0}, {@code mariadb-10.11} or {@code 17}. */
-    static Optional<String> version(Engine engine) {
-        return get("cdc.test.%s.version".formatted(engine.type())).map(value -> value.toLowerCase(Locale.ROOT));
+    static Optional<String> version(Product product) {
+        return get("cdc.test.%s.version".formatted(product.type())).map(value -> value.toLowerCase(Locale.ROOT));
     }
 
     /** Whether a missing server is a failure rather than a skip, and MariaDB may not stand in for MySQL unasked. */
