@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public record KeyValues(List<Map.Entry<String, String>> entries) {
     public static final KeyValues NONE = new KeyValues(List.of());
 
-    private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}\\p{N}_. -]{0,64}");
+    private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}\\p{N}_.*$ -]{0,160}");
     private static final Pattern OUTER_BLANKS = Pattern.compile("^[\\h\\v]++|(?<![\\h\\v])[\\h\\v]++$");
 
     public static KeyValues parse(TokenCursor cursor) {
@@ -33,14 +33,21 @@ public record KeyValues(List<Map.Entry<String, String>> entries) {
         for (Map.Entry<String, String> entry : entries) {
             String key = normalize(entry.getKey());
             if (!known.contains(key)) {
-                // A misplaced quote can pull a value into its key.
-                String shown = PLAIN_KEY.matcher(key).matches() ? key : key.split("[^\\w.]", 2)[0] + "...";
-                report.refuse("%s '%s'.".formatted(unknown, shown), Spelling.suggest(key, known));
+                report.refuse("%s '%s'.".formatted(unknown, shown(key)), Spelling.suggest(key, known));
             } else if (values.putIfAbsent(key, entry.getValue()) != null) {
-                report.refuse("The key '%s' is repeated: it is given more than once.".formatted(key), "Keep one.");
+                refuseRepeated(key, report);
             }
         }
         return values;
+    }
+
+    /** As much of a key as is safe to show, since a misplaced quote can pull a value into it. */
+    public static String shown(String key) {
+        return PLAIN_KEY.matcher(key).matches() ? key : key.split("[^\\w.]", 2)[0] + "...";
+    }
+
+    public static void refuseRepeated(String key, Report report) {
+        report.refuse("The key '%s' is repeated: it is given more than once.".formatted(key), "Keep one.");
     }
 
     public static String normalize(String key) {

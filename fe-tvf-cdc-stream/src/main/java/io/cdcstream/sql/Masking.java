@@ -10,6 +10,10 @@ public final class Masking {
 
     private static final Pattern SECRET_WORD = Pattern.compile("(?i)pas+w|pwd|secret|identified|://|jdbc_url");
     private static final Pattern SECRET_KEY = Pattern.compile("(?i)pas+w|pwd|secret");
+    /** Its table may be called anything. */
+    private static final Pattern TABLE_KEY =
+            Pattern.compile("(?i)\\s*table\\.[^=]*\\.(target_table|exclude_columns)\\s*");
+
     private static final Pattern KEY_WITH_VALUE = Pattern.compile("(?is)(passw(?:or)?d(?:\\W{0,4}=|''|\"\")).*");
     private static final Pattern URL_SECRET = Pattern.compile(
             "(?i)([?&;,(][\\w.-]{0,40}?(?:pass|pwd|secret|token|signature|credential)[\\w.-]{0,40}=).*?(?=&[\\w.-]{1,40}=|\\z)",
@@ -103,7 +107,9 @@ public final class Masking {
     /** Without the comma before it, a key becomes the end of the previous value. */
     private boolean isKey(int i) {
         String text = i < 0 ? "" : tokens.get(i).value();
-        return SECRET_KEY.matcher(text).find() && (!text.contains("=") || text.endsWith("password"));
+        return SECRET_KEY.matcher(text).find()
+                && !TABLE_KEY.matcher(text).matches()
+                && (!text.contains("=") || text.endsWith("password"));
     }
 
     private boolean isListKey(int i) {

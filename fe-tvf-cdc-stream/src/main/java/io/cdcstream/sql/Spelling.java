@@ -19,7 +19,7 @@ public final class Spelling {
                 .orElseGet(() -> "The valid names are: " + String.join(", ", names) + ".");
     }
 
-    private static Optional<String> nearest(String typed, Collection<String> names) {
+    public static Optional<String> nearest(String typed, Collection<String> names) {
         if (typed.length() > LONGEST_NAME) {
             return Optional.empty();
         }

@@ -2,7 +2,7 @@ package io.cdcstream.statement;
 
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Masking;
-import io.cdcstream.tvf.InsertStatement;
+import io.cdcstream.tvf.JobBody;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ public sealed interface JobStatement {
     }
 
     /** {@code [EXPLAIN] CREATE JOB}. */
-    record CreateJob(String name, KeyValues properties, String comment, InsertStatement insert, boolean explain)
+    record CreateJob(String name, KeyValues properties, String comment, JobBody body, boolean explain)
             implements JobStatement {}
 
     /** {@code ALTER JOB}. What it leaves out is null. */
@@ -23,7 +23,7 @@ public sealed interface JobStatement {
             String name,
             KeyValues properties,
             @Nullable String comment,
-            @Nullable InsertStatement insert) implements JobStatement {}
+            @Nullable JobBody body) implements JobStatement {}
 
     /** {@code SHOW CREATE JOB}. */
     record ShowCreateJob(String name) implements JobStatement {}

@@ -4,7 +4,9 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.tvf.FromTo;
 import io.cdcstream.tvf.InsertStatement;
+import io.cdcstream.tvf.JobBody;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -92,10 +94,6 @@ final class JobStatementParser {
         }
     }
 
-    private static CdcException notYet(String what, String instead) {
-        return new CdcException(ErrorCode.INVALID_STATEMENT, what + " is not supported yet.", instead);
-    }
-
     private JobStatement createJob(boolean explain) {
         if (cursor.at("IF", "NOT", "EXISTS")) {
             throw cursor.error(
@@ -110,9 +108,10 @@ final class JobStatementParser {
         }
         cursor.expect("ON", "STREAMING");
         String comment = cursor.accept("COMMENT") ? cursor.string("a comment in quotes") : "";
-        refuseDatabaseForm();
-        cursor.expect("DO");
-        return new JobStatement.CreateJob(name, properties, comment, insert(), explain);
+        if (!cursor.accept("DO") && !cursor.at("FROM")) {
+            throw cursor.unexpected("DO or FROM");
+        }
+        return new JobStatement.CreateJob(name, properties, comment, body(), explain);
     }
 
     /** Also takes ON STREAMING and DO, so that the text of a CREATE JOB needs only another first word. */
@@ -121,25 +120,19 @@ final class JobStatementParser {
         KeyValues properties = properties();
         cursor.accept("ON", "STREAMING");
         String comment = cursor.accept("COMMENT") ? cursor.string("a comment in quotes") : null;
-        refuseDatabaseForm();
-        if (cursor.accept("DO") || cursor.at("INSERT")) {
-            return new JobStatement.AlterJob(name, properties, comment, insert());
+        if (cursor.accept("DO") || cursor.at("INSERT") || cursor.at("FROM")) {
+            return new JobStatement.AlterJob(name, properties, comment, body());
         }
         if (!cursor.atEnd()) {
-            throw cursor.unexpected("PROPERTIES, COMMENT or INSERT, in that order");
+            throw cursor.unexpected("PROPERTIES, COMMENT, then INSERT or FROM, in that order");
         }
         return new JobStatement.AlterJob(name, properties, comment, null);
     }
 
-    private void refuseDatabaseForm() {
+    private JobBody body() {
         if (cursor.at("FROM")) {
-            throw notYet(
-                    "The database form, FROM ... TO DATABASE,",
-                    "Create a job for each table, with DO INSERT INTO ... SELECT ... FROM cdc_stream(...).");
+            return FromTo.parse(cursor);
         }
-    }
-
-    private InsertStatement insert() {
         InsertStatement insert = InsertStatement.parse(cursor);
         cursor.seek(cursor.tokens().size());
         return insert;

@@ -37,7 +37,8 @@ public record Arguments(
         boolean deleteSign,
         boolean metadata,
         Duration maxWait,
-        OnTruncate onTruncate) {
+        OnTruncate onTruncate)
+        implements JobArguments {
     private static final int LONGEST_POSTGRES_NAME = 63;
 
     /** Where the call stands. */
@@ -55,44 +56,53 @@ public record Arguments(
 
     /** Checks all that can be checked without the source. Throws if the report then holds any problem. */
     public static Arguments parse(KeyValues given, Use use, Report report) {
-        GivenValues values = new GivenValues(given, report);
+        GivenValues values = GivenValues.ofCall(given, report);
+        checkTable(values, report);
+        SourceSettings source = source(values, use, report);
+        boolean deleteSign = values.get(Parameters.DELETE_SIGN);
+        return new Arguments(
+                source,
+                new TableId(values.find(Parameters.SCHEMA).orElse(source.database()), values.get(TABLE)),
+                values.get(OFFSET),
+                snapshot(values),
+                deleteSign,
+                values.get(Parameters.METADATA),
+                Duration.ofSeconds(values.get(MAX_WAIT)),
+                values.find(ON_TRUNCATE).orElse(deleteSign ? OnTruncate.STOP : OnTruncate.IGNORE));
+    }
+
+    /** Checks the values that both forms of job have against each other. Throws if the report then holds any problem. */
+    static SourceSettings source(GivenValues values, Use use, Report report) {
         Optional<JdbcUrl> found = values.find(Parameters.JDBC_URL).flatMap(text -> JdbcUrl.parse(text, report));
         found.ifPresent(url -> checkUrl(url, values, report));
         Tls.Mode tlsMode = tlsMode(found, values, report);
         checkPassword(values, report);
-        checkTable(values, report);
         checkOffset(values, use, report);
         checkServerIds(values, report);
         report.throwIfRefused();
 
         JdbcUrl url = found.orElseThrow();
-        String database = values.find(DATABASE).orElse(url.database());
-        boolean deleteSign = values.get(Parameters.DELETE_SIGN);
-        return new Arguments(
-                new SourceSettings(
-                        url,
-                        database,
-                        values.get(Parameters.DRIVER_URL),
-                        values.get(Parameters.DRIVER_CLASS),
-                        values.get(Parameters.USER),
-                        values.find(Parameters.PASSWORD).orElse(new Secret("")),
-                        values.find(Parameters.PASSWORD_ENV).orElse(null),
-                        tlsMode,
-                        tlsMode == Tls.Mode.VERIFY_CA ? values.get(SSL_ROOTCERT) : null,
-                        values.find(SERVER_ID).orElse(null),
-                        values.find(Parameters.SLOT_NAME).orElse(null),
-                        values.find(Parameters.PUBLICATION_NAME).orElse(null)),
-                new TableId(values.find(Parameters.SCHEMA).orElse(database), values.get(TABLE)),
-                values.get(OFFSET),
-                new Snapshot(
-                        values.get(Parameters.SPLIT_SIZE),
-                        values.get(PARALLELISM),
-                        !values.get(Parameters.SKIP_BACKFILL),
-                        values.find(Parameters.SPLIT_KEY).orElse(null)),
-                deleteSign,
-                values.get(Parameters.METADATA),
-                Duration.ofSeconds(values.get(MAX_WAIT)),
-                values.find(ON_TRUNCATE).orElse(deleteSign ? OnTruncate.STOP : OnTruncate.IGNORE));
+        return new SourceSettings(
+                url,
+                values.find(DATABASE).orElse(url.database()),
+                values.get(Parameters.DRIVER_URL),
+                values.get(Parameters.DRIVER_CLASS),
+                values.get(Parameters.USER),
+                values.find(Parameters.PASSWORD).orElse(new Secret("")),
+                values.find(Parameters.PASSWORD_ENV).orElse(null),
+                tlsMode,
+                tlsMode == Tls.Mode.VERIFY_CA ? values.get(SSL_ROOTCERT) : null,
+                values.find(SERVER_ID).orElse(null),
+                values.find(Parameters.SLOT_NAME).orElse(null),
+                values.find(Parameters.PUBLICATION_NAME).orElse(null));
+    }
+
+    static Snapshot snapshot(GivenValues values) {
+        return new Snapshot(
+                values.get(Parameters.SPLIT_SIZE),
+                values.get(PARALLELISM),
+                !values.get(Parameters.SKIP_BACKFILL),
+                values.find(Parameters.SPLIT_KEY).orElse(null));
     }
 
     /** Checks what depends on the source's table. */

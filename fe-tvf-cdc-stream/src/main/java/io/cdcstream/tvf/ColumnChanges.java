@@ -1,6 +1,8 @@
 package io.cdcstream.tvf;
 
 import io.cdcstream.change.SourceColumn;
+import io.cdcstream.data.DataType;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -8,6 +10,10 @@ import java.util.regex.Pattern;
 public final class ColumnChanges {
     private static final Pattern VARCHAR = Pattern.compile("(?i)(?:varchar|character varying)(?:\\(([0-9]+)\\))?(.*)");
     private static final Pattern LABELS = Pattern.compile("(?is)((?:enum|set)\\(.*)\\)");
+
+    private static final Pattern MYSQL_TYPE = Pattern.compile("(?s)(?<name>[a-z]+)(?<rest>.*)");
+    private static final List<String> MYSQL_INTEGERS = List.of("tinyint", "smallint", "mediumint", "int", "bigint");
+    private static final List<String> MYSQL_TEXTS = List.of("tinytext", "text", "mediumtext", "longtext");
 
     private ColumnChanges() {}
 
@@ -26,6 +32,37 @@ public final class ColumnChanges {
                 && after.matches()
                 && before.group(2).equals(after.group(2))
                 && length(after) >= length(before);
+    }
+
+    /** Whether MySQL's ALTER TABLE gives every value the wider type without changing how it arrives. */
+    public static boolean widensInMySql(SourceColumn from, SourceColumn to) {
+        Matcher before = MYSQL_TYPE.matcher(from.sourceType());
+        Matcher after = MYSQL_TYPE.matcher(to.sourceType());
+        if (!before.matches() || !after.matches()) {
+            return false;
+        }
+        String was = before.group("name");
+        String is = after.group("name");
+        boolean wasUnsigned = before.group("rest").contains("unsigned");
+        boolean isUnsigned = after.group("rest").contains("unsigned");
+        DataType old = from.type();
+        DataType now = to.type();
+        if (MYSQL_INTEGERS.contains(was) && MYSQL_INTEGERS.contains(is)) {
+            int steps = MYSQL_INTEGERS.indexOf(is) - MYSQL_INTEGERS.indexOf(was);
+            return wasUnsigned == isUnsigned ? steps >= 0 : wasUnsigned && steps > 0;
+        }
+        if (MYSQL_TEXTS.contains(is)) {
+            return MYSQL_TEXTS.contains(was)
+                    ? MYSQL_TEXTS.indexOf(is) >= MYSQL_TEXTS.indexOf(was)
+                    : was.equals("varchar") && !is.equals("tinytext");
+        }
+        return was.equals(is)
+                && wasUnsigned == isUnsigned
+                && (old.kind() == DataType.Kind.DECIMAL || old.kind() == DataType.Kind.DATETIME)
+                && now.kind() == old.kind()
+                && now.scale() >= old.scale()
+                && (old.kind() == DataType.Kind.DATETIME
+                        || now.precision() - now.scale() >= old.precision() - old.scale());
     }
 
     private static long length(Matcher varchar) {

@@ -3,8 +3,10 @@ package io.cdcstream.tvf;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Report;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The values of one call, each checked on its own against its {@link Parameter}. */
 final class GivenValues {
@@ -13,9 +15,20 @@ final class GivenValues {
     private final Map<String, String> texts;
     private final Report report;
 
-    GivenValues(KeyValues given, Report report) {
+    static GivenValues ofCall(KeyValues given, Report report) {
+        return new GivenValues(given, Parameters.ALL, "Unknown parameter", Map.of(), report);
+    }
+
+    static GivenValues ofDatabaseForm(SourceType type, KeyValues given, Report report) {
+        return new GivenValues(
+                given, Parameters.DATABASE_FORM, "Unexpected key:", Map.of(Parameters.TYPE.key(), type.name()), report);
+    }
+
+    private GivenValues(
+            KeyValues given, List<Parameter<?>> known, String unknown, Map<String, String> implied, Report report) {
         this.report = report;
-        this.texts = given.check(Parameters.ALL.stream().map(Parameter::key).toList(), "Unknown parameter", report);
+        this.texts = given.check(known.stream().map(Parameter::key).toList(), unknown, report);
+        texts.putAll(implied);
         if (given.entries().stream()
                 .anyMatch(entry -> KeyValues.normalize(entry.getKey()).equals("max_rows_per_second"))) {
             report.refuse(
@@ -25,7 +38,7 @@ final class GivenValues {
         String password = Parameters.PASSWORD.key();
         texts.replaceAll((key, text) -> key.equals(password) ? text : KeyValues.strip(text));
         Optional<SourceType> type = find(Parameters.TYPE);
-        for (Parameter<?> parameter : Parameters.ALL) {
+        for (Parameter<?> parameter : known) {
             if (!parameter.requiredFor().isEmpty() && !parameter.key().equals(password)) {
                 texts.remove(parameter.key(), "");
             }
@@ -59,7 +72,8 @@ final class GivenValues {
                 : Masking.url(texts.getOrDefault(parameter.key(), ""));
         String shown = text.length() > LONGEST_VALUE_SHOWN ? text.substring(0, LONGEST_VALUE_SHOWN) + "..." : text;
         String invalid = "Invalid value for key '%s': %s.".formatted(parameter.key(), shown);
-        boolean hasOwnPhrase = parameter.equals(Parameters.TYPE) || parameter.equals(Parameters.OFFSET);
+        boolean hasOwnPhrase =
+                Set.of(Parameters.TYPE.key(), Parameters.OFFSET.key()).contains(parameter.key());
         return hasOwnPhrase ? "Unsupported %s: %s. %s".formatted(parameter.key(), shown, invalid) : invalid;
     }
 

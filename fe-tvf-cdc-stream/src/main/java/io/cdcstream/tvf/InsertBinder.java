@@ -83,7 +83,7 @@ final class InsertBinder {
             if (i < written.size()) {
                 checkJoinedKey(written.get(i), expression);
                 boolean plain = expression.plain() && inputs.size() == 1;
-                targetColumn(written.get(i))
+                target.column(written.get(i))
                         .ifPresent(column ->
                                 mappings.add(new InsertPlan.Mapping(column, expression.text(), inputs, plain)));
             }
@@ -236,7 +236,7 @@ final class InsertBinder {
         for (String name : written) {
             if (!seen.add(name.toLowerCase(Locale.ROOT))) {
                 report.refuse("Column '%s' is named twice in the INSERT column list.".formatted(name), "Keep one.");
-            } else if (targetColumn(name).isEmpty() && !name.equalsIgnoreCase(DELETE_SIGN)) {
+            } else if (target.column(name).isEmpty() && !name.equalsIgnoreCase(DELETE_SIGN)) {
                 report.refuse(
                         ErrorCode.UNKNOWN_COLUMN,
                         new Problem(
@@ -245,9 +245,7 @@ final class InsertBinder {
             }
         }
         for (Column column : target.columns()) {
-            if (!seen.contains(column.name().toLowerCase(Locale.ROOT))
-                    && !column.nullable()
-                    && !target.defaulted().contains(column.name())) {
+            if (!seen.contains(column.name().toLowerCase(Locale.ROOT)) && !target.canOmit(column)) {
                 report.refuse(
                         "Column '%s' of %s is NOT NULL and has no default, but the INSERT does not write it."
                                 .formatted(column.name(), target.name()),
@@ -267,12 +265,6 @@ final class InsertBinder {
                                 .formatted(name, written.get(i), target.name()));
             }
         }
-    }
-
-    private Optional<Column> targetColumn(String name) {
-        return target.columns().stream()
-                .filter(column -> column.name().equalsIgnoreCase(name))
-                .findFirst();
     }
 
     private static <T> int indexOf(List<T> list, Predicate<T> wanted) {

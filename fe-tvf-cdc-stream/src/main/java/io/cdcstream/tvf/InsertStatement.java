@@ -22,7 +22,8 @@ public record InsertStatement(
         KeyValues arguments,
         String alias,
         List<Join> joins,
-        @Nullable Expression filter) {
+        @Nullable Expression filter)
+        implements JobBody {
 
     /** An entry of the SELECT list. */
     public sealed interface Item permits Star, Expression {}

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Judges whether a plan keeps one target row for each source row, and can find that row again to remove it. */
-final class KeyRules {
+public final class KeyRules {
     private final InsertPlan plan;
     private final TableSchema source;
     private final boolean followsLog;
     private final List<String> sourceKey;
     private final List<InsertPlan.Mapping> keyMappings;
 
-    KeyRules(InsertPlan plan, TableSchema source, boolean followsLog) {
+    public KeyRules(InsertPlan plan, TableSchema source, boolean followsLog) {
         this.plan = plan;
         this.source = source;
         this.followsLog = followsLog;
@@ -28,7 +28,7 @@ final class KeyRules {
                 .toList();
     }
 
-    void check(List<String> filterInputs, Report report) {
+    public void check(List<String> filterInputs, Report report) {
         if (!plan.appliesDeletes() || !plan.target().model().keyed()) {
             return;
         }
@@ -56,7 +56,7 @@ final class KeyRules {
         }
     }
 
-    List<Problem> warnings() {
+    public List<Problem> warnings() {
         List<Problem> warnings = new ArrayList<>();
         TargetTable target = plan.target();
         if (target.model().keyed() && !sourceKey.stream().allMatch(this::isInTargetKey)) {

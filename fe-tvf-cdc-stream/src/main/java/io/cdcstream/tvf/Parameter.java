@@ -6,7 +6,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A parameter of {@code cdc_stream}.
+ * A parameter of {@code cdc_stream}, or a key of {@code FROM ... TO}.
  *
  * @param sources those that it applies to
  * @param requiredFor the sources that cannot do without it
@@ -39,7 +39,7 @@ record Parameter<T>(
     }
 
     Parameter<T> orElse(String text) {
-        return new Parameter<>(key, sources, requiredFor, text, parse, valid);
+        return new Parameter<>(key, sources, Set.of(), text, parse, valid);
     }
 
     boolean alwaysRequired() {

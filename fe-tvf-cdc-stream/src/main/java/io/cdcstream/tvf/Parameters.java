@@ -10,8 +10,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Every parameter of {@code cdc_stream}. Validation and the test of the reference page both walk {@link #ALL}. */
+/** Every parameter of {@code cdc_stream} and key of {@code FROM}. Validation and the tests of the reference pages walk the lists. */
 final class Parameters {
     static final String FILE_PREFIX = "FILE:";
 
@@ -73,7 +75,18 @@ final class Parameters {
     static final Parameter<OnTruncate> ON_TRUNCATE =
             Parameter.of("on_truncate", OnTruncate::named, "apply, ignore or stop");
 
-    /** In the order in which Doris reports missing ones. */
+    static final Parameter<StartOffset> OFFSET_OR_LATEST = OFFSET.orElse("latest");
+    static final Parameter<OnTruncate> ON_TRUNCATE_OR_APPLY = ON_TRUNCATE.orElse("apply");
+    static final Parameter<Names> INCLUDE_TABLES = tables("include_tables");
+    static final Parameter<Names> EXCLUDE_TABLES = tables("exclude_tables");
+    static final Parameter<SchemaChangeBehavior> SCHEMA_CHANGE_BEHAVIOR = Parameter.of(
+                    "schema_change_behavior", SchemaChangeBehavior::named, "evolve, ignore or stop")
+            .orElse("evolve");
+    static final Parameter<Boolean> SHARD_COLUMNS = flag("shard_columns");
+    static final Parameter<String> SHARD_NAME =
+            Parameter.of("shard_name", text -> matching(text, "\\P{Cc}{1,64}"), "a name of 1 to 64 characters");
+
+    /** Those of {@code cdc_stream}, in the order in which Doris reports missing ones. */
     static final List<Parameter<?>> ALL = List.of(
             JDBC_URL,
             TYPE,
@@ -100,7 +113,27 @@ final class Parameters {
             MAX_WAIT,
             ON_TRUNCATE);
 
+    private static final Set<Parameter<?>> CALL_ONLY =
+            Set.of(TYPE, TABLE, OFFSET, SPLIT_KEY, DELETE_SIGN, METADATA, MAX_WAIT, ON_TRUNCATE);
+
+    /** The keys of {@code FROM}, besides {@link TableKeys}. */
+    static final List<Parameter<?>> DATABASE_FORM = Stream.concat(
+                    ALL.stream().filter(parameter -> !CALL_ONLY.contains(parameter)),
+                    Stream.<Parameter<?>>of(
+                            OFFSET_OR_LATEST,
+                            INCLUDE_TABLES,
+                            EXCLUDE_TABLES,
+                            SCHEMA_CHANGE_BEHAVIOR,
+                            ON_TRUNCATE_OR_APPLY,
+                            SHARD_COLUMNS,
+                            SHARD_NAME))
+            .toList();
+
     private Parameters() {}
+
+    private static Parameter<Names> tables(String key) {
+        return Parameter.of(key, Names::parse, "table names or patterns with *, separated by commas");
+    }
 
     private static Parameter<String> text(String key, String valid) {
         return Parameter.of(key, Optional::of, valid);

@@ -50,7 +50,7 @@ public final class SourceClaims {
     }
 
     /** Takes a free server id, or the job's slot. {@code holder} is for messages, as in "job orders". */
-    public synchronized Claim forJob(Arguments arguments, String jobId, String holder) {
+    public synchronized Claim forJob(JobArguments arguments, String jobId, String holder) {
         SourceSettings source = arguments.source();
         if (!arguments.offset().readsLog()) {
             return new Claim(server(source), LEAST_GENERATED_ID, null, holder);
@@ -69,7 +69,7 @@ public final class SourceClaims {
     }
 
     /** As {@link #forJob}, for a job whose own claim is not in its way. It then holds both, until it closes one. */
-    public synchronized Claim instead(Claim held, Arguments arguments, String jobId) {
+    public synchronized Claim instead(Claim held, JobArguments arguments, String jobId) {
         boolean counted = claims.remove(held);
         try {
             return forJob(arguments, jobId, held.holder);
@@ -81,7 +81,7 @@ public final class SourceClaims {
     }
 
     /** Takes again what a stored job had. */
-    public synchronized Claim restore(Arguments arguments, String jobId, long serverId, String holder) {
+    public synchronized Claim restore(JobArguments arguments, String jobId, long serverId, String holder) {
         SourceSettings source = arguments.source();
         String slot =
                 source.type() == SourceType.POSTGRES ? source.slotOf(jobId).name() : null;

@@ -3,6 +3,7 @@ package io.cdcstream.tvf;
 import io.cdcstream.data.Column;
 import io.cdcstream.sql.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -27,5 +28,17 @@ public record TargetTable(TableName name, Model model, List<Column> columns, Lis
         public boolean keyed() {
             return this != DUPLICATE;
         }
+    }
+
+    /** Doris ignores the letter case of column names. */
+    public Optional<Column> column(String name) {
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst();
+    }
+
+    /** Whether a row can be written without a value for the column. */
+    public boolean canOmit(Column column) {
+        return column.nullable() || defaulted.contains(column.name());
     }
 }

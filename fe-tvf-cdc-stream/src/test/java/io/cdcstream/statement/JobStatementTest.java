@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.sql.KeyValues;
+import io.cdcstream.tvf.InsertStatement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,8 @@ class JobStatementTest {
         assertThat(List.of(
                         create.name(),
                         create.comment(),
-                        create.insert().database(),
-                        create.insert().table()))
+                        ((InsertStatement) create.body()).database(),
+                        ((InsertStatement) create.body()).table()))
                 .containsExactly("my job", "why", "db", "t");
         assertThat(create.properties().entries()).containsExactly(Map.entry("max_interval", "5"));
         assertThat(create.toString()).doesNotContain("hunter2");
@@ -62,10 +63,10 @@ class JobStatementTest {
             delimiter = '|',
             quoteCharacter = '~',
             value = {
-                "ALTER JOB j SET a = 1|PROPERTIES, COMMENT or INSERT",
+                "ALTER JOB j SET a = 1|PROPERTIES, COMMENT, then INSERT or FROM",
                 "VERIFY JOB j KEEP EXTRA|Add REPAIR",
                 "RESYNC JOB j WHERE id = 1 OR id = 2|A key range cannot use OR",
-                "CREATE JOB j ON STREAMING FROM MYSQL () TO DATABASE d|TO DATABASE, is not supported yet",
+                "CREATE JOB j ON STREAMING FROM MYSQL () TO d|Expected DATABASE or ROCKETMQ",
                 "CREATE JOB j ON SCHEDULE EVERY 1 DAY DO x|ON SCHEDULE",
                 "CREATE JOB IF NOT EXISTS j|no IF NOT EXISTS",
                 "CREATE JOB j ON STREAMING INSERT|Expected DO",

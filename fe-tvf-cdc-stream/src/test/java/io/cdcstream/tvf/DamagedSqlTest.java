@@ -116,7 +116,7 @@ class DamagedSqlTest {
         Masking.statement(script);
         for (Script.Statement statement : Script.split(script)) {
             if (JobStatement.parse(statement.sql()).orElse(null) instanceof JobStatement.CreateJob job) {
-                bind(job.insert());
+                bind((InsertStatement) job.body());
             }
             TableFunctionCalls.find(statement.sql(), Set.of("cdc_stream"));
         }

@@ -36,7 +36,7 @@ record Amendment(
         Map<String, String> properties = JobProperties.check(job.properties(), statement.properties(), report);
         Optional<Position> offset = Optional.ofNullable(properties.remove(JobProperties.OFFSET))
                 .flatMap(text -> offset(text, before, report));
-        InsertStatement given = statement.insert();
+        InsertStatement given = (InsertStatement) statement.body();
         InsertStatement insert = job.insert();
         Arguments after = before;
         if (given != null) {

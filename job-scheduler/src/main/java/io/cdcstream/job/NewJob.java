@@ -50,7 +50,7 @@ final class NewJob implements AutoCloseable {
     NewJob(JobStatement.CreateJob statement, String user, @Nullable String currentDatabase, Services services) {
         this.services = services;
         this.report = new Report();
-        InsertStatement written = statement.insert();
+        InsertStatement written = (InsertStatement) statement.body();
         checkName(statement.name());
         Map<String, String> properties = JobProperties.check(statement.properties(), report);
         String targetDatabase = written.database() != null ? written.database() : currentDatabase;
