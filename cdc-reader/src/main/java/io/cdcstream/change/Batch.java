@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  * What a target applies in one transaction.
  *
  * <p>Entries are applied in order: a table has at most one of snapshot rows, and then at most one of logged changes.
- * A truncation or schema change starts a batch, so that a job which must
+ * Any other entry starts a batch, so that a job which must
  * stop at one has everything before it committed. A batch ends between source transactions, unless one is larger than
- * a batch or holds a truncation or schema change. A batch with no entries only moves the position.
+ * a batch or holds such an entry. A batch with no entries only moves the position.
  *
  * @param checkpoint where to resume once the entries are applied
  * @param lastCommitTime of the newest source transaction that the batch covers, if it covers any

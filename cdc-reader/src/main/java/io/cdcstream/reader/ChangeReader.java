@@ -1,9 +1,10 @@
 package io.cdcstream.reader;
 
+import static java.util.stream.Collectors.toSet;
+import java.util.Set;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
-import io.cdcstream.change.Position;
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -32,24 +33,23 @@ public final class ChangeReader implements AutoCloseable {
     private final Merger merger;
 
     private ChangeReader(Source source, Checkpoint from, ReaderOptions options) {
-        Position position = from.position();
-        LogPoint start = position == null ? null : source.locate(position);
+        LogCursor cursor = new LogCursor(from, source::locate);
         openCopies(source, from, options);
 
-        LogReader log = start == null
+        LogReader log = from.position() == null
                 ? null
                 : source.logReader(
                         from,
                         new LogReader.Options(options.workFolder(), options.exactImages(), options.usedColumns()));
         int workers = copies.isEmpty() ? 0 : Math.min(options.parallelism(), MAX_WORKERS);
         this.log = log;
-        this.merger = new Merger(new LogCursor(from, start), copies, options, log);
+        this.merger = new Merger(cursor, copies, options, log);
 
         if (log != null) {
             addThread("cdc-log", () -> log.run(merger));
         }
         SplitWorker worker = new SplitWorker(
-                source, merger, start, options.batchBytes() / Math.max(1, 2 * workers), options.throttle());
+                source, merger, log != null, options.batchBytes() / Math.max(1, 2 * workers), options.throttle());
         for (int i = 0; i < workers; i++) {
             addThread("cdc-snapshot-" + i, worker::run);
         }
@@ -84,11 +84,13 @@ public final class ChangeReader implements AutoCloseable {
         if (log != null) {
             log.confirm(committed);
         }
-        for (TableCopy copy : copies) {
-            if (committed.tables().stream()
-                    .anyMatch(
-                            table -> table.copy() == null && table.schema().id().equals(copy.table()))) {
-                copy.touched().delete();
+        if (!copies.isEmpty()) {
+            Set<TableId> copying = committed.tables().stream().filter(table -> table.copy() != null).map(Checkpoint.Table::id).collect(toSet());
+            for (TableCopy copy : copies) {
+                if (!copying.contains(copy.table())) {
+                    copy.planner().close();
+                    copy.touched().delete();
+                }
             }
         }
     }
@@ -129,7 +131,7 @@ public final class ChangeReader implements AutoCloseable {
 
     private void openCopies(Source source, Checkpoint from, ReaderOptions options) {
         int splitRows = options.throttle().portion(options.splitRows(), Math.min(options.parallelism(), MAX_WORKERS));
-        long memoryForEach = options.batchBytes() / (2L * from.tables().size());
+        long memoryForEach = options.batchBytes() / (2L * Math.max(1, from.tables().size()));
         for (Checkpoint.Table table : from.tables()) {
             TableId id = table.schema().id();
             Checkpoint.Copy copy = table.copy();

@@ -1,5 +1,6 @@
 package io.cdcstream.reader;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
@@ -18,13 +19,16 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the reader's place in the log, and the schemas and prepared transactions that hold there. */
+/** Keeps the reader's place in the log, and the tables and prepared transactions that hold there. */
 final class LogCursor {
     private final String sourceIdentity;
     /** As of the boundary, because a restart replays the transaction under way from its start. */
-    private final Map<TableId, TableSchema> schemas = new LinkedHashMap<>();
+    private final Map<TableId, Checkpoint.Table> tables = new LinkedHashMap<>();
+    /** The tables that are yet to join, by where they do. Many share a point. */
+    private final Map<LogPoint, List<TableId>> joining = new HashMap<>();
 
     private final Map<TableId, TableSchema> changedSchemas = new HashMap<>();
+    private final List<TableId> lost = new ArrayList<>();
     private List<String> prepared;
     private List<String> preparedAtCommit;
     private @Nullable String landmark;
@@ -34,15 +38,22 @@ final class LogCursor {
     private long seen;
     private long consumedEarlier;
 
-    LogCursor(Checkpoint from, @Nullable LogPoint start) {
+    LogCursor(Checkpoint from, Function<Position, LogPoint> locate) {
         Position position = from.position();
         sourceIdentity = from.sourceIdentity();
-        from.tables().forEach(table -> schemas.put(table.schema().id(), table.schema()));
+        Map<Map<String, String>, List<TableId>> byPoint = new HashMap<>();
+        for (Checkpoint.Table table : from.tables()) {
+            tables.put(table.id(), table);
+            if (table.joinsAt() != null) {
+                byPoint.computeIfAbsent(table.joinsAt(), point -> new ArrayList<>()).add(table.id());
+            }
+        }
+        byPoint.forEach((point, ids) -> joining.computeIfAbsent(locate.apply(new Position(point, 0)), same -> new ArrayList<>()).addAll(ids));
         prepared = from.preparedTransactions();
         preparedAtCommit = prepared;
         landmark = from.landmark();
         landmarkOfTransaction = landmark;
-        boundary = start;
+        boundary = position == null ? null : locate.apply(position);
         consumedEarlier = position == null ? 0 : position.consumed();
     }
 
@@ -75,6 +86,31 @@ final class LogCursor {
         changedSchemas.put(to.id(), to);
     }
 
+    void lose(TableId table) {
+        lost.add(table);
+    }
+
+    /** By the transaction under way. */
+    List<TableId> lost() {
+        return lost;
+    }
+
+    boolean isJoining(TableId table) {
+        Checkpoint.Table known = joining.isEmpty() ? null : tables.get(table);
+        return known != null && known.joinsAt() != null;
+    }
+
+    /** Lets in the tables whose point is reached, unless a replay must first count the changes that were consumed. */
+    List<TableId> join() {
+        if (joining.isEmpty() || consumedEarlier > 0) {
+            return List.of();
+        }
+        List<TableId> joined = new ArrayList<>();
+        joining.entrySet().removeIf(group -> reaches(group.getKey()) && joined.addAll(group.getValue()));
+        joined.forEach(id -> tables.computeIfPresent(id, (same, table) -> new Checkpoint.Table(table.schema(), table.copy())));
+        return joined;
+    }
+
     void prepare(List<String> ids) {
         preparedAtCommit = List.copyOf(ids);
     }
@@ -98,7 +134,8 @@ final class LogCursor {
         if (seen > 0) {
             consumedEarlier = 0;
         }
-        schemas.putAll(changedSchemas);
+        changedSchemas.forEach((id, schema) -> tables.computeIfPresent(id, (same, table) -> new Checkpoint.Table(schema, table.copy(), table.joinsAt())));
+        lost.forEach(tables::remove);
         prepared = preparedAtCommit;
         landmark = landmarkOfTransaction;
         boundary = end;
@@ -111,6 +148,7 @@ final class LogCursor {
         landmark = delivered > 0 ? landmarkOfTransaction : landmark;
         landmarkOfTransaction = landmark;
         changedSchemas.clear();
+        lost.clear();
         transaction = null;
         seen = 0;
     }
@@ -125,12 +163,18 @@ final class LogCursor {
         return true;
     }
 
+    /** Null if the log is not read. */
+    @Nullable
+    LogPoint boundary() {
+        return boundary;
+    }
+
     boolean reaches(@Nullable LogPoint point) {
         return point == null || requireNonNull(boundary).reaches(point);
     }
 
     TableSchema schema(TableId table) {
-        return changedSchemas.getOrDefault(table, requireNonNull(schemas.get(table)));
+        return changedSchemas.getOrDefault(table, requireNonNull(tables.get(table)).schema());
     }
 
     long seen() {
@@ -139,9 +183,7 @@ final class LogCursor {
 
     Checkpoint checkpoint(Function<TableId, Checkpoint.@Nullable Copy> copyOf) {
         Position position = boundary == null ? null : new Position(boundary.fields(), Math.max(seen, consumedEarlier));
-        List<Checkpoint.Table> tables = schemas.values().stream()
-                .map(schema -> new Checkpoint.Table(schema, copyOf.apply(schema.id())))
-                .toList();
-        return new Checkpoint(sourceIdentity, position, tables, prepared, seen > 0 ? landmarkOfTransaction : landmark);
+        tables.replaceAll((id, table) -> table.copy() == null ? table : table.withCopy(copyOf.apply(id)));
+        return new Checkpoint(sourceIdentity, position, List.copyOf(tables.values()), prepared, seen > 0 ? landmarkOfTransaction : landmark);
     }
 }

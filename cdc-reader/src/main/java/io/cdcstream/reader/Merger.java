@@ -39,6 +39,7 @@ final class Merger implements LogSink {
     private final @Nullable LogReader log;
 
     private final boolean backfill;
+    private final boolean outlivesTables;
     private final long batchBytes;
     private final int batchTransactions;
 
@@ -56,10 +57,15 @@ final class Merger implements LogSink {
     Merger(LogCursor cursor, List<TableCopy> copies, ReaderOptions options, @Nullable LogReader log) {
         this.cursor = cursor;
         this.log = log;
-        this.backfill = options.backfill();
+        this.outlivesTables = options.outlivesTables();
+        // Only the log tells whether a split was read from a table that had taken the name.
+        this.backfill = options.backfill() || outlivesTables;
         this.batchBytes = options.batchBytes();
         this.batchTransactions = options.batchTransactions();
-        copies.forEach(copy -> copying.put(copy.table(), copy));
+        for (TableCopy copy : copies) {
+            copying.put(copy.table(), copy);
+            copy.startLogAt(cursor.boundary());
+        }
     }
 
     // The log's side.
@@ -96,14 +102,28 @@ final class Merger implements LogSink {
 
     @Override
     public synchronized void truncate(TableId table) throws InterruptedException {
-        startBatchWith(new Entry.Truncate(table, cursor.transaction().positionAfter(cursor.seen() + 1)));
+        changeTable(new Entry.Truncate(table, cursor.transaction().positionAfter(cursor.seen() + 1)));
         cursor.count();
     }
 
     @Override
     public synchronized void schemaChange(TableSchema to, String statement) throws InterruptedException {
-        startBatchWith(new Entry.SchemaChange(cursor.schema(to.id()), to, statement));
+        changeTable(new Entry.SchemaChange(cursor.schema(to.id()), to, statement));
         cursor.changeSchema(to);
+    }
+
+    @Override
+    public synchronized void lose(Entry.TableLost lost) throws InterruptedException {
+        if (!outlivesTables) {
+            throw lost.failure();
+        }
+        startBatch(lost);
+        cursor.lose(lost.table());
+    }
+
+    @Override
+    public boolean isJoining(TableId table) {
+        return cursor.isJoining(table);
     }
 
     @Override
@@ -120,30 +140,58 @@ final class Merger implements LogSink {
     public synchronized void commit(LogPoint end) {
         Instant commitTime = cursor.transaction().commitTime();
         boolean changed = cursor.seen() > 0;
+        List<TableId> lost = List.copyOf(cursor.lost());
         cursor.commit(end);
         open.commit(commitTime, end, changed);
+        lost.forEach(this::endCopy);
+        join();
         settle();
     }
 
     @Override
     public synchronized void advance(LogPoint point) {
-        if (cursor.advance(point)) {
+        boolean moved = cursor.advance(point);
+        if (join() || moved) {
             open.markMoved();
             settle();
         }
     }
 
-    private void startBatchWith(Entry entry) throws InterruptedException {
-        if (!cursor.replaying()) {
-            if (open.hasEntries()) {
-                cutTransaction();
+    private boolean join() {
+        List<TableId> joined = cursor.join();
+        for (TableId table : joined) {
+            TableCopy copy = copying.get(table);
+            if (copy != null) {
+                copy.startLogAt(cursor.boundary());
+                notifyAll();
             }
-            open.startWith(entry);
+        }
+        return !joined.isEmpty();
+    }
+
+    private void endCopy(TableId table) {
+        TableCopy copy = copying.remove(table);
+        if (copy != null) {
+            copy.nextEpoch();
+            notifyAll();
+        }
+    }
+
+    private void changeTable(Entry entry) throws InterruptedException {
+        if (!cursor.replaying()) {
+            startBatch(entry);
         }
         TableCopy copy = copying.get(entry.table());
         if (copy != null) {
             copy.nextEpoch();
         }
+    }
+
+    private void startBatch(Entry entry) throws InterruptedException {
+        if (open.hasEntries()) {
+            cutTransaction();
+        }
+        open.startWith(entry);
     }
 
     private synchronized void cutTransaction() throws InterruptedException {
@@ -171,7 +219,7 @@ final class Merger implements LogSink {
             throwIfFailed();
             if (waitingBytes < batchBytes / 2) {
                 for (TableCopy copy : copying.values()) {
-                    KeyRange range = copy.ranges().claim();
+                    KeyRange range = cursor.isJoining(copy.table()) ? null : copy.ranges().claim();
                     if (range != null) {
                         return new Split(copy, range, cursor.schema(copy.table()), copy.epoch());
                     }
@@ -202,7 +250,7 @@ final class Merger implements LogSink {
         settle();
     }
 
-    /** Waits for the log to reach the point, and says whether it brought DDL on the split's table. */
+    /** Waits for the log to reach the point, and says whether it brought DDL on the split's table, or its end. */
     synchronized boolean outdatedAt(Split split, @Nullable LogPoint point) throws InterruptedException {
         while (!cursor.reaches(point)) {
             throwIfFailed();

@@ -51,7 +51,7 @@ final class OpenBatch {
         }
     }
 
-    /** Starts the batch with a truncation or a schema change. */
+    /** Starts the batch with a truncation, a schema change or the loss of a table. */
     void startWith(Entry entry) {
         first = entry;
         firstCommitted = false;

@@ -14,7 +14,8 @@ import java.util.function.BiPredicate;
  * @param throttle paces the snapshot
  * @param batchTransactions a batch is also full once this many transactions have added to it
  * @param usedColumns see {@link LogReader.Options}
- * @param outlivesTables whether a table that is lost becomes an entry of a batch, rather than a failure
+ * @param outlivesTables whether a table that is lost becomes an entry of a batch, rather than a failure. Splits then
+ *     wait for the log whatever {@code backfill} says, since only the log tells which table had the name.
  */
 public record ReaderOptions(
         int splitRows,

@@ -1,5 +1,8 @@
 package io.cdcstream.reader;
 
+import java.util.function.Supplier;
+import java.util.HashSet;
+import java.util.Set;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.DataType;
@@ -15,64 +18,87 @@ import org.jspecify.annotations.Nullable;
 final class SplitWorker {
     private final Source source;
     private final Merger merger;
-    private final @Nullable LogPoint start;
+    private final boolean readsLog;
     private final long splitBytes;
     private final Throttle throttle;
-    private boolean startVisible;
+    private final Set<LogPoint> visible = new HashSet<>();
 
-    /** @param start null if the log is not read */
-    SplitWorker(Source source, Merger merger, @Nullable LogPoint start, long splitBytes, Throttle throttle) {
+    SplitWorker(Source source, Merger merger, boolean readsLog, long splitBytes, Throttle throttle) {
         this.source = source;
         this.merger = merger;
-        this.start = start;
+        this.readsLog = readsLog;
         this.splitBytes = splitBytes;
         this.throttle = throttle;
     }
 
     void run() throws InterruptedException {
-        awaitStartVisible();
         Split split = merger.claim();
         while (split != null) {
-            TableSchema schema = split.schema();
-            try (TableScanner scanner = source.scanner(schema)) {
-                do {
-                    throttle.pay(read(plan(split, scanner), scanner));
-                    split = merger.claim();
-                } while (split != null && split.schema().equals(schema));
+            awaitVisible(split.copy().logStart());
+            split = readSplits(split);
+        }
+    }
+
+    /** Reads splits with one scanner, and gives the first that needs another. */
+    private @Nullable Split readSplits(Split first) throws InterruptedException {
+        TableScanner opened = unlessOutdated(first, () -> source.scanner(first.schema()));
+        if (opened == null) {
+            return merger.claim();
+        }
+        try (TableScanner scanner = opened) {
+            Split split = first;
+            do {
+                Split planned = plan(split, scanner);
+                if (planned != null) {
+                    throttle.pay(read(planned, scanner));
+                }
+                split = merger.claim();
+            } while (split != null && split.schema().equals(first.schema()));
+            return split;
+        }
+    }
+
+    /**
+     * A query may fail because the table is gone, or a column renamed or retyped, which the log has yet to bring. The
+     * split is then given back, and the result is null.
+     */
+    private <T> @Nullable T unlessOutdated(Split split, Supplier<T> query) throws InterruptedException {
+        try {
+            return query.get();
+        } catch (RuntimeException e) {
+            if (CdcException.from(e).code().isTransient() || !merger.outdatedAt(split, logEnd())) {
+                throw e;
             }
+            merger.giveBack(split);
+            return null;
         }
     }
 
-    /** A commit before the start is not in the log that we read, so the splits must see it. */
-    private synchronized void awaitStartVisible() throws InterruptedException {
-        if (start != null && !startVisible) {
-            source.awaitVisible(start);
-            startVisible = true;
+    /** A commit before the point is not in the log that we read, so the splits must see it. */
+    private synchronized void awaitVisible(@Nullable LogPoint point) throws InterruptedException {
+        if (point != null && !visible.contains(point)) {
+            source.awaitVisible(point);
+            visible.add(point);
         }
     }
 
-    private Split plan(Split claimed, TableScanner scanner) {
-        List<String> bound = claimed.copy().planner().nextBound(claimed.schema(), claimed.range(), scanner);
+    private @Nullable Split plan(Split claimed, TableScanner scanner) throws InterruptedException {
+        List<String> bound = unlessOutdated(claimed, () -> claimed.copy().planner().nextBound(claimed.schema(), claimed.range(), scanner));
+        if (bound == null) {
+            return null;
+        }
         return bound.isEmpty() ? claimed : merger.shorten(claimed, bound);
     }
 
     /** Says how many rows that took from the source. */
     private int read(Split split, TableScanner scanner) throws InterruptedException {
         Rows rows = split.schema().newRows();
-
-        TableScanner.Outcome outcome;
-        try {
-            outcome = scanner.read(split.range(), rows, splitBytes);
-        } catch (RuntimeException e) {
-            // A value may fail to read because its column was retyped, which the log has yet to bring.
-            if (CdcException.from(e).code().isTransient() || !merger.outdatedAt(split, logEnd())) {
-                throw e;
-            }
-            merger.giveBack(split);
+        TableScanner.Outcome outcome = unlessOutdated(split, () -> scanner.read(split.range(), rows, splitBytes));
+        if (outcome == null) {
             return rows.size();
         }
         // With no log to bring DDL, values of a retyped column would be read as if they had the old type.
-        if (start == null && outcome == TableScanner.Outcome.COMPLETE && isRetyped(split.schema())) {
+        if (!readsLog && outcome == TableScanner.Outcome.COMPLETE && isRetyped(split.schema())) {
             outcome = TableScanner.Outcome.SCHEMA_CHANGED;
         }
         switch (outcome) {
@@ -114,6 +140,6 @@ final class SplitWorker {
     }
 
     private @Nullable LogPoint logEnd() {
-        return start == null ? null : source.logEnd();
+        return readsLog ? source.logEnd() : null;
     }
 }

@@ -1,5 +1,7 @@
 package io.cdcstream.reader;
 
+import org.jspecify.annotations.Nullable;
+import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.RowKey;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 
-/** The state of one table's snapshot. Guarded by the {@link Merger}, apart from its planner and its status. */
+/** The state of one table's snapshot. Guarded by the {@link Merger}, apart from its planner, its status and, once a split is claimed, its log start. */
 final class TableCopy implements AutoCloseable {
     private final TableId table;
     private final RangeLedger ranges;
@@ -20,6 +22,7 @@ final class TableCopy implements AutoCloseable {
     private final AtomicLong splits = new AtomicLong();
     private long rows;
     private int epoch;
+    private @Nullable LogPoint logStart;
 
     TableCopy(TableId table, Checkpoint.Copy from, TouchedSet touched, SplitPlanner planner) {
         this.table = table;
@@ -43,6 +46,16 @@ final class TableCopy implements AutoCloseable {
 
     SplitPlanner planner() {
         return planner;
+    }
+
+    /** From where the log gives the table's changes. Null if the log is not read. */
+    @Nullable
+    LogPoint logStart() {
+        return logStart;
+    }
+
+    void startLogAt(@Nullable LogPoint point) {
+        logStart = point;
     }
 
     int epoch() {

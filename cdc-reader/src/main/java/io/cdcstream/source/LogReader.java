@@ -7,7 +7,16 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 
-/** One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint. */
+/**
+ * One connection to a source's log. It does not reconnect: after a failure the job opens another from its checkpoint.
+ *
+ * <p>The checkpoint may have no tables, and the position then still moves. Of a table with a {@code joinsAt} the sink
+ * hears nothing that was committed before that point, be it rows or DDL, and all that was committed after it, even if
+ * written or prepared before. Its copy begins once {@link LogSink#commit} or {@link LogSink#advance} has reached the
+ * point, so a reader calls one of them even if it starts there. After {@link LogSink#lose} the sink hears no more of that
+ * name, whichever table comes to have it. A table that a query finds gone or replaced must be lost by the time the
+ * reader reaches a {@link Source#logEnd} taken after that query.
+ */
 public interface LogReader extends AutoCloseable {
     /**
      * How to read.

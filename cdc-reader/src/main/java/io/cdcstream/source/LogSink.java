@@ -32,10 +32,14 @@ public interface LogSink {
     /** Says that the table has another shape from here on, under a higher version. */
     void schemaChange(TableSchema to, String statement) throws InterruptedException;
 
-    /** Inside a transaction: says that no more of the table will come. Throws its failure if the reader needs the table. */
-    default void lose(Entry.TableLost lost) throws InterruptedException {
-        throw lost.failure();
-    }
+    /**
+     * Inside a transaction, also one that is begun for nothing else: says that no more of the table will come. Throws
+     * its failure if the reader needs the table.
+     */
+    void lose(Entry.TableLost lost) throws InterruptedException;
+
+    /** Whether {@link #commit} or {@link #advance} has yet to reach the table's {@code joinsAt}. */
+    boolean isJoining(TableId table);
 
     /** Replaces the checkpoint's prepared transactions, as of the next {@link #commit}. */
     void preparedTransactions(List<String> ids);

@@ -122,6 +122,13 @@ record BinlogPoint(
         return fields;
     }
 
+    /** For a point that must not be taken for one of another server, even without GTIDs. */
+    Map<String, String> fieldsWithServer() {
+        Map<String, String> fields = fields();
+        fields.put("server_uuid", origin.server());
+        return fields;
+    }
+
     /** File and offset decide where they can: {@code gtid_executed} trails the commits that queries already see. */
     @Override
     public boolean reaches(LogPoint point) {

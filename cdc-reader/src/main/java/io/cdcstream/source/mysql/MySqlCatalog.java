@@ -1,5 +1,8 @@
 package io.cdcstream.source.mysql;
 
+import java.util.Comparator;
+import java.util.Set;
+import java.util.function.Predicate;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
@@ -24,6 +27,7 @@ final class MySqlCatalog {
     static final String AUTO_INCREMENT = "autoIncrement";
 
     private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
+    private static final Set<String> SYSTEM_DATABASES = Set.of("information_schema", "mysql", "performance_schema", "sys");
     private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
     private final Connections connections;
@@ -49,6 +53,27 @@ final class MySqlCatalog {
                 ? table.id().name().equalsIgnoreCase(name.name())
                         && table.id().namespace().equalsIgnoreCase(name.namespace())
                 : table.id().equals(name);
+    }
+
+    /** Those that the account has some privilege on. */
+    List<TableId> tables(Predicate<String> databases) {
+        return connections.query("SELECT SCHEMA_NAME FROM information_schema.SCHEMATA", row -> row.getString(1)).stream()
+                .filter(database -> !SYSTEM_DATABASES.contains(database) && databases.test(database))
+                .sorted()
+                .flatMap(database -> connections.query(
+                        "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')",
+                        row -> new TableId(row.getString(1), row.getString(2)), database).stream()
+                        .filter(table -> table.namespace().equals(database))
+                        .sorted(Comparator.comparing(TableId::name)))
+                .toList();
+    }
+
+    /**
+     * DDL gets into the binlog, the catalog and {@code gtid_executed} one after the other, under a lock that this waits
+     * for. It does not wait for LOCK TABLES, or for DDL that is still copying rows.
+     */
+    void awaitDdl(TableId table) {
+        connections.query("SHOW CREATE TABLE " + MySqlServer.quote(table), row -> true);
     }
 
     TableInfo info(TableId table) {

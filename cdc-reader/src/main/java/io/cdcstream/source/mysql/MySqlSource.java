@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import java.util.function.Predicate;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Position;
@@ -40,6 +41,21 @@ public final class MySqlSource implements Source {
     @Override
     public TableSchema describe(TableId table) {
         return catalog.describe(table);
+    }
+
+    @Override
+    public List<TableId> tables(Predicate<String> namespaces) {
+        return catalog.tables(namespaces);
+    }
+
+    @Override
+    public Findings checkJoining(List<TableId> tables) {
+        return check(new ReadRequest(tables, StartOffset.Keyword.INITIAL, false));
+    }
+
+    @Override
+    public List<Checkpoint.Table> join(List<TableId> tables) {
+        return starts.join(tables);
     }
 
     @Override

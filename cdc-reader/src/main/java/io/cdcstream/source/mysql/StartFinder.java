@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.TableId;
+import java.util.function.Function;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableSchema;
@@ -36,22 +38,39 @@ final class StartFinder {
     }
 
     Checkpoint find(ReadRequest request) {
-        while (true) {
-            List<TableSchema> schemas = describe(request);
-            Checkpoint first = first(request, schemas);
-            // DDL in between would leave it open whether the schemas are from before or after the position.
-            if (schemas.equals(describe(request))) {
-                return first;
-            }
-        }
+        return withSteadySchemas(request.tables(), request.offset().readsLog(), schemas -> first(request, schemas));
+    }
+
+    /** At a file and offset, which order all transactions. On another server such tables have to join again. */
+    List<Checkpoint.Table> join(List<TableId> tables) {
+        return withSteadySchemas(tables, true, schemas -> {
+            Map<String, String> point = server.logEnd().fieldsWithServer();
+            return schemas.stream().map(schema -> new Checkpoint.Table(schema, Checkpoint.Copy.NOT_STARTED, point)).toList();
+        });
     }
 
     void close() {
         binlogs.close();
     }
 
-    private List<TableSchema> describe(ReadRequest request) {
-        return request.tables().stream().map(catalog::describe).toList();
+    /** DDL meanwhile would leave it open whether the schemas are from before or after the position that is found. */
+    private <T> T withSteadySchemas(List<TableId> tables, boolean readsLog, Function<List<TableSchema>, T> finder) {
+        List<TableId> logged = readsLog ? tables : List.of();
+        List<TableSchema> schemas = describe(tables);
+        while (true) {
+            logged.forEach(catalog::awaitDdl);
+            T found = finder.apply(schemas);
+            logged.forEach(catalog::awaitDdl);
+            List<TableSchema> after = describe(tables);
+            if (after.equals(schemas)) {
+                return found;
+            }
+            schemas = after;
+        }
+    }
+
+    private List<TableSchema> describe(List<TableId> tables) {
+        return tables.stream().map(catalog::describe).toList();
     }
 
     private Checkpoint first(ReadRequest request, List<TableSchema> schemas) {
