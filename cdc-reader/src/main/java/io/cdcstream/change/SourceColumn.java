@@ -21,6 +21,9 @@ public record SourceColumn(
     /** The attribute in which a source may say, as a clause, what last changed the column's values. */
     public static final String REWRITE_CAUSE = "rewriteCause";
 
+    /** The attribute with the comment that a column, or a {@link TableSchema}, had when it was described. */
+    public static final String COMMENT = "comment";
+
     /** The attribute that holds {@link #id}. */
     public static final String ID = "id";
     /** The attribute that holds {@link #addedAsNull}. */

@@ -1,7 +1,7 @@
 package io.cdcstream.reader;
 
 import static java.util.stream.Collectors.toSet;
-import java.util.Set;
+
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +86,10 @@ public final class ChangeReader implements AutoCloseable {
             log.confirm(committed);
         }
         if (!copies.isEmpty()) {
-            Set<TableId> copying = committed.tables().stream().filter(table -> table.copy() != null).map(Checkpoint.Table::id).collect(toSet());
+            Set<TableId> copying = committed.tables().stream()
+                    .filter(table -> table.copy() != null)
+                    .map(Checkpoint.Table::id)
+                    .collect(toSet());
             for (TableCopy copy : copies) {
                 if (!copying.contains(copy.table())) {
                     copy.planner().close();
@@ -131,7 +135,8 @@ public final class ChangeReader implements AutoCloseable {
 
     private void openCopies(Source source, Checkpoint from, ReaderOptions options) {
         int splitRows = options.throttle().portion(options.splitRows(), Math.min(options.parallelism(), MAX_WORKERS));
-        long memoryForEach = options.batchBytes() / (2L * Math.max(1, from.tables().size()));
+        long memoryForEach =
+                options.batchBytes() / (2L * Math.max(1, from.tables().size()));
         for (Checkpoint.Table table : from.tables()) {
             TableId id = table.schema().id();
             Checkpoint.Copy copy = table.copy();

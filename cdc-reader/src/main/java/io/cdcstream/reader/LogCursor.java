@@ -1,6 +1,5 @@
 package io.cdcstream.reader;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
@@ -12,6 +11,7 @@ import io.cdcstream.change.Transaction;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,10 +45,13 @@ final class LogCursor {
         for (Checkpoint.Table table : from.tables()) {
             tables.put(table.id(), table);
             if (table.joinsAt() != null) {
-                byPoint.computeIfAbsent(table.joinsAt(), point -> new ArrayList<>()).add(table.id());
+                byPoint.computeIfAbsent(table.joinsAt(), point -> new ArrayList<>())
+                        .add(table.id());
             }
         }
-        byPoint.forEach((point, ids) -> joining.computeIfAbsent(locate.apply(new Position(point, 0)), same -> new ArrayList<>()).addAll(ids));
+        byPoint.forEach(
+                (point, ids) -> joining.computeIfAbsent(locate.apply(new Position(point, 0)), same -> new ArrayList<>())
+                        .addAll(ids));
         prepared = from.preparedTransactions();
         preparedAtCommit = prepared;
         landmark = from.landmark();
@@ -107,7 +110,8 @@ final class LogCursor {
         }
         List<TableId> joined = new ArrayList<>();
         joining.entrySet().removeIf(group -> reaches(group.getKey()) && joined.addAll(group.getValue()));
-        joined.forEach(id -> tables.computeIfPresent(id, (same, table) -> new Checkpoint.Table(table.schema(), table.copy())));
+        joined.forEach(
+                id -> tables.computeIfPresent(id, (same, table) -> new Checkpoint.Table(table.schema(), table.copy())));
         return joined;
     }
 
@@ -134,7 +138,8 @@ final class LogCursor {
         if (seen > 0) {
             consumedEarlier = 0;
         }
-        changedSchemas.forEach((id, schema) -> tables.computeIfPresent(id, (same, table) -> new Checkpoint.Table(schema, table.copy(), table.joinsAt())));
+        changedSchemas.forEach((id, schema) -> tables.computeIfPresent(
+                id, (same, table) -> new Checkpoint.Table(schema, table.copy(), table.joinsAt())));
         lost.forEach(tables::remove);
         prepared = preparedAtCommit;
         landmark = landmarkOfTransaction;
@@ -174,7 +179,8 @@ final class LogCursor {
     }
 
     TableSchema schema(TableId table) {
-        return changedSchemas.getOrDefault(table, requireNonNull(tables.get(table)).schema());
+        return changedSchemas.getOrDefault(
+                table, requireNonNull(tables.get(table)).schema());
     }
 
     long seen() {
@@ -184,6 +190,11 @@ final class LogCursor {
     Checkpoint checkpoint(Function<TableId, Checkpoint.@Nullable Copy> copyOf) {
         Position position = boundary == null ? null : new Position(boundary.fields(), Math.max(seen, consumedEarlier));
         tables.replaceAll((id, table) -> table.copy() == null ? table : table.withCopy(copyOf.apply(id)));
-        return new Checkpoint(sourceIdentity, position, List.copyOf(tables.values()), prepared, seen > 0 ? landmarkOfTransaction : landmark);
+        return new Checkpoint(
+                sourceIdentity,
+                position,
+                List.copyOf(tables.values()),
+                prepared,
+                seen > 0 ? landmarkOfTransaction : landmark);
     }
 }

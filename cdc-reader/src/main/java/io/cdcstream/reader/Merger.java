@@ -219,7 +219,9 @@ final class Merger implements LogSink {
             throwIfFailed();
             if (waitingBytes < batchBytes / 2) {
                 for (TableCopy copy : copying.values()) {
-                    KeyRange range = cursor.isJoining(copy.table()) ? null : copy.ranges().claim();
+                    KeyRange range = cursor.isJoining(copy.table())
+                            ? null
+                            : copy.ranges().claim();
                     if (range != null) {
                         return new Split(copy, range, cursor.schema(copy.table()), copy.epoch());
                     }

@@ -1,8 +1,5 @@
 package io.cdcstream.reader;
 
-import java.util.function.Supplier;
-import java.util.HashSet;
-import java.util.Set;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.DataType;
@@ -11,7 +8,10 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.TableScanner;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Claims, plans and reads splits until every table is copied. All snapshot threads run the same worker. */
@@ -83,7 +83,8 @@ final class SplitWorker {
     }
 
     private @Nullable Split plan(Split claimed, TableScanner scanner) throws InterruptedException {
-        List<String> bound = unlessOutdated(claimed, () -> claimed.copy().planner().nextBound(claimed.schema(), claimed.range(), scanner));
+        List<String> bound = unlessOutdated(
+                claimed, () -> claimed.copy().planner().nextBound(claimed.schema(), claimed.range(), scanner));
         if (bound == null) {
             return null;
         }

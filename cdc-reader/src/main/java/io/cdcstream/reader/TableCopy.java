@@ -1,9 +1,8 @@
 package io.cdcstream.reader;
 
-import org.jspecify.annotations.Nullable;
-import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.KeyRange;
+import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.RowKey;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
@@ -12,6 +11,7 @@ import io.cdcstream.data.Rows;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** The state of one table's snapshot. Guarded by the {@link Merger}, apart from its planner, its status and, once a split is claimed, its log start. */
 final class TableCopy implements AutoCloseable {

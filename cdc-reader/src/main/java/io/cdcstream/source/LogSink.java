@@ -36,10 +36,14 @@ public interface LogSink {
      * Inside a transaction, also one that is begun for nothing else: says that no more of the table will come. Throws
      * its failure if the reader needs the table.
      */
-    void lose(Entry.TableLost lost) throws InterruptedException;
+    default void lose(Entry.TableLost lost) throws InterruptedException {
+        throw lost.failure();
+    }
 
     /** Whether {@link #commit} or {@link #advance} has yet to reach the table's {@code joinsAt}. */
-    boolean isJoining(TableId table);
+    default boolean isJoining(TableId table) {
+        return false;
+    }
 
     /** Replaces the checkpoint's prepared transactions, as of the next {@link #commit}. */
     void preparedTransactions(List<String> ids);

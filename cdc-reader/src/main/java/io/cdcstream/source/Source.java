@@ -19,10 +19,13 @@ public interface Source extends AutoCloseable {
     /** The table as it is now, at version 1. */
     TableSchema describe(TableId table);
 
-    /** The ordinary tables of these namespaces, in name order: no views, partitions or tables of the system. */
-    default List<TableId> tables(Predicate<String> namespaces) {
-        throw new UnsupportedOperationException("TODO");
+    /** In the same order. A source may need far fewer queries for that than for each alone. */
+    default List<TableSchema> describeAll(List<TableId> tables) {
+        return tables.stream().map(this::describe).toList();
     }
+
+    /** The ordinary tables of these namespaces, in name order: no views, partitions or tables of the system. */
+    List<TableId> tables(Predicate<String> namespaces);
 
     /** Finds all that is wrong at once. Changes nothing and needs no superuser; throws only if it cannot log in. */
     Findings check(ReadRequest request);
@@ -34,17 +37,13 @@ public interface Source extends AutoCloseable {
     Checkpoint start(ReadRequest request);
 
     /** Like {@link #check}, for tables that are to {@link #join} a job which has started. */
-    default Findings checkJoining(List<TableId> tables) {
-        throw new UnsupportedOperationException("TODO");
-    }
+    Findings checkJoining(List<TableId> tables);
 
     /**
      * Has the log hold the changes of checked tables from now on, and gives each with its copy not started and the point
      * at which it joins. It may be repeated, and a log reader may be running.
      */
-    default List<Checkpoint.Table> join(List<TableId> tables) {
-        throw new UnsupportedOperationException("TODO");
-    }
+    List<Checkpoint.Table> join(List<TableId> tables);
 
     /** Undoes what {@link #start} or {@link #join} did for any other tables, once no committed checkpoint has them. */
     default void keepOnly(List<TableId> tables) {}

@@ -36,6 +36,8 @@ final class AlterFollower {
 
     private String defaultCharset;
     private boolean reversible = true;
+    /** ALTER COLUMN can also give a default to a column that the same statement adds. */
+    private boolean altersColumn;
 
     private AlterFollower(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
         this.catalog = catalog;
@@ -46,7 +48,7 @@ final class AlterFollower {
         from.columns().forEach(column -> slots.add(new Slot(slots.size(), column)));
     }
 
-    /** @param mayReorderKey whether a key column that sorts by a collation or by its labels was defined anew */
+    /** @param mayReorderKey whether a key column is gone, or was defined anew and may sort otherwise */
     record Altered(TableSchema schema, boolean mayReorderKey) {}
 
     static Altered apply(MySqlCatalog catalog, TableSchema from, LoggedStatement alter) {
@@ -97,13 +99,23 @@ final class AlterFollower {
                 .filter(defined -> defined.origin() != NEW)
                 .forEach(defined -> slots.set(indexOf(defined.origin()), slot(defined)));
         definitions.forEach(this::place);
+        TableSchema to = schema();
         return new Altered(
-                schema(),
-                definitions.stream()
-                        .map(Defined::origin)
-                        .filter(from.key()::contains)
-                        .map(origin -> ColumnType.of(from.columns().get(origin)))
-                        .anyMatch(type -> type.kind().isText() || !type.labels().isEmpty()));
+                to,
+                to.key().size() != from.key().size()
+                        || definitions.stream()
+                                .map(Defined::origin)
+                                .filter(from.key()::contains)
+                                .anyMatch(this::mayReorder));
+    }
+
+    private boolean mayReorder(int origin) {
+        ColumnType before = ColumnType.of(from.columns().get(origin));
+        ColumnType after = ColumnType.of(slots.get(indexOf(origin)).column());
+        return before.kind().isText()
+                || !before.labels().isEmpty()
+                || !(before.kind() == after.kind()
+                        || (before.kind().isInteger() && after.kind().isInteger()));
     }
 
     private void clause() {
@@ -122,7 +134,9 @@ final class AlterFollower {
             }
         } else if (words.at("CHANGE", "MODIFY")) {
             redefine();
-        } else if (!words.at("ALTER")) {
+        } else if (words.at("ALTER")) {
+            altersColumn = true;
+        } else {
             tableOptions();
         }
     }
@@ -156,9 +170,7 @@ final class AlterFollower {
         words.skip("TO");
         if (origin != NEW) {
             SourceColumn old = from.columns().get(origin);
-            SourceColumn renamed = new SourceColumn(
-                    newName(old, words.next()), old.type(), old.nullable(), old.sourceType(), old.attributes());
-            slots.set(indexOf(origin), new Slot(origin, renamed));
+            slots.set(indexOf(origin), successor(origin, words.next(), old, old.attributes()));
         }
     }
 
@@ -205,11 +217,20 @@ final class AlterFollower {
         boolean nullable = definition.nullable() && !from.key().contains(defined.origin());
         SourceColumn column =
                 catalog.column(from.id(), definition.name(), type, charset, nullable, definition.autoIncrement());
+        Map<String, String> attributes = new HashMap<>(column.attributes());
         if (defined.origin() == NEW) {
-            return new Slot(NEW, column);
+            attributes.put(SourceColumn.ID, newId(column.name()));
+            if (definition.fillsNull() && !altersColumn) {
+                attributes.put(SourceColumn.ADDED_AS_NULL, "true");
+            }
+            return new Slot(
+                    NEW, new SourceColumn(column.name(), column.type(), nullable, column.sourceType(), attributes));
         }
         SourceColumn old = from.columns().get(defined.origin());
-        Map<String, String> attributes = new HashMap<>(column.attributes());
+        // A definition that only repeats the column is then no change.
+        for (String kept : List.of(SourceColumn.ID, SourceColumn.ADDED_AS_NULL, SourceColumn.COMMENT)) {
+            Optional.ofNullable(old.attributes().get(kept)).ifPresent(value -> attributes.put(kept, value));
+        }
         boolean numbered = definition.autoIncrement() && !old.attributes().containsKey(MySqlCatalog.AUTO_INCREMENT);
         if (numbered) {
             attributes.put(
@@ -221,10 +242,30 @@ final class AlterFollower {
         if (rewrites > 0) {
             attributes.put(SourceColumn.REWRITES, Integer.toString(rewrites));
         }
+        return successor(defined.origin(), column.name(), column, attributes);
+    }
+
+    /** The column under the name that the statement gives it. Names ignore case, so another spelling renames nothing. */
+    private Slot successor(int origin, String written, SourceColumn shape, Map<String, String> attributes) {
+        SourceColumn old = from.columns().get(origin);
+        boolean renamed = !written.equalsIgnoreCase(old.name());
+        Map<String, String> identified = new HashMap<>(attributes);
+        if (renamed) {
+            identified.put(SourceColumn.ID, old.id());
+        }
         return new Slot(
-                defined.origin(),
+                origin,
                 new SourceColumn(
-                        newName(old, column.name()), column.type(), nullable, column.sourceType(), attributes));
+                        renamed ? written : old.name(),
+                        shape.type(),
+                        shape.nullable(),
+                        shape.sourceType(),
+                        identified));
+    }
+
+    /** No column has had it: the version is new, and no name ends in a blank. */
+    private String newId(String name) {
+        return name + " " + (from.version() + 1) + " ";
     }
 
     /** Where a strict session would fail, a lenient one replaces NULLs and characters that the new set lacks. */
@@ -250,13 +291,6 @@ final class AlterFollower {
     }
 
     private TableSchema schema() {
-        for (Slot slot : slots) {
-            int namesake = origin(slot.column().name(), true);
-            if (namesake != NEW && namesake != slot.origin()) {
-                throw new IllegalArgumentException("it gives the name %s to another column"
-                        .formatted(slot.column().name()));
-            }
-        }
         List<Integer> origins = slots.stream().map(Slot::origin).toList();
         Map<String, String> attributes = new HashMap<>(from.attributes());
         attributes.put(MySqlCatalog.CHARSET, defaultCharset);
@@ -270,11 +304,6 @@ final class AlterFollower {
                         .toList(),
                 from.logsWholeOldRow(),
                 attributes);
-    }
-
-    /** Column names ignore case, so a statement that spells one otherwise renames nothing. */
-    private static String newName(SourceColumn old, String written) {
-        return written.equalsIgnoreCase(old.name()) ? old.name() : written;
     }
 
     private int origin(String name, boolean optional) {

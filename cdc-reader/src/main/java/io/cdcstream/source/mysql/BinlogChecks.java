@@ -36,17 +36,22 @@ final class BinlogChecks {
     /** For a job that resumes, since the server may have been restarted with other settings, or be another. */
     static void requireLogged(MySqlServer server, List<TableId> tables) {
         List<Problem> problems = ofSettings(server.variables());
-        server.connections()
-                .call(server::logStatus)
-                .ifPresent(status -> filtered(status, tables)
-                        .forEach(found ->
-                                problems.add(new Problem(found.cause(), found.fix() + " " + Stops.COPY_AGAIN))));
+        filtered(server, tables)
+                .forEach(found -> problems.add(new Problem(found.cause(), found.fix() + " " + Stops.COPY_AGAIN)));
         if (isSilentReplica(server)) {
             problems.add(SILENT_REPLICA_OF_A_JOB);
         }
         if (!problems.isEmpty()) {
             throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, problems);
         }
+    }
+
+    /** A problem for each of the tables' databases that the binlog leaves out. */
+    static List<Problem> filtered(MySqlServer server, List<TableId> tables) {
+        return server.connections()
+                .call(server::logStatus)
+                .map(status -> filtered(status, tables))
+                .orElse(List.of());
     }
 
     static boolean isSilentReplica(MySqlServer server) {

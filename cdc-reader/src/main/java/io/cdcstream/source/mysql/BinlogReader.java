@@ -3,13 +3,14 @@ package io.cdcstream.source.mysql;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.Entry;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.LogReader;
 import io.cdcstream.source.LogSink;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -84,9 +85,9 @@ final class BinlogReader implements LogReader {
 
     private void follow(LogSink sink) throws InterruptedException {
         CapturedTables tables = new CapturedTables(
-                from.tables().stream().map(Checkpoint.Table::schema).toList(), server);
+                from.tables().stream().map(Checkpoint.Table::schema).toList(), server.conventions(), sink::isJoining);
         BinlogChecks.requireLogged(
-                server, tables.schemas().stream().map(TableSchema::id).toList());
+                server, from.tables().stream().map(Checkpoint.Table::id).toList());
         BinlogPoint start = new Resumption(server, binlogs).resume(pointOf(from), tables);
         BinlogWalker walker = new BinlogWalker(
                 start, start.gtids() == null && server.usesGtids() ? server.gtids("gtid_purged") : null);
@@ -99,6 +100,7 @@ final class BinlogReader implements LogReader {
                 new EarlierPrepares(server, binlogs),
                 watch);
         prepared.deleteLeftovers();
+        prepareJoins(delivery, start);
         try {
             binlogs.follow(walker, listener, serverId);
         } catch (CdcException e) {
@@ -107,9 +109,33 @@ final class BinlogReader implements LogReader {
         }
     }
 
+    private void prepareJoins(Delivery delivery, BinlogPoint start) throws InterruptedException {
+        List<Checkpoint.Table> joining =
+                from.tables().stream().filter(table -> table.joinsAt() != null).toList();
+        if (joining.isEmpty()) {
+            return;
+        }
+        if (!from.preparedTransactions().isEmpty()) {
+            // What was kept of them may lack the rows of these tables.
+            prepared.disownAll();
+            delivery.preparedTransactions(prepared.entries());
+        }
+        for (Checkpoint.Table table : joining) {
+            String joinedOn =
+                    BinlogPoint.parse(requireNonNull(table.joinsAt())).origin().server();
+            if (!joinedOn.equals(server.identity())) {
+                delivery.lose(
+                        table.id(),
+                        Entry.TableLost.How.CHANGED,
+                        Stops.cannotFollow("%s was added to the job on the server %s, and %s has taken its place since."
+                                .formatted(table.id(), joinedOn, server.identity())));
+            }
+        }
+        delivery.boundary(start);
+    }
+
     private boolean isCopying(TableId table) {
-        return committed.tables().stream()
-                .anyMatch(each -> each.copy() != null && each.schema().id().equals(table));
+        return committed.table(table).map(Checkpoint.Table::copy).isPresent();
     }
 
     /** A point without GTIDs cannot leave the server on which the job began. */

@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.TableId;
+
 /** Turns the binlog's transactions into the changes of the captured tables. */
 final class ChangeListener implements BinlogWalker.Listener {
     private final Delivery delivery;
@@ -34,6 +36,12 @@ final class ChangeListener implements BinlogWalker.Listener {
     public void rowEvent(BinlogEvent event, long consumedRows) throws InterruptedException {
         RowDecoder decoder = tables.decoderFor(event);
         if (decoder == null) {
+            // The table may have joined by the time that the transaction commits.
+            TableId joining = inXa ? tables.joiningTableOf(event) : null;
+            if (joining != null) {
+                event.requireWhole(joining);
+                prepared.keep(event);
+            }
             return;
         }
         capturedEvents++;

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type as {@code information_schema} would spell it
  * @param charset null for the table's default
+ * @param fillsNull whether it is sure that the rows of a table to which it is added get NULL
  * @param after the column that it follows; empty for FIRST, and null if the definition names no place
  */
 record ColumnDefinition(
@@ -19,6 +20,7 @@ record ColumnDefinition(
         @Nullable String charset,
         boolean nullable,
         boolean autoIncrement,
+        boolean fillsNull,
         @Nullable String after) {
     private static final int FLOAT_BITS = 24;
     private static final int DEFAULT_VECTOR_LENGTH = 2048;
@@ -52,6 +54,9 @@ record ColumnDefinition(
         String sign = autoIncrement ? " unsigned" : "";
         String type = spell(typeName(words, statement), arguments(words));
         boolean nullable = true;
+        boolean filled = false;
+        // Without explicit_defaults_for_timestamp, a TIMESTAMP gets a default unless it is declared NULL.
+        boolean implicitDefault = type.startsWith("timestamp");
         String after = null;
         while (!words.atItemEnd()) {
             if (words.at("CHARACTER", "CHAR", "CHARSET", "COLLATE")) {
@@ -68,6 +73,12 @@ record ColumnDefinition(
                 sign = sign.isEmpty() ? " unsigned" : sign;
             } else if (words.accept("NOT")) {
                 nullable &= !words.accept("NULL");
+            } else if (words.accept("NULL")) {
+                implicitDefault = false;
+            } else if (words.accept("DEFAULT")) {
+                filled |= !words.at("NULL");
+            } else if (words.accept("AS")) {
+                filled = true;
             } else if (words.accept("AUTO_INCREMENT", "SERIAL")) {
                 autoIncrement = true;
             } else if (words.accept("FIRST")) {
@@ -81,7 +92,9 @@ record ColumnDefinition(
                 words.skipTerm();
             }
         }
-        return new ColumnDefinition(name, type + sign, charset, nullable && !autoIncrement, autoIncrement, after);
+        nullable &= !autoIncrement;
+        return new ColumnDefinition(
+                name, type + sign, charset, nullable, autoIncrement, nullable && !filled && !implicitDefault, after);
     }
 
     /** Reads CHARACTER SET or COLLATE and its value. A collation's name starts with that of its character set. */

@@ -1,9 +1,11 @@
 package io.cdcstream.source.mysql;
 
+import io.cdcstream.change.Entry;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
 import io.cdcstream.source.LogSink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,12 @@ final class Delivery {
             tables.replace(next);
             sink.schemaChange(next, statement);
         }
+    }
+
+    void lose(TableId table, Entry.TableLost.How how, CdcException failure) throws InterruptedException {
+        begin();
+        sink.lose(new Entry.TableLost(table, how, failure));
+        tables.remove(table);
     }
 
     void preparedTransactions(List<String> entries) throws InterruptedException {

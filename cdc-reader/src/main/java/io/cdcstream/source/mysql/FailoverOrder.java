@@ -70,8 +70,9 @@ final class FailoverOrder implements BinlogWalker.Listener {
 
     @Override
     public void statement(LoggedStatement statement) {
-        for (TableSchema table : tables.schemas()) {
-            if (StatementEffect.of(statement, table).kind() != StatementEffect.Kind.NONE) {
+        for (TableSchema table : tables.index().mentionedIn(statement)) {
+            if (!tables.isJoining(table.id())
+                    && StatementEffect.of(statement, table).kind() != StatementEffect.Kind.NONE) {
                 anyRow |= isUnread() || firstUnread != null;
                 touchTable();
             }

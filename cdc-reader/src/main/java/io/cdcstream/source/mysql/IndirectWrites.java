@@ -1,15 +1,14 @@
 package io.cdcstream.source.mysql;
 
 import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -45,23 +44,24 @@ final class IndirectWrites {
         seesAll = null;
     }
 
-    /** The view, the routine or the table with a trigger through which the writes can reach the table. */
-    Optional<TableId> wayTo(TableSchema table, Writes writes) {
+    /** What else the writes can reach, each with the view, the routine or the table with a trigger that leads there. */
+    Map<TableId, TableId> reachedBy(Writes writes) {
         if (known.size() > MOST_REMEMBERED) {
             known.clear();
         }
+        Map<TableId, TableId> reached = new LinkedHashMap<>();
         Set<Step> seen = new HashSet<>();
         Deque<Step> todo = new ArrayDeque<>();
         steps(writes).filter(seen::add).forEach(todo::add);
         for (Step step = todo.poll(); step != null; step = todo.poll()) {
             for (Writes further : known.computeIfAbsent(step, this::lookUp)) {
-                if (further.includes(table)) {
-                    return Optional.of(step.name());
+                for (TableId target : further.targets()) {
+                    reached.putIfAbsent(target, step.name());
                 }
                 steps(further).filter(seen::add).forEach(todo::add);
             }
         }
-        return Optional.empty();
+        return reached;
     }
 
     /** Whether finding no way proves that there is none. */

@@ -23,7 +23,7 @@ final class LookAhead implements BinlogWalker.Listener {
     record Start(BinlogPoint point, List<TableSchema> schemas) {}
 
     private final MySqlCatalog catalog;
-    private final List<TableSchema> tables;
+    private final TableIndex tables;
     private final boolean fromLogStart;
     private final Set<Long> capturedNumbers = new HashSet<>();
     private final Set<String> prepared = new HashSet<>();
@@ -37,7 +37,7 @@ final class LookAhead implements BinlogWalker.Listener {
     /** @param fromLogStart whether the offset is {@code earliest}, so that the reader holds no rows of a dropped table */
     LookAhead(MySqlCatalog catalog, List<TableSchema> tables, boolean fromLogStart) {
         this.catalog = catalog;
-        this.tables = tables;
+        this.tables = new TableIndex(tables);
         this.fromLogStart = fromLogStart;
     }
 
@@ -52,7 +52,7 @@ final class LookAhead implements BinlogWalker.Listener {
         }
         return new Start(
                 afterLastDdl == null ? offset : afterLastDdl,
-                tables.stream().map(this::withoutAdded).toList());
+                tables.all().stream().map(this::withoutAdded).toList());
     }
 
     @Override
@@ -62,20 +62,20 @@ final class LookAhead implements BinlogWalker.Listener {
             return;
         }
         TableId name = TableMap.readName(event.body());
-        if (tables.stream().anyMatch(table -> MySqlCatalog.isTable(table, name))) {
+        if (tables.find(name).isPresent()) {
             capturedNumbers.add(TableMap.tableNumber(event));
         }
     }
 
     @Override
     public void statement(LoggedStatement statement) {
-        for (TableSchema table : tables) {
+        for (TableSchema table : tables.mentionedIn(statement)) {
             StatementEffect.Kind kind = StatementEffect.of(statement, table).kind();
             switch (kind) {
                 case NONE, ADD_CASCADE -> {}
                 case TRUNCATE, STATEMENT_FORMAT -> sawChanges = true;
                 case ALTER_COLUMNS -> altered(table, statement);
-                case REPLACE, UNLOGGED_CHANGE -> {
+                case DROP, RENAME, UNLOGGED_CHANGE -> {
                     sawChanges |= !new Words(statement).at("CREATE") && !fromLogStart;
                     startAfter(statement);
                 }

@@ -1,8 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.util.Comparator;
-import java.util.Set;
-import java.util.function.Predicate;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
@@ -10,12 +7,17 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.jdbc.Connections;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Table schemas, from {@code information_schema}. */
@@ -27,19 +29,41 @@ final class MySqlCatalog {
     static final String AUTO_INCREMENT = "autoIncrement";
 
     private static final String NAMES_IGNORE_CASE = "namesIgnoreCase";
-    private static final Set<String> SYSTEM_DATABASES = Set.of("information_schema", "mysql", "performance_schema", "sys");
-    private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+    private static final Set<String> SYSTEM_DATABASES =
+            Set.of("information_schema", "mysql", "performance_schema", "sys");
+    private static final String TABLES = """
+            SELECT ENGINE, TABLE_ROWS, SUBSTRING_INDEX(COALESCE(TABLE_COLLATION, 'utf8mb4'), '_', 1),
+              @@lower_case_table_names, COALESCE(TABLE_COMMENT, ''), {name}
+            FROM information_schema.TABLES WHERE {tables}
+            """;
+    private static final String COLUMNS = """
+            SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, EXTRA LIKE '%auto_increment%',
+              COALESCE(COLUMN_COMMENT, ''), {name}
+            FROM information_schema.COLUMNS WHERE {tables} ORDER BY ORDINAL_POSITION
+            """;
+    private static final String KEYS = """
+            SELECT COLUMN_NAME, SUB_PART IS NOT NULL, {name}
+            FROM information_schema.STATISTICS WHERE {tables} AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX
+            """;
 
     private final Connections connections;
     private final boolean tinyIntAsBoolean;
 
     /** @param engine null for a view */
-    record TableInfo(@Nullable String engine, long estimatedRows, String charset, boolean namesIgnoreCase) {}
+    record TableInfo(
+            @Nullable String engine, long estimatedRows, String charset, boolean namesIgnoreCase, String comment) {}
 
-    private record ColumnInfo(
-            String name, String type, @Nullable String charset, boolean nullable, boolean autoIncrement) {}
+    record ColumnInfo(
+            String name,
+            String type,
+            @Nullable String charset,
+            boolean nullable,
+            boolean autoIncrement,
+            String comment) {}
 
-    private record KeyPart(int column, boolean prefix) {}
+    record KeyPart(String column, boolean prefix) {}
+
+    record Definition(TableId table, TableInfo info, List<ColumnInfo> columns, List<KeyPart> key) {}
 
     MySqlCatalog(MySqlServer server) {
         this.connections = server.connections();
@@ -55,14 +79,25 @@ final class MySqlCatalog {
                 : table.id().equals(name);
     }
 
+    /** The same for all spellings that may mean one table. */
+    static TableId folded(TableId table) {
+        return new TableId(
+                table.namespace().toLowerCase(Locale.ROOT), table.name().toLowerCase(Locale.ROOT));
+    }
+
     /** Those that the account has some privilege on. */
     List<TableId> tables(Predicate<String> databases) {
-        return connections.query("SELECT SCHEMA_NAME FROM information_schema.SCHEMATA", row -> row.getString(1)).stream()
+        return connections
+                .query("SELECT SCHEMA_NAME FROM information_schema.SCHEMATA", row -> row.getString(1))
+                .stream()
                 .filter(database -> !SYSTEM_DATABASES.contains(database) && databases.test(database))
                 .sorted()
-                .flatMap(database -> connections.query(
-                        "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')",
-                        row -> new TableId(row.getString(1), row.getString(2)), database).stream()
+                .flatMap(database -> connections
+                        .query(
+                                "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')",
+                                row -> new TableId(row.getString(1), row.getString(2)),
+                                database)
+                        .stream()
                         .filter(table -> table.namespace().equals(database))
                         .sorted(Comparator.comparing(TableId::name)))
                 .toList();
@@ -77,67 +112,92 @@ final class MySqlCatalog {
     }
 
     TableInfo info(TableId table) {
-        return connections
-                .query(
-                        "SELECT ENGINE, TABLE_ROWS, SUBSTRING_INDEX(COALESCE(TABLE_COLLATION, 'utf8mb4'), '_', 1),"
-                                + " @@lower_case_table_names FROM information_schema.TABLES" + OF_TABLE,
-                        row -> new TableInfo(row.getString(1), row.getLong(2), row.getString(3), row.getInt(4) != 0),
-                        table.namespace(),
-                        table.name())
-                .stream()
+        return rows(TABLES, List.of(table), MySqlCatalog::tableInfo).of(table).stream()
                 .findFirst()
-                .orElseThrow(
-                        () -> new CdcException(
-                                ErrorCode.UNKNOWN_TABLE,
-                                "Table does not exist: %s (in the database %s)."
-                                        .formatted(table.name(), table.namespace()),
-                                "Check the spelling and letter case. A table is also hidden from an account without SELECT on it."));
+                .orElseThrow(() -> unknown(table));
     }
 
     TableSchema describe(TableId table) {
-        TableInfo info = info(table);
-        List<ColumnInfo> infos = connections.query(
-                "SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, EXTRA LIKE '%auto_increment%'"
-                        + " FROM information_schema.COLUMNS" + OF_TABLE + " ORDER BY ORDINAL_POSITION",
+        return describe(List.of(table)).get(0);
+    }
+
+    List<TableSchema> describe(List<TableId> tables) {
+        Map<TableId, Definition> found = definitions(tables);
+        return tables.stream()
+                .map(table -> schema(Optional.ofNullable(found.get(table)).orElseThrow(() -> unknown(table))))
+                .toList();
+    }
+
+    /** Of those tables that the account can see, in three queries for each few hundred of a database. */
+    Map<TableId, Definition> definitions(List<TableId> tables) {
+        CatalogRows<TableInfo> infos = rows(TABLES, tables, MySqlCatalog::tableInfo);
+        CatalogRows<ColumnInfo> columns = rows(
+                COLUMNS,
+                tables,
                 row -> new ColumnInfo(
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),
                         row.getString(4).equals("YES"),
-                        row.getBoolean(5)),
-                table.namespace(),
-                table.name());
+                        row.getBoolean(5),
+                        row.getString(6)));
+        CatalogRows<KeyPart> keys = rows(KEYS, tables, row -> new KeyPart(row.getString(1), row.getBoolean(2)));
+        Map<TableId, Definition> found = new HashMap<>();
+        for (TableId table : tables) {
+            for (TableInfo info : infos.of(table)) {
+                // A table may be dropped between the queries. A view whose tables are gone has no columns either.
+                if (info.engine() == null || !columns.of(table).isEmpty()) {
+                    found.put(table, new Definition(table, info, columns.of(table), keys.of(table)));
+                }
+            }
+        }
+        return found;
+    }
+
+    /** Throws if a column cannot be read. */
+    TableSchema schema(Definition definition) {
+        TableId table = definition.table();
+        TableInfo info = definition.info();
+        List<ColumnInfo> infos = definition.columns();
         List<Problem> problems = infos.stream()
                 .flatMap(column -> problem(table, column).stream())
                 .toList();
         if (!problems.isEmpty()) {
             throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, problems);
         }
-        List<String> names = infos.stream().map(ColumnInfo::name).toList();
         Map<String, String> attributes = new HashMap<>(Map.of(CHARSET, info.charset()));
         if (info.namesIgnoreCase()) {
             attributes.put(NAMES_IGNORE_CASE, "true");
         }
-        List<KeyPart> parts = connections.query(
-                "SELECT COLUMN_NAME, SUB_PART IS NOT NULL FROM information_schema.STATISTICS" + OF_TABLE
-                        + " AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX",
-                row -> new KeyPart(names.indexOf(row.getString(1)), row.getBoolean(2)),
-                table.namespace(),
-                table.name());
-        if (parts.stream()
-                .anyMatch(part -> part.prefix()
-                        || (part.column() >= 0
-                                && infos.get(part.column()).type().startsWith("char(")))) {
+        if (!info.comment().isEmpty()) {
+            attributes.put(SourceColumn.COMMENT, info.comment());
+        }
+        List<String> names = infos.stream().map(ColumnInfo::name).toList();
+        List<Integer> key = definition.key().stream()
+                .map(part -> names.indexOf(part.column()))
+                .toList();
+        if (key.contains(-1)) {
+            key = List.of();
+        } else if (definition.key().stream().anyMatch(KeyPart::prefix)
+                || key.stream().anyMatch(column -> infos.get(column).type().startsWith("char("))) {
             attributes.putAll(KeyPrefixes.describe(connections, table));
         }
-        List<Integer> key = parts.stream().map(KeyPart::column).toList();
-        return new TableSchema(
-                table,
-                1,
-                infos.stream().map(this::column).toList(),
-                key.contains(-1) ? List.of() : key,
-                true,
-                attributes);
+        return new TableSchema(table, 1, infos.stream().map(this::column).toList(), key, true, attributes);
+    }
+
+    static CdcException unknown(TableId table) {
+        return new CdcException(
+                ErrorCode.UNKNOWN_TABLE,
+                "Table does not exist: %s (in the database %s).".formatted(table.name(), table.namespace()),
+                "Check the spelling and letter case. A table is also hidden from an account without SELECT on it.");
+    }
+
+    private <T> CatalogRows<T> rows(String query, List<TableId> tables, Connections.RowReader<T> reader) {
+        return new CatalogRows<>(connections, query, tables, reader);
+    }
+
+    private static TableInfo tableInfo(ResultSet row) throws SQLException {
+        return new TableInfo(row.getString(1), row.getLong(2), row.getString(3), row.getInt(4) != 0, row.getString(5));
     }
 
     /** A column that DDL in the log has added or changed. */
@@ -156,7 +216,7 @@ final class MySqlCatalog {
             return column(table, name, "longtext", "utf8mb4", nullable, autoIncrement);
         }
         ColumnInfo column = new ColumnInfo(
-                name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable, autoIncrement);
+                name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable, autoIncrement, "");
         problem(table, column).ifPresent(problem -> {
             throw CdcException.of(ErrorCode.UNSUPPORTED_CHANGE, List.of(problem));
         });
@@ -173,6 +233,9 @@ final class MySqlCatalog {
         }
         if (column.autoIncrement()) {
             attributes.put(AUTO_INCREMENT, "true");
+        }
+        if (!column.comment().isEmpty()) {
+            attributes.put(SourceColumn.COMMENT, column.comment());
         }
         return new SourceColumn(column.name(), type.toDoris(tinyIntAsBoolean), column.nullable(), spelling, attributes);
     }

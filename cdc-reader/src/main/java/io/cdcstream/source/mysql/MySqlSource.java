@@ -1,6 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.util.function.Predicate;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Position;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** A MySQL or MariaDB server. Reading it creates nothing there and takes no lock. */
 public final class MySqlSource implements Source {
@@ -44,13 +44,22 @@ public final class MySqlSource implements Source {
     }
 
     @Override
+    public List<TableSchema> describeAll(List<TableId> tables) {
+        return catalog.describe(tables);
+    }
+
+    @Override
     public List<TableId> tables(Predicate<String> namespaces) {
         return catalog.tables(namespaces);
     }
 
     @Override
     public Findings checkJoining(List<TableId> tables) {
-        return check(new ReadRequest(tables, StartOffset.Keyword.INITIAL, false));
+        String account = account();
+        List<Problem> problems = new ArrayList<>(BinlogChecks.filtered(server, tables));
+        List<Problem> warnings = new ArrayList<>();
+        new TableChecks(server, catalog, account, problems, warnings).run(tables, true);
+        return new Findings(problems, warnings, TableChecks.grants(tables, account), List.of());
     }
 
     @Override
@@ -73,10 +82,8 @@ public final class MySqlSource implements Source {
             steps.add("Read the binlog of %s as the replica %d."
                     .formatted(server.endpoint().address(), serverId));
         }
-        for (TableId table : request.tables()) {
-            new TableChecks(server, catalog, account, problems, warnings).run(table, offset.readsLog());
-            grants.add("GRANT SELECT ON %s TO %s;".formatted(MySqlServer.quote(table), account));
-        }
+        new TableChecks(server, catalog, account, problems, warnings).run(request.tables(), offset.readsLog());
+        grants.addAll(TableChecks.grants(request.tables(), account));
         steps.add("Create nothing on the source, and take no lock.");
         try {
             if (offset instanceof StartOffset.At given) {

@@ -67,6 +67,11 @@ final class PreparedTransactions implements AutoCloseable {
         }
     }
 
+    /** Has their rows looked up in the binlog instead. The files stay, since the last checkpoint names them. */
+    void disownAll() {
+        files.clear();
+    }
+
     /** Keeps an event of the transaction under way. */
     void keep(BinlogEvent event) {
         try {

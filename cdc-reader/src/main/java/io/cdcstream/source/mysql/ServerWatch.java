@@ -43,13 +43,13 @@ final class ServerWatch implements AutoCloseable {
     /** Called by the log's thread between transactions, of which heartbeats make sure at least once a second. */
     void passed(BinlogPoint point, CapturedTables tables) {
         if (System.nanoTime() - due >= 0) {
-            look(point, tables.schemas());
+            look(point, tables.index().all());
             due = System.nanoTime() + INTERVAL.toNanos();
         }
         Sighting last = sighting;
         if (last != null && point.reaches(last.end())) {
             sighting = null;
-            compare(last, tables.schemas());
+            compare(last, tables.index().all());
         }
     }
 
@@ -94,6 +94,7 @@ final class ServerWatch implements AutoCloseable {
     /** DDL that comes between a look and its end of the log makes a difference too, but not the same one twice. */
     private void compare(Sighting last, List<TableSchema> tables) {
         List<Difference> differences = tables.stream()
+                .filter(table -> last.shapes().containsKey(table.id()))
                 .map(table -> new Difference(table, last.shapes().getOrDefault(table.id(), List.of())))
                 .filter(difference -> !difference.seen().equals(shape(difference.followed())))
                 .toList();
@@ -108,15 +109,17 @@ final class ServerWatch implements AutoCloseable {
         }
     }
 
+    /** Empty for a table that is gone. One with a column that cannot be read is left to the log and its table maps. */
     private static Map<TableId, List<String>> shapes(MySqlCatalog catalog, List<TableSchema> tables) {
+        List<TableId> ids = tables.stream().map(TableSchema::id).toList();
+        Map<TableId, MySqlCatalog.Definition> definitions = catalog.definitions(ids);
         Map<TableId, List<String>> shapes = new HashMap<>();
-        for (TableSchema table : tables) {
+        for (TableId table : ids) {
+            MySqlCatalog.Definition definition = definitions.get(table);
             try {
-                shapes.put(table.id(), shape(catalog.describe(table.id())));
+                shapes.put(table, definition == null ? List.of() : shape(catalog.schema(definition)));
             } catch (CdcException e) {
-                if (e.code() != ErrorCode.UNKNOWN_TABLE) {
-                    throw e;
-                }
+                LOG.debug("Could not describe {}", table, e);
             }
         }
         return shapes;

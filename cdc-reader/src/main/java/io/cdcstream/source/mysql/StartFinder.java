@@ -1,9 +1,8 @@
 package io.cdcstream.source.mysql;
 
-import io.cdcstream.change.TableId;
-import java.util.function.Function;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -11,6 +10,7 @@ import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.StartOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Finds the point in the binlog that an offset means, with the schemas that hold there. */
 final class StartFinder {
@@ -45,7 +45,9 @@ final class StartFinder {
     List<Checkpoint.Table> join(List<TableId> tables) {
         return withSteadySchemas(tables, true, schemas -> {
             Map<String, String> point = server.logEnd().fieldsWithServer();
-            return schemas.stream().map(schema -> new Checkpoint.Table(schema, Checkpoint.Copy.NOT_STARTED, point)).toList();
+            return schemas.stream()
+                    .map(schema -> new Checkpoint.Table(schema, Checkpoint.Copy.NOT_STARTED, point))
+                    .toList();
         });
     }
 
@@ -56,21 +58,17 @@ final class StartFinder {
     /** DDL meanwhile would leave it open whether the schemas are from before or after the position that is found. */
     private <T> T withSteadySchemas(List<TableId> tables, boolean readsLog, Function<List<TableSchema>, T> finder) {
         List<TableId> logged = readsLog ? tables : List.of();
-        List<TableSchema> schemas = describe(tables);
+        List<TableSchema> schemas = catalog.describe(tables);
         while (true) {
             logged.forEach(catalog::awaitDdl);
             T found = finder.apply(schemas);
             logged.forEach(catalog::awaitDdl);
-            List<TableSchema> after = describe(tables);
+            List<TableSchema> after = catalog.describe(tables);
             if (after.equals(schemas)) {
                 return found;
             }
             schemas = after;
         }
-    }
-
-    private List<TableSchema> describe(List<TableId> tables) {
-        return tables.stream().map(catalog::describe).toList();
     }
 
     private Checkpoint first(ReadRequest request, List<TableSchema> schemas) {
@@ -135,7 +133,7 @@ final class StartFinder {
             BinlogPoint resumed = new Resumption(server, binlogs)
                     .resume(
                             !byGtids ? point.withGtids(null) : fileCounts ? point : point.withoutFile(),
-                            new CapturedTables(schemas, server));
+                            new CapturedTables(schemas, server.conventions()));
             return byGtids ? resumed.withoutFile() : resumed;
         } catch (CdcException e) {
             throw e.code() == ErrorCode.POSITION_LOST ? withoutResync(e) : e;

@@ -18,8 +18,10 @@ record StatementEffect(Kind kind) {
         /** A foreign key that may cascade is added, and the columns stay as they are. */
         ADD_CASCADE,
         ALTER_COLUMNS,
-        /** A table of this name was created, or it was dropped or renamed. */
-        REPLACE,
+        /** It got another name, or another table got its name. */
+        RENAME,
+        /** It was dropped, or a table of its name was created. */
+        DROP,
         /** DDL that may change rows without logging them, such as dropping a partition. */
         UNLOGGED_CHANGE,
         /** INSERT, UPDATE or the like, logged as a statement. */
@@ -90,7 +92,7 @@ record StatementEffect(Kind kind) {
             } else if (words.accept("DROP")) {
                 return drop();
             } else if (words.accept("RENAME")) {
-                return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.REPLACE);
+                return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.RENAME);
             } else if (words.accept("REPAIR")) {
                 return when(mentionsTable(), Kind.UNLOGGED_CHANGE);
             }
@@ -102,7 +104,7 @@ record StatementEffect(Kind kind) {
                 return drop();
             }
             // IF NOT EXISTS is logged even when it did nothing. Had it made the table, a DROP would have come first.
-            return when(words.accept("TABLE") && !words.at("IF") && atTable(), Kind.REPLACE);
+            return when(words.accept("TABLE") && !words.at("IF") && atTable(), Kind.DROP);
         }
 
         private Kind drop() {
@@ -111,12 +113,12 @@ record StatementEffect(Kind kind) {
                 return when(
                         MySqlCatalog.isTable(
                                 table, new TableId(words.next(), table.id().name())),
-                        Kind.REPLACE);
+                        Kind.DROP);
             }
             if (words.accept("INDEX")) {
                 return when(words.next().equalsIgnoreCase("PRIMARY") && mentionsTable(), Kind.UNLOGGED_CHANGE);
             }
-            return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.REPLACE);
+            return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.DROP);
         }
 
         private Kind alter() {
@@ -130,7 +132,7 @@ record StatementEffect(Kind kind) {
                 return alterOfAnother();
             }
             Kind worst = when(dropsDuplicates, Kind.UNLOGGED_CHANGE);
-            while (!words.atEnd() && worst.compareTo(Kind.REPLACE) < 0) {
+            while (!words.atEnd() && worst.compareTo(Kind.RENAME) < 0) {
                 Kind clause = clause();
                 worst = clause.compareTo(worst) > 0 ? clause : worst;
             }
@@ -143,7 +145,7 @@ record StatementEffect(Kind kind) {
                 if (words.accept("RENAME") && !words.at("COLUMN", "INDEX", "KEY")) {
                     words.skip("TO", "AS");
                     if (atTable()) {
-                        return Kind.REPLACE;
+                        return Kind.RENAME;
                     }
                 } else if (words.accept("TABLE")) {
                     return when(atTable(), Kind.UNLOGGED_CHANGE);
@@ -169,7 +171,7 @@ record StatementEffect(Kind kind) {
                 return restOfClause(Kind.ALTER_COLUMNS);
             } else if (words.accept("RENAME")) {
                 if (!words.at("COLUMN")) {
-                    return restOfClause(when(!words.at("INDEX", "KEY"), Kind.REPLACE));
+                    return restOfClause(when(!words.at("INDEX", "KEY"), Kind.RENAME));
                 }
 
                 return restOfClause(Kind.ALTER_COLUMNS);

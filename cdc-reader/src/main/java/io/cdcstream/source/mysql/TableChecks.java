@@ -1,13 +1,20 @@
 package io.cdcstream.source.mysql;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** Checks that a table can be read, and that the binlog tells all that happens to it. */
@@ -30,18 +37,52 @@ final class TableChecks {
         this.warnings = warnings;
     }
 
-    void run(TableId table, boolean readsLog) {
-        // Grants on single columns allow the SELECT, but not a look at the table's foreign keys.
-        if (!mayRun("SELECT * FROM " + MySqlServer.quote(table) + " LIMIT 0")
-                || (readsLog && !mayRun(showCreate(table)))) {
-            problems.add(new Problem(
-                    "The account lacks SELECT on %s, or that table does not exist.".formatted(table),
-                    "Run GRANT SELECT ON %s TO %s;".formatted(MySqlServer.quote(table), account)));
-            return;
+    /** For a single table no more than it needs. A grant on the database also covers the tables that it gets later. */
+    static List<String> grants(List<TableId> tables, String account) {
+        return byDatabase(tables).stream()
+                .map(same -> "GRANT SELECT ON %s TO %s;"
+                        .formatted(
+                                same.size() == 1
+                                        ? MySqlServer.quote(same.get(0))
+                                        : MySqlServer.quote(same.get(0).namespace()) + ".*",
+                                account))
+                .toList();
+    }
+
+    void run(List<TableId> tables, boolean readsLog) {
+        Map<TableId, MySqlCatalog.Definition> definitions = catalog.definitions(tables);
+        List<TableId> denied = new ArrayList<>();
+        for (TableId table : tables) {
+            MySqlCatalog.Definition definition = definitions.get(table);
+            // Grants on single columns allow the SELECT, but not a look at the table's foreign keys.
+            if (!mayRun("SELECT * FROM " + MySqlServer.quote(table) + " LIMIT 0")
+                    || (readsLog && !mayRun(showCreate(table)))) {
+                denied.add(table);
+            } else if (definition == null) {
+                problems.add(new Problem(MySqlCatalog.unknown(table).getMessage(), ""));
+            } else {
+                check(definition, readsLog);
+            }
         }
+        for (List<TableId> same : byDatabase(denied)) {
+            String others = same.size() == 1 ? "" : " and %d more of its database".formatted(same.size() - 1);
+            problems.add(new Problem(
+                    "The account lacks SELECT on %s%s, or that table does not exist.".formatted(same.get(0), others),
+                    "Run " + grants(same, account).get(0)));
+        }
+    }
+
+    private static Collection<List<TableId>> byDatabase(List<TableId> tables) {
+        return tables.stream()
+                .collect(groupingBy(TableId::namespace, LinkedHashMap::new, toList()))
+                .values();
+    }
+
+    private void check(MySqlCatalog.Definition definition, boolean readsLog) {
+        TableId table = definition.table();
         TableSchema schema;
         try {
-            String engine = catalog.info(table).engine();
+            String engine = definition.info().engine();
             if (engine == null || (readsLog && UNLOGGED_ENGINES.contains(engine.toUpperCase(Locale.ROOT)))) {
                 problems.add(new Problem(
                         "%s is a %s, whose changes the binlog does not show."
@@ -49,7 +90,7 @@ final class TableChecks {
                         "Read from an InnoDB table."));
                 return;
             }
-            schema = catalog.describe(table);
+            schema = catalog.schema(definition);
         } catch (CdcException e) {
             if (e.code().isTransient()) {
                 throw e;

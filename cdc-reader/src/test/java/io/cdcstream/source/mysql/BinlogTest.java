@@ -119,7 +119,6 @@ class BinlogTest extends MySqlTestBase {
                     SET binlog_format = 'STATEMENT'; UPDATE t SET v = v + 1                         | binlog_format=ROW
                     DROP TABLE t                                                                    | was dropped, renamed or replaced
                     RENAME TABLE t TO old, other TO t                                               | was dropped, renamed or replaced
-                    ALTER TABLE t DROP v, ADD v INT                                                 | gives the name v to another column
                     SET sql_log_bin = 0; ALTER TABLE t ADD c INT; SET sql_log_bin = 1; DELETE FROM t | it has 3 columns, not 2
                     SET sql_log_bin = 0; ALTER TABLE t MODIFY v BIGINT; SET sql_log_bin = 1; DELETE FROM t | column 2 is not v int
                     ALTER TABLE t PARTITION BY HASH (id) PARTITIONS 2; ALTER TABLE t TRUNCATE PARTITION p1 | without logging rows
