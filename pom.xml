@@ -19,6 +19,7 @@
   <modules>
     <module>test-support</module>
     <module>debezium-peer</module>
+    <module>rocketmq-peer</module>
     <module>cdc-reader</module>
     <module>fe-tvf-cdc-stream</module>
     <module>job-scheduler</module>
@@ -34,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests are short-lived, so the optimising compiler only takes a core from the databases. -->
     <test.jvm>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</test.jvm>
+    <rocketmq.version>5.3.3</rocketmq.version>
     <excludedGroups>long</excludedGroups>
   </properties>
 
@@ -47,6 +49,11 @@
       <dependency>
         <groupId>io.cdcstream</groupId>
         <artifactId>debezium-peer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcstream</groupId>
+        <artifactId>rocketmq-peer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

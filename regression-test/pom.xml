@@ -28,6 +28,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.cdcstream</groupId>
+      <artifactId>rocketmq-peer</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Its decoders of Debezium's and Canal's JSON read the feed. -->
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-json</artifactId>
+      <version>2.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

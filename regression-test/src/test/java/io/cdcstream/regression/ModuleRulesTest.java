@@ -65,6 +65,7 @@ class ModuleRulesTest {
         "com.github.shyiko, source.mysql",
         "org.postgresql, source.postgres udtf.engine",
         "org.duckdb, target.embedded testing.doris",
+        "org.apache.rocketmq, target.rocketmq testing.rocketmq",
         "picocli, server.cli",
         "org.testcontainers, testing"
     })

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A server process that stops, and whose folder is deleted, when this JVM ends in any way, even by kill -9. */
-final class Supervised implements ServerControl, AutoCloseable {
+public final class Supervised implements ServerControl, AutoCloseable {
     // The shell's input is a pipe from this JVM, so it ends when the JVM does. A line on it restarts the server.
     private static final String SCRIPT = """
             trap '' INT TERM HUP
@@ -36,7 +36,7 @@ final class Supervised implements ServerControl, AutoCloseable {
     private final Path folder;
     private final Process shell;
 
-    Supervised(List<String> command, Path folder, String stopSignal) throws IOException {
+    public Supervised(List<String> command, Path folder, String stopSignal) throws IOException {
         List<String> line = new ArrayList<>(List.of("sh", "-c", SCRIPT, "sh", stopSignal, folder.toString()));
         line.addAll(command);
         this.folder = folder;
@@ -48,11 +48,11 @@ final class Supervised implements ServerControl, AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
-    boolean hasStopped() {
+    public boolean hasStopped() {
         return Files.exists(folder.resolve("stopped"));
     }
 
-    String log() throws IOException {
+    public String log() throws IOException {
         return new String(Files.readAllBytes(folder.resolve("server.log")), UTF_8);
     }
 

@@ -1,0 +1,124 @@
+package io.cdcstream.testing.rocketmq;
+
+import static org.awaitility.Awaitility.await;
+
+import io.cdcstream.testing.Folders;
+import io.cdcstream.testing.Ports;
+import io.cdcstream.testing.Supervised;
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A name server and one broker in a child JVM, which ends with this one. Needs none of RocketMQ's classes itself. */
+public final class RocketMq implements AutoCloseable {
+    /** The setting under which the broker lets in only {@link #ACCESS_KEY} with {@link #SECRET_KEY}. */
+    public static final String ACL = "authenticationEnabled=true";
+
+    public static final String ACCESS_KEY = "feeder";
+    public static final String SECRET_KEY = "s3cret-of-the-broker";
+
+    static final String SETTINGS = "broker.properties";
+    static final String HELD = "held";
+    static final String READY = "ready";
+
+    private final Path folder;
+    private final int nameServerPort;
+    private final Supervised process;
+
+    private RocketMq(Path folder, int nameServerPort, Supervised process) {
+        this.folder = folder;
+        this.nameServerPort = nameServerPort;
+        this.process = process;
+    }
+
+    /** Takes lines of a {@code broker.conf}, such as {@code maxMessageSize=65536} */
+    public static RocketMq start(String... settings) throws IOException {
+        Path folder = Files.createTempDirectory("cdc-stream-rocketmq");
+        int nameServerPort = Ports.free();
+        Files.createFile(folder.resolve(HELD));
+        List<String> command = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx512m",
+                "-XX:+UseSerialGC",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED",
+                "-Duser.home=" + folder,
+                "-Djava.io.tmpdir=" + folder,
+                "-cp",
+                classPath(),
+                RocketMq.class.getName() + "Main",
+                Integer.toString(nameServerPort),
+                Integer.toString(brokerPort(nameServerPort)));
+        RocketMq started = new RocketMq(folder, nameServerPort, new Supervised(command, folder, "KILL"));
+        started.resume(settings);
+        return started;
+    }
+
+    /** As {@code host:port}. */
+    public String nameServer() {
+        return Ports.LOOPBACK + ":" + nameServerPort;
+    }
+
+    /** Ends both servers with the signal, such as TERM or KILL. They stay down until {@link #resume}. */
+    public void halt(String signal) throws IOException {
+        Files.createFile(folder.resolve(HELD));
+        process.restart(signal);
+        Files.delete(folder.resolve(READY));
+    }
+
+    /** While halted: deletes all messages and keeps the topics, as the loss of a disk's unflushed end would in part. */
+    public void loseMessages() throws IOException {
+        for (String part : List.of("commitlog", "consumequeue", "index", "checkpoint", "abort")) {
+            Folders.delete(folder.resolve("store").resolve(part));
+        }
+    }
+
+    /** Starts both servers on their ports and files, with only these settings. */
+    public void resume(String... settings) throws IOException {
+        Files.write(folder.resolve(SETTINGS), List.of(settings));
+        Files.delete(folder.resolve(HELD));
+        await("RocketMQ's start")
+                .pollInSameThread()
+                .atMost(Duration.ofMinutes(3))
+                .until(() -> process.hasStopped() || Files.exists(folder.resolve(READY)));
+        if (process.hasStopped()) {
+            String log = process.log();
+            close();
+            throw new IOException("RocketMQ did not start:\n" + log);
+        }
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    /** A broker also listens two ports below its own. */
+    private static int brokerPort(int taken) {
+        while (true) {
+            int port = Ports.free();
+            if (port != taken && port - 2 != taken && Ports.isFree(port - 2)) {
+                return port;
+            }
+        }
+    }
+
+    /** This module's classes or jar, and the libraries that its build listed beside them. */
+    private static String classPath() throws IOException {
+        try {
+            Path own = Path.of(RocketMq.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
+            return own + File.pathSeparator + Files.readString(own.resolveSibling("classpath.txt"));
+        } catch (URISyntaxException e) {
+            throw new IOException(e);
+        }
+    }
+}
