@@ -8,13 +8,15 @@ import java.util.regex.Pattern;
 public final class Masking {
     public static final String MASK = "*XXX";
 
-    private static final Pattern SECRET_WORD = Pattern.compile("(?i)pas+w|pwd|secret|identified|://|jdbc_url");
-    private static final Pattern SECRET_KEY = Pattern.compile("(?i)pas+w|pwd|secret");
+    private static final Pattern SECRET_WORD =
+            Pattern.compile("(?i)pas+w|pwd|secret|access_?key|identified|://|jdbc_url");
+    private static final Pattern SECRET_KEY = Pattern.compile("(?i)pas+w|pwd|secret|access_?key");
     /** Its table may be called anything. */
     private static final Pattern TABLE_KEY =
             Pattern.compile("(?i)\\s*table\\.[^=]*\\.(target_table|exclude_columns)\\s*");
 
-    private static final Pattern KEY_WITH_VALUE = Pattern.compile("(?is)(passw(?:or)?d(?:\\W{0,4}=|''|\"\")).*");
+    private static final Pattern KEY_WITH_VALUE =
+            Pattern.compile("(?is)((?:passw(?:or)?d|(?:secret|access)_key)(?:\\W{0,4}=|''|\"\")).*");
     private static final Pattern URL_SECRET = Pattern.compile(
             "(?i)([?&;,(][\\w.-]{0,40}?(?:pass|pwd|secret|token|signature|credential)[\\w.-]{0,40}=).*?(?=&[\\w.-]{1,40}=|\\z)",
             Pattern.DOTALL);
@@ -109,7 +111,7 @@ public final class Masking {
         String text = i < 0 ? "" : tokens.get(i).value();
         return SECRET_KEY.matcher(text).find()
                 && !TABLE_KEY.matcher(text).matches()
-                && (!text.contains("=") || text.endsWith("password"));
+                && (!text.contains("=") || text.endsWith("password") || text.endsWith("_key"));
     }
 
     private boolean isListKey(int i) {

@@ -1,7 +1,6 @@
 package io.cdcstream.tvf;
 
 import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Endpoint;
 import io.cdcstream.source.Secret;
 import io.cdcstream.source.SourceConfig;
@@ -95,17 +94,7 @@ public record SourceSettings(
     }
 
     private Secret currentPassword() {
-        if (passwordVariable == null) {
-            return password;
-        }
-        String value = System.getenv(passwordVariable);
-        if (value == null) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "The environment variable %s, which password_env names, is not set.".formatted(passwordVariable),
-                    "Export it to the process that reads the source, and restart that process.");
-        }
-        return new Secret(value);
+        return passwordVariable == null ? password : Secret.fromEnvironment(passwordVariable, "password_env");
     }
 
     static boolean isPem(String text) {

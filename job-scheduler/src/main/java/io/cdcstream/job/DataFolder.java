@@ -238,7 +238,7 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try {
             return new String(Files.readAllBytes(file), UTF_8);
         } catch (IOException e) {

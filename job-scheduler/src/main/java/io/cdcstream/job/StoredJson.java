@@ -9,7 +9,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 
 /** Records as JSON, under a format version where they are stored. */
-final class StoredJson {
+public final class StoredJson {
     private static final int FORMAT_VERSION = 1;
     private static final String VERSION_FIELD = "formatVersion";
     private static final ObjectMapper JSON =
@@ -26,14 +26,14 @@ final class StoredJson {
         return JSON.createObjectNode();
     }
 
-    static String write(Record value) {
+    public static String write(Record value) {
         return object().put(VERSION_FIELD, FORMAT_VERSION)
                 .setAll(JSON.<ObjectNode>valueToTree(value))
                 .toString();
     }
 
     /** {@code what} begins the message if the text cannot be read. */
-    static <T extends Record> T read(String text, Class<T> type, String what) {
+    public static <T extends Record> T read(String text, Class<T> type, String what) {
         try {
             JsonNode json = JSON.readTree(text);
             int version = json.path(VERSION_FIELD).asInt();
