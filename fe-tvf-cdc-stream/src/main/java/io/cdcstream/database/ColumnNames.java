@@ -42,7 +42,7 @@ record ColumnNames(List<SourceColumn> usable, List<Problem> objections) {
     private void object(TableSchema schema, SourceColumn column, String reason) {
         objections.add(new Problem(
                 "Column '%s' of %s cannot be copied: %s.".formatted(column.name(), schema.id(), reason),
-                "Rename it at the source, or name it in table.%s.exclude_columns."
+                "Name it in table.%s.exclude_columns. Under another name it could be copied."
                         .formatted(schema.id().name())));
     }
 }

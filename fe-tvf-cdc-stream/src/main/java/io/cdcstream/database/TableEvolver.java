@@ -64,6 +64,7 @@ final class TableEvolver {
     }
 
     Evolution evolve(ColumnPairs pairs) {
+        checkNames(pairs.from());
         if (!pairs.keepsKey(source)) {
             followKey(pairs.from());
         }
@@ -81,9 +82,16 @@ final class TableEvolver {
             changes.add("column %s is gone".formatted(column.name()));
             retire(column);
         }
-        warnings.addAll(design.names(source).objections());
-        warnings.removeAll(design.names(pairs.from()).objections());
         return finish("The schema of %s changed".formatted(source.id()));
+    }
+
+    private void checkNames(TableSchema from) {
+        List<Problem> problems = new ArrayList<>(design.names(source).objections());
+        problems.removeAll(design.names(from).objections());
+        if (alters && !problems.isEmpty()) {
+            throw CdcException.of(ErrorCode.DECISION_NEEDED, problems);
+        }
+        problems.forEach(problem -> changes.add("a column whose name Doris cannot take is left out"));
     }
 
     private void followKey(TableSchema from) {
@@ -177,7 +185,9 @@ final class TableEvolver {
         }
         Column column = have.get();
         int planned = statements.size();
-        boolean usersChoice = ColumnTypes.areAlike(was, wanted) && !ColumnTypes.areAlike(column.type(), wanted);
+        boolean usersChoice = ColumnTypes.areAlike(was, wanted)
+                && !ColumnTypes.areAlike(column.type(), wanted)
+                && !(shared && ColumnTypes.rounds(column.type()));
         if (!was.equals(wanted) && !usersChoice) {
             reshape(column, now, replaced);
         } else if (design.mayArriveAsNull(now) && !design.mayArriveAsNull(before)) {

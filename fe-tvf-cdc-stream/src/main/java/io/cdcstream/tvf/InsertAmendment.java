@@ -1,5 +1,6 @@
 package io.cdcstream.tvf;
 
+import static io.cdcstream.tvf.Amendments.NEW_JOB;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.sql.KeyValues;
@@ -18,20 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules by which the INSERT of ALTER JOB takes the place of a job's own. */
 public final class InsertAmendment {
-    private static final String PASSWORD = Parameters.PASSWORD.key();
-    private static final String PASSWORD_ENV = Parameters.PASSWORD_ENV.key();
-    private static final String NEW_JOB = "Leave it out, or create another job.";
-
     private InsertAmendment() {}
 
     /** The given INSERT, with the job's values for the parameters that it leaves out or shows masked. */
     public static InsertStatement merge(InsertStatement job, InsertStatement given, Report report) {
-        Map<String, String> merged = valuesOf(job, new Report());
+        Map<String, String> own = valuesOf(job, new Report());
         Map<String, String> values = valuesOf(given, report);
         String type = values.getOrDefault(Parameters.TYPE.key(), "");
         if (!type.isBlank()
                 && !KeyValues.normalize(type)
-                        .equals(KeyValues.normalize(merged.getOrDefault(Parameters.TYPE.key(), "")))) {
+                        .equals(KeyValues.normalize(own.getOrDefault(Parameters.TYPE.key(), "")))) {
             refuseFixed(Parameters.TYPE, NEW_JOB, report);
         }
         List<String> stored = wordsOf(job);
@@ -42,22 +39,8 @@ public final class InsertAmendment {
                     "Write the value itself there.");
         }
         report.throwIfRefused();
-        if (values.containsKey(PASSWORD) != values.containsKey(PASSWORD_ENV)) {
-            merged.remove(values.containsKey(PASSWORD) ? PASSWORD_ENV : PASSWORD);
-        }
-        values.forEach((key, value) -> {
-            String old = merged.get(key);
-            if (value.isBlank() && !key.equals(PASSWORD)) {
-                merged.remove(key);
-            } else if (old == null || !value.equals(shown(key, old))) {
-                merged.put(key, value);
-            }
-        });
+        Map<String, String> merged = Amendments.merge(own, values);
         return merged.equals(values) ? given : withArguments(given, merged);
-    }
-
-    private static String shown(String key, String value) {
-        return key.equals(PASSWORD) || key.equals(PASSWORD_ENV) ? Masking.MASK : Masking.url(value);
     }
 
     /** Refuses what would make it another job: its position, slot and rows belong to these. */
@@ -74,26 +57,9 @@ public final class InsertAmendment {
         requireSame(
                 Parameters.SPLIT_KEY, job.snapshot().splitKey(), now.snapshot().splitKey(), report);
         if (!job.offset().equals(now.offset())) {
-            refuseFixed(
-                    Parameters.OFFSET,
-                    "It says where the job began. To move the job, give PROPERTIES (\"offset\" = '{...}').",
-                    report);
+            refuseFixed(Parameters.OFFSET, Amendments.MOVE, report);
         }
-        ZoneId named = after.url().zone();
-        if (named != null && !named.getRules().equals(zone.getRules())) {
-            report.refuse(
-                    "The job's time zone, %s, cannot be modified in ALTER JOB, but jdbc_url names %s."
-                            .formatted(zone, named),
-                    NEW_JOB);
-        }
-        String option = "tinyInt1isBit";
-        if (!Objects.equals(
-                before.url().options().get(option), after.url().options().get(option))) {
-            report.refuse(
-                    "The option %s of jdbc_url cannot be modified in ALTER JOB, since it changes values."
-                            .formatted(option),
-                    "Give it as the job has it.");
-        }
+        Amendments.checkValueOptions(before, zone, after, report);
     }
 
     /** Whether the two differ only in layout, in how they name the target, and in the parameters. */

@@ -10,6 +10,7 @@ import io.cdcstream.sql.Spelling;
 import io.cdcstream.tvf.Names.Name;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -148,11 +149,21 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
 
     /** Checks exclude_columns against the chosen tables. A column that a pattern names need not be in each of them. */
     public void checkColumns(List<TableSchema> schemas, Report report) {
+        checkColumns(schemas, Map.of(), report);
+    }
+
+    /** The same for a job that is altered. Columns that it excluded before may be gone. */
+    public void checkColumns(List<TableSchema> schemas, TableSelection before, Report report) {
+        checkColumns(schemas, before.keys.excludedColumns(), report);
+    }
+
+    private void checkColumns(List<TableSchema> schemas, Map<Name, Names> before, Report report) {
         keys.excludedColumns().forEach((table, columns) -> {
             List<TableSchema> matching = schemas.stream()
                     .filter(schema -> table.matches(schema.id()))
                     .toList();
-            for (Name column : columns.entries()) {
+            for (Name column :
+                    added(columns, before.getOrDefault(table, Names.NONE)).toList()) {
                 matching.forEach(schema -> checkNotKey(column, schema, report));
                 if (!matching.isEmpty()
                         && !column.isPattern()

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Valid calls of {@code cdc_stream}, changed by {@code key=value} or, to leave a key out, by a bare key. */
-final class Calls {
+public final class Calls {
     private Calls() {}
 
     static KeyValues mysql(String... changes) {
@@ -17,6 +17,13 @@ final class Calls {
 
     static KeyValues postgres(String... changes) {
         return call("type=postgres jdbc_url=jdbc:postgresql://127.0.0.1/shop schema=public", changes);
+    }
+
+    /** The same keys in the database form, into {@code db}. */
+    public static FromTo fromMysql(String... changes) {
+        KeyValues keys = mysql(
+                Stream.concat(Stream.of("type", "table"), Stream.of(changes)).toArray(String[]::new));
+        return new FromTo(SourceType.MYSQL, keys, new FromTo.ToDatabase("db", KeyValues.NONE));
     }
 
     static Arguments forJob(KeyValues call) {

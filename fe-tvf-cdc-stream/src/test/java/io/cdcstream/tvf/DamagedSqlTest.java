@@ -7,6 +7,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
+import io.cdcstream.database.TableDesign;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.Sources;
@@ -21,6 +22,7 @@ import io.cdcstream.sql.Report;
 import io.cdcstream.sql.Script;
 import io.cdcstream.sql.TableFunctionCalls;
 import io.cdcstream.sql.TableName;
+import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.statement.JobStatement;
 import io.cdcstream.testing.Vandal;
 import java.time.ZoneOffset;
@@ -66,6 +68,23 @@ class DamagedSqlTest {
             "{\"lsn\": \"16/B374D848\", \"skip\": \"2\"}",
             "{\"lsn\": 97500059720, \"splitId\": \"binlog-split\"}");
     private static final List<String> COLUMNS = List.of("id", "name", "age");
+    private static final TableSchema SOURCE = new TableSchema(
+            new TableId("shop", "t"),
+            1,
+            COLUMNS.stream()
+                    .map(name -> new SourceColumn(name, DataType.INT, true, "int", Map.of()))
+                    .toList(),
+            List.of(0),
+            true,
+            Map.of());
+    private static final String LOGIN = """
+            "jdbc_url" = "jdbc:mysql://127.0.0.1:3306", "driver_url" = "d.jar", "driver_class" = "D", "user" = "u",
+            "password" = 'it''s'""";
+    private static final List<String> DATABASES = List.of(
+            "FROM MYSQL ($, 'database' = 'sh*,x', 'include_tables' = '*, shop.t', 'exclude_tables' = '`u`') TO DATABASE `db`",
+            "FROM MYSQL ($, database = shop, 'table.t*.target_table' = 'u', 'table.shop.t.exclude_columns' = 'age, n*') TO DATABASE db",
+            "FROM MYSQL ($, database = shop, shard_name = eu) TO DATABASE db ('table.create.properties.a' = 1, 'load.max_filter_ratio' = .5)",
+            "FROM MYSQL ($, database = shop, schema_change_behavior = stop) TO ROCKETMQ ('topic' = 't', 'secret_key' = 's')");
 
     @Test
     void jobStatements() {
@@ -78,6 +97,12 @@ class DamagedSqlTest {
                 SELECTS,
                 1500,
                 select -> read("CREATE JOB j ON STREAMING DO INSERT INTO " + select.replaceFirst("\\$", CALL)));
+    }
+
+    @Test
+    void theDatabaseForm() {
+        assertClearErrors(
+                DATABASES, 1500, body -> read("CREATE JOB j ON STREAMING " + body.replaceFirst("\\$", LOGIN)));
     }
 
     @Test
@@ -116,21 +141,34 @@ class DamagedSqlTest {
         Masking.statement(script);
         for (Script.Statement statement : Script.split(script)) {
             if (JobStatement.parse(statement.sql()).orElse(null) instanceof JobStatement.CreateJob job) {
-                bind((InsertStatement) job.body());
+                if (job.body() instanceof FromTo fromTo) {
+                    design(fromTo);
+                } else {
+                    bind((InsertStatement) job.body());
+                }
             }
             TableFunctionCalls.find(statement.sql(), Set.of("cdc_stream"));
         }
     }
 
+    private static void design(FromTo fromTo) {
+        assertThat(JobBody.parse(fromTo.sql())).isEqualTo(fromTo);
+        Report report = new Report();
+        FromToAmendment.merge(fromTo, fromTo, report);
+        DatabaseArguments arguments = DatabaseArguments.parse(fromTo, report);
+        arguments.tables().choose(List.of(SOURCE.id()), report);
+        arguments.tables().checkColumns(List.of(SOURCE), report);
+        if (fromTo.to() instanceof FromTo.ToDatabase) {
+            TokenCursor.of(new TableDesign(arguments, ZoneOffset.UTC).createTable(List.of(SOURCE)));
+        }
+    }
+
     private static void bind(InsertStatement insert) {
-        List<SourceColumn> columns = COLUMNS.stream()
-                .map(name -> new SourceColumn(name, DataType.INT, true, "int", Map.of()))
-                .toList();
         BoundInsert.bind(
                 insert,
                 Calls.forJob(insert.arguments()),
                 ZoneOffset.UTC,
-                new TableSchema(new TableId("shop", "t"), 1, columns, List.of(0), true, Map.of()),
+                SOURCE,
                 new TargetTable(
                         new TableName("db", "u"),
                         TargetTable.Model.MERGE_ON_WRITE,
