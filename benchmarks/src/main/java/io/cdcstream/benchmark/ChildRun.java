@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.peer.Parent;
 import io.cdcstream.peer.Task;
-import io.cdcstream.peer.Trial;
 import io.cdcstream.testing.Folders;
 import java.io.BufferedReader;
 import java.io.File;
@@ -16,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A reader with no target, in a JVM of its own, timed from its first row to its last. */
+/** A reader with no target, in a JVM of its own, timed from its first rows, which then do not count, to its last. */
 record ChildRun(String module, String mainClass, String heap) implements Contender.Run {
     private static final long PATIENCE_MINUTES = 30;
     private static final int LOG_CHARACTERS_SHOWN = 4000;
@@ -37,11 +36,14 @@ record ChildRun(String module, String mainClass, String heap) implements Contend
                     .execute(child::destroyForcibly);
             Usage reader = new Usage(child.pid());
             Parent.tell(child, task.toProperties());
-            expect(Trial.FIRST, said, log);
+            long early = Long.parseLong(expect("[0-9]+ .*", said, log).split(" ")[0]);
+            if (early >= task.rows()) {
+                throw new IllegalStateException("All rows came at once. Give more with --rows.");
+            }
             Reading.Mark first = Reading.Mark.now(reader, source);
             expect(task.rows() + " " + goal.checksum(), said, log);
             return Reading.between(
-                    first, Reading.Mark.now(reader, source), task.rows(), reader, first.nanos() - launched);
+                    first, Reading.Mark.now(reader, source), task.rows() - early, reader, first.nanos() - launched);
         } finally {
             child.destroy();
             child.onExit().join();
@@ -49,21 +51,22 @@ record ChildRun(String module, String mainClass, String heap) implements Contend
         }
     }
 
-    private void expect(String wanted, BufferedReader said, Path log) throws IOException {
+    private String expect(String pattern, BufferedReader said, Path log) throws IOException {
         String line = said.readLine();
         // The JVM's own notices, such as a profiler's.
         while (line != null && line.startsWith("[")) {
             line = said.readLine();
         }
-        if (!wanted.equals(line)) {
+        if (line == null || !line.matches(pattern)) {
             String logged = new String(Files.readAllBytes(log), UTF_8).replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R", "");
             throw new IllegalStateException("%s should have said '%s' and said '%s'. Its log ends with:%n%s"
                     .formatted(
                             mainClass,
-                            wanted,
+                            pattern,
                             line,
                             logged.substring(Math.max(0, logged.length() - LOG_CHARACTERS_SHOWN))));
         }
+        return line;
     }
 
     private List<String> command(Path folder) throws IOException {

@@ -4,12 +4,10 @@ import java.io.IOException;
 import java.io.PrintStream;
 
 /**
- * The child JVM's side of a benchmark run. It prints {@link #FIRST} at the first row, and the count and checksum at the
- * last; the parent does the timing.
+ * The child JVM's side of a benchmark run. It prints the count and the checksum after the first rows that come, and after
+ * the last; the parent does the timing.
  */
 public final class Trial {
-    public static final String FIRST = "first";
-
     private final Task task;
     private final PrintStream parent = System.out;
     private long rows;
@@ -37,15 +35,10 @@ public final class Trial {
     }
 
     public synchronized void add(long moreRows, long theirChecksum) {
-        if (moreRows == 0) {
-            return;
-        }
-        if (rows == 0) {
-            parent.println(FIRST);
-        }
+        boolean first = rows == 0 && moreRows > 0;
         rows += moreRows;
         checksum += theirChecksum;
-        if (isDone()) {
+        if (first || isDone()) {
             parent.println(rows + " " + checksum);
         }
     }
