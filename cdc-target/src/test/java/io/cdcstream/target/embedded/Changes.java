@@ -51,7 +51,30 @@ public final class Changes {
 
     private final List<Entry> entries = new ArrayList<>();
     private final Transaction transaction = new Transaction(START, Instant.EPOCH);
+    private final TableSchema schema;
     private TableChanges logged;
+
+    public Changes() {
+        this("s");
+    }
+
+    /** For another source table with the same columns. */
+    public Changes(String table) {
+        schema = new TableSchema(new TableId("src", table), 1, SCHEMA.columns(), SCHEMA.key(), true, Map.of());
+    }
+
+    public static Batch batchOf(Changes... tables) {
+        return new Batch(
+                Stream.of(tables).flatMap(table -> table.entries.stream()).toList(),
+                Checkpoint.first("source", null, List.of(SCHEMA), false),
+                null);
+    }
+
+    /** The plan, for another source table. */
+    public static InsertPlan from(String table, InsertPlan plan) {
+        return new InsertPlan(
+                new TableId("src", table), plan.input(), plan.target(), plan.mappings(), plan.filter(), plan.appliesDeletes());
+    }
 
     public static Object[] row(Object id, Object group, Object name) {
         return new Object[] {id, group, name};
@@ -80,9 +103,9 @@ public final class Changes {
     }
 
     public Changes copy(Object[]... values) {
-        Rows rows = SCHEMA.newRows();
+        Rows rows = schema.newRows();
         Stream.of(values).forEach(row -> append(rows, row));
-        entries.add(TableChanges.copied(SCHEMA, rows));
+        entries.add(TableChanges.copied(schema, rows));
         logged = null;
         return this;
     }
@@ -100,13 +123,13 @@ public final class Changes {
     }
 
     public Changes truncate() {
-        entries.add(new Entry.Truncate(SCHEMA.id(), transaction.positionAfter(0)));
+        entries.add(new Entry.Truncate(schema.id(), transaction.positionAfter(0)));
         logged = null;
         return this;
     }
 
     public Batch batch() {
-        return new Batch(entries, Checkpoint.first("source", null, List.of(SCHEMA), false), null);
+        return batchOf(this);
     }
 
     static void append(Rows rows, Object... values) {
@@ -132,7 +155,7 @@ public final class Changes {
 
     private Changes add(Operation operation, Object[] before, Object[] after) {
         if (logged == null) {
-            logged = new TableChanges(SCHEMA);
+            logged = new TableChanges(schema);
             entries.add(logged);
         }
         if (before != null) {
