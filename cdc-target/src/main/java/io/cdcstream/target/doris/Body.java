@@ -33,7 +33,24 @@ final class Body {
 
     /** Writes a line for each of the rows, and gives the file's size. */
     static long write(Path file, IntStream rows, Line line) {
-        try (FileOutputStream out = new FileOutputStream(file.toFile());
+        return write(file, false, rows, line);
+    }
+
+    /** The same after the lines that the file has. */
+    static long append(Path file, IntStream rows, Line line) {
+        return write(file, true, rows, line);
+    }
+
+    static void sync(Path file) {
+        try (FileOutputStream out = new FileOutputStream(file.toFile(), true)) {
+            out.getFD().sync();
+        } catch (IOException e) {
+            throw DurableFiles.failure(file, e);
+        }
+    }
+
+    private static long write(Path file, boolean append, IntStream rows, Line line) {
+        try (FileOutputStream out = new FileOutputStream(file.toFile(), append);
                 JsonGenerator json = JSON.createGenerator(new BufferedOutputStream(out, BUFFER_BYTES))) {
             for (int row : rows.toArray()) {
                 json.writeStartObject();
@@ -42,7 +59,6 @@ final class Body {
                 json.writeRaw('\n');
             }
             json.flush();
-            out.getFD().sync();
             return Files.size(file);
         } catch (IOException e) {
             throw DurableFiles.failure(file, e);

@@ -87,23 +87,7 @@ record ComparisonSql(Mapping job, TableName marks, String extent) {
 
     /** A delete takes the stored value of a sequence column, which is the least that lets it win. */
     String removeUnmarked(String label) {
-        List<DorisColumn> written = job.table().columns().stream()
-                .filter(column -> column.key()
-                        || job.outputs().stream()
-                                .anyMatch(output -> output.column().equals(column)))
-                .toList();
-        return "INSERT INTO %s WITH LABEL %s (%s, %s) SELECT %s, 1 FROM %s"
-                .formatted(
-                        Quoting.name(job.table().name()),
-                        Quoting.name(label),
-                        written.stream().map(ComparisonSql::nameOf).collect(joining(", ")),
-                        Quoting.name(ResultSchema.DELETE_SIGN),
-                        written.stream()
-                                .map(column -> column.key() || sequence().equals(Optional.of(column))
-                                        ? "`stored`." + nameOf(column)
-                                        : column.placeholderSql())
-                                .collect(joining(", ")),
-                        unmarked());
+        return StagedSql.removal(job, label, unmarked());
     }
 
     List<DorisColumn> keys() {

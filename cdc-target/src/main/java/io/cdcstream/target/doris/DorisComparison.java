@@ -201,7 +201,7 @@ final class DorisComparison implements Comparison {
 
     private void insert(TableName table, UnaryOperator<String> statement, Step.StagedRows needed) {
         String label = journal.newLabel();
-        journal.commit(List.of(new Step.Insert(table, label, statement.apply(label), needed)), false, "");
+        journal.commit(new Step.Insert(table, label, statement.apply(label), needed));
     }
 
     private long count(String query, String column) {

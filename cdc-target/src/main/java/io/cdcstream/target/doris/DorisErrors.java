@@ -27,6 +27,8 @@ final class DorisErrors {
     private static final Pattern WRONG = words("ANALYSIS_ERROR|INVALID_ARGUMENT|unknown (column|system variable)|syntax"
             + "|mismatched input|extraneous input|no viable alternative|can ?not (found|find|cast)|ambiguous|not support"
             + "|unsupported|replication num|need to specify|no default value");
+    private static final Pattern BUSY = words("is not NORMAL");
+    private static final Pattern ILLEGAL = words("can ?not (change|modify|drop|add|shorten)|incorrect \\w+ name");
 
     private DorisErrors() {}
 
@@ -56,6 +58,18 @@ final class DorisErrors {
                     "");
         }
         return refusal(what, String.valueOf(failure.getMessage()));
+    }
+
+    /** Doris has many words for what it will never do to a table, so here an unknown refusal is a lasting one. */
+    static CdcException refusedDefinition(String what, SQLException failure) {
+        CdcException refusal = refusal(what, failure);
+        String message = String.valueOf(failure.getMessage());
+        boolean passing = isLinkFailure(failure)
+                || BUSY.matcher(message).find()
+                || (PASSING.matcher(message).find() && !ILLEGAL.matcher(message).find());
+        return refusal.code().isTransient() && !passing
+                ? new CdcException(ErrorCode.INVALID_STATEMENT, refusal.what(), "")
+                : refusal;
     }
 
     static CdcException loginRefused(String message) {

@@ -3,53 +3,50 @@ package io.cdcstream.target.doris;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Batch;
-import io.cdcstream.data.Rows;
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Rejects;
+import io.cdcstream.job.target.Shard;
 import io.cdcstream.job.target.Sink;
-import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.Plans;
+import io.cdcstream.target.doris.Intent.Part;
 import io.cdcstream.tvf.InsertPlan;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Writes one job's batches to its table in Doris. */
+/** Writes one job's batches to its tables in Doris. */
 final class DorisSink implements Sink {
-    private static final Logger LOG = LoggerFactory.getLogger(DorisSink.class);
-
-    private final InsertPlan plan;
-    private final String jobId;
+    private final long jobId;
+    private final List<InsertPlan> all;
+    private final Plans plans;
+    private final Cluster cluster;
     private final Journal journal;
-    private final Pace pace;
-    private final TableName name;
-    private final boolean appends;
-    private @Nullable Mapping mapping;
-    private @Nullable Route route;
-    private long nextTurn = System.nanoTime();
+    private final Lookout lookout;
 
-    /** A batch on its way, with its images as rows of the plan's input. */
-    private record Delivery(BatchImages images, Rows rows, Sieve sieve, Supplier<String> state) {}
+    /** Only of the source tables that have had rows. */
+    private final Map<TableId, Route> routes = new HashMap<>();
 
-    DorisSink(InsertPlan plan, long jobId, Journal journal, Pace pace) {
-        this.plan = plan;
-        this.jobId = Long.toString(jobId);
+    /** When each table may have its next small load, by {@link System#nanoTime}. */
+    private final Map<TableName, Long> turns = new HashMap<>();
+
+    private boolean knownCurrent;
+
+    DorisSink(long jobId, List<InsertPlan> plans, Cluster cluster, Journal journal) {
+        this.jobId = jobId;
+        this.all = plans;
+        this.plans = new Plans(plans);
+        this.cluster = cluster;
         this.journal = journal;
-        this.pace = pace;
-        this.name = plan.target().name();
-        this.appends = !plan.target().model().keyed();
+        this.lookout = new Lookout(journal, this.plans);
     }
 
     @Override
@@ -58,171 +55,135 @@ final class DorisSink implements Sink {
             throw new IllegalStateException("The last batch has not been settled.");
         }
         long began = System.nanoTime();
-        BatchImages images = BatchImages.of(batch, plan);
-        lookAtTarget();
+        Map<TableName, List<BatchImages>> images = plans.imagesOf(batch);
+        lookout.lookBeyond(images.keySet());
+        images.forEach((name, sources) -> {
+            DorisTable table = lookout.lookAt(name);
+            sources.forEach(source -> findRoute(source.plan(), table));
+        });
+        requireCurrent();
+        List<InsertPlan> emptying = images.values().stream()
+                .flatMap(List::stream)
+                .filter(source -> source.truncates() && Shard.of(source.plan()).isWhole())
+                .map(BatchImages::plan)
+                .toList();
         try {
-            write(new Delivery(images, rowsOf(images), new Sieve(images, rejects), state));
+            Map<Part, Delivery> parts = prepare(images, rejects);
+            emptying.forEach(plan -> journal.ledger().footprintOf(plan).partitions = Map.of());
+            send(parts, state);
         } catch (CdcException e) {
             throw StagedRoute.excuse(e);
         }
-        if (images.truncates()) {
-            journal.ledger().partitions.put(name.toString(), partitions());
-            journal.ledger().save(journal.folder());
-        }
-        if (images.size() == 0 || batch.checkpoint().finished()) {
+        emptying.forEach(lookout::adopt);
+        if (images.isEmpty() || batch.checkpoint().finished()) {
             journal.dropStaging();
         }
-        if (images.size() > 0) {
-            pace.giveBack(nextTurn);
-            nextTurn = pace.nextTurn(began);
-        }
+        bookTurns(images.keySet(), began);
     }
 
     @Override
     public Duration rest() {
-        return Duration.ofNanos(Math.max(0, nextTurn - System.nanoTime()));
-    }
-
-    /** Doris would take a load into a table that only has the same name, and pass over a field whose column is gone. */
-    private void lookAtTarget() {
-        DorisTable table = DorisTable.read(journal.sql(), name);
-        requireSameRows(partitions());
-        requireSameColumns(table);
-        if (mapping == null) {
-            journal.requireCurrent(name, appends);
-        }
-        if (mapping == null || !mapping.table().equals(table)) {
-            Mapping fresh = Mapping.of(plan, table, journal.sql());
-            route = Route.choose(fresh, jobId);
-            mapping = fresh;
-        }
-    }
-
-    private Map<String, String> partitions() {
-        return journal
-                .sql()
-                .query("to list the partitions of " + name, "SHOW PARTITIONS FROM " + Quoting.name(name))
-                .stream()
-                .collect(Collectors.toMap(row -> row.text("PartitionName"), row -> row.text("PartitionId")));
-    }
-
-    /** Partitions may come and go, as dynamic ones do, but none may be swapped for another, nor all vanish at once. */
-    private void requireSameRows(Map<String, String> now) {
-        Map<String, String> known = journal.ledger().partitions.getOrDefault(name.toString(), Map.of());
-        Set<String> ids = new HashSet<>(now.values());
-        boolean swapped = known.entrySet().stream()
-                .anyMatch(partition -> now.containsKey(partition.getKey()) && !ids.contains(partition.getValue()));
-        if (swapped || (!known.isEmpty() && Collections.disjoint(ids, known.values()))) {
-            throw journal.ask(
-                    Question.REPLACED_TARGET,
-                    "The target table %s was dropped and created again, replaced or truncated, so it lacks rows that the job had written."
-                            .formatted(name),
-                    "Run RESYNC JOB to copy the table again. To go on without those rows, run %s."
-                            .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
-        }
-        journal.ledger().partitions.put(name.toString(), now);
-    }
-
-    private void requireSameColumns(DorisTable table) {
-        Ledger ledger = journal.ledger();
-        plan.mappings().stream()
-                .map(written -> written.column().name())
-                .filter(column -> table.column(column).isEmpty())
-                .findFirst()
-                .ifPresent(column -> ledger.lostColumn = column);
-        if (ledger.lostColumn != null) {
-            throw journal.ask(
-                    Question.REPLACED_TARGET,
-                    "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
-                            .formatted(ledger.lostColumn, name),
-                    "Bring the column back, and run RESYNC JOB to fill it. To go on without its values, run %s."
-                            .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
-        }
-    }
-
-    private Rows rowsOf(BatchImages images) {
-        Rows rows = new Rows(plan.input().columns());
-        images.append(0, images.size(), Long.MAX_VALUE, rows);
-        return rows;
-    }
-
-    private void write(Delivery batch) {
-        Route usual = requireNonNull(route);
-        Optional<CdcException> refusal = send(usual, batch);
-        if (usual instanceof LoadRoute load) {
-            if (load.computes()) {
-                refusal = refusal.flatMap(refused -> stageInstead(batch, refused));
-            }
-            if (refusal.isPresent()
-                    && refusal.get().code() == ErrorCode.BAD_ROW
-                    && batch.sieve().hasRatio()) {
-                refusal = loadWithoutRejected(load, batch);
-            }
-        }
-        if (refusal.isPresent()) {
-            throw refusal.get();
-        }
-    }
-
-    /** Gives the reason if Doris refused the batch for what it holds, and none of it is in the target. */
-    private Optional<CdcException> send(Route way, Delivery batch) {
-        List<Step> steps = new ArrayList<>();
-        if (batch.images().truncates()) {
-            steps.add(new Step.Truncate(name));
-        }
-        if (batch.images().size() > 0) {
-            way.prepare(batch.images(), batch.rows(), batch.sieve(), journal).ifPresent(steps::add);
-        }
-        try {
-            journal.commit(steps, appends, batch.state().get());
-            return Optional.empty();
-        } catch (CdcException e) {
-            boolean refused = e.code() == ErrorCode.BAD_ROW || e.code() == ErrorCode.INVALID_STATEMENT;
-            if (!refused || journal.isUnsettled()) {
-                throw e;
-            }
-            return Optional.of(e);
-        }
-    }
-
-    /** That names the row and the column, if one was the trouble, and can use functions that a load cannot. */
-    private Optional<CdcException> stageInstead(Delivery batch, CdcException refusal) {
-        Route staged = new StagedRoute(requireNonNull(mapping), jobId, "Doris refused the columns header");
-        try {
-            Optional<CdcException> again = send(staged, batch);
-            if (again.isPresent()) {
-                return Optional.of(afterBoth(refusal, again.get()));
-            }
-        } catch (CdcException e) {
-            throw afterBoth(refusal, e);
-        }
-        LOG.info("Job {} now goes through a staging table. {}", jobId, refusal.getMessage());
-        route = staged;
-        return Optional.empty();
-    }
-
-    private static CdcException afterBoth(CdcException load, CdcException staging) {
-        return staging.code() != ErrorCode.INVALID_STATEMENT
-                ? staging
-                : new CdcException(
-                        load.code(), load.getMessage(), "Staging the batch failed too. " + staging.getMessage());
-    }
-
-    /**
-     * Some rows only Doris can find fault with, such as those that fit no partition. Their number must be in the state
-     * before the load, so a refused load counts them. It may stop counting early, hence the loop.
-     */
-    private Optional<CdcException> loadWithoutRejected(LoadRoute load, Delivery batch) {
-        Optional<CdcException> refusal = send(load, batch);
-        while (refusal.isPresent() && journal.rejectedRows() > batch.sieve().leftToDoris()) {
-            batch.sieve().leaveToDoris(journal.rejectedRows(), refusal.get());
-            refusal = send(load, batch);
-        }
-        return refusal;
+        long now = System.nanoTime();
+        turns.values().removeIf(turn -> turn - now <= 0);
+        return Duration.ofNanos(
+                turns.values().stream().mapToLong(turn -> turn - now).max().orElse(0));
     }
 
     @Override
     public void close() {
         journal.close();
+    }
+
+    private void findRoute(InsertPlan plan, DorisTable table) {
+        Route known = routes.get(plan.source());
+        if (known == null || !known.mapping().table().equals(table)) {
+            routes.put(plan.source(), Route.choose(Mapping.of(plan, table, journal.sql()), stagingOf(plan)));
+        }
+    }
+
+    /** How the name of the plan's staging table ends. */
+    private String stagingOf(InsertPlan plan) {
+        return all.size() == 1 ? Long.toString(jobId) : jobId + "_" + (all.indexOf(plan) + 1);
+    }
+
+    private void requireCurrent() {
+        if (!knownCurrent && !all.isEmpty()) {
+            InsertPlan plan = all.stream().filter(DorisSink::appends).findFirst().orElse(all.get(0));
+            journal.requireCurrent(plan.target().name(), appends(plan));
+            knownCurrent = true;
+        }
+    }
+
+    /** The shards of a table go in one load where they can. Its part then has the first one's delivery. */
+    private Map<Part, Delivery> prepare(Map<TableName, List<BatchImages>> images, Rejects rejects) {
+        Outbox outbox = new Outbox(journal);
+        Map<Part, Delivery> parts = new LinkedHashMap<>();
+        for (List<BatchImages> sources : images.values()) {
+            Part open = null;
+            List<Shard> inOpen = new ArrayList<>();
+            for (BatchImages source : sources) {
+                InsertPlan plan = source.plan();
+                Delivery delivery =
+                        new Delivery(source, requireNonNull(routes.get(plan.source())), rejects, journal, outbox);
+                List<Step> steps = delivery.prepare();
+                Shard shard = Shard.of(plan);
+                boolean mayJoin = delivery.hasOneTry() && inOpen.stream().allMatch(shard::isApartFrom);
+                if (open == null || !mayJoin || !join(open.steps, steps)) {
+                    Part part = new Part(appends(plan), steps);
+                    parts.put(part, delivery);
+                    open = delivery.hasOneTry() ? part : null;
+                    inOpen.clear();
+                }
+                inOpen.add(shard);
+            }
+        }
+        return parts;
+    }
+
+    /** Makes one load of the last of the earlier steps and the only later one, if they differ in nothing but rows. */
+    private static boolean join(List<Step> earlier, List<Step> later) {
+        int last = earlier.size() - 1;
+        if (last >= 0
+                && later.size() == 1
+                && earlier.get(last) instanceof Step.Load first
+                && later.get(0) instanceof Step.Load next
+                && first.headers().equals(next.headers())) {
+            earlier.set(last, first.part(first.label(), first.offset(), next.offset() + next.length()));
+            return true;
+        }
+        return false;
+    }
+
+    private void send(Map<Part, Delivery> parts, Supplier<String> state) {
+        Dispatch dispatch = journal.begin(List.copyOf(parts.keySet()), state.get());
+        try {
+            dispatch.run();
+            Optional<Dispatch.Refusal> refusal;
+            while ((refusal = dispatch.firstRefusal()).isPresent()) {
+                Part part = refusal.get().part();
+                Delivery delivery = requireNonNull(parts.get(part));
+                InsertPlan plan = delivery.route().mapping().plan();
+                delivery.recover(refusal.get(), stagingOf(plan), steps -> {
+                    dispatch.replace(part, steps, state.get());
+                    return dispatch.refusalOf(part);
+                });
+                routes.put(plan.source(), delivery.route());
+            }
+        } catch (CdcException e) {
+            dispatch.giveUpIfRefused();
+            throw e;
+        }
+    }
+
+    private void bookTurns(Set<TableName> written, long began) {
+        for (TableName table : written) {
+            Pace pace = cluster.paceOf(table);
+            Optional.ofNullable(turns.get(table)).ifPresent(pace::giveBack);
+            turns.put(table, pace.nextTurn(began));
+        }
+    }
+
+    private static boolean appends(InsertPlan plan) {
+        return !plan.target().model().keyed();
     }
 }

@@ -1,5 +1,10 @@
 package io.cdcstream.target.doris;
 
+import io.cdcstream.job.target.Shard;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicReference;
+import static java.util.Objects.requireNonNullElseGet;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
@@ -33,6 +38,7 @@ public final class DorisTarget implements Target, AutoCloseable {
     private final Map<Long, Journal> journals = new ConcurrentHashMap<>();
     private final Map<Long, Journal> comparingJournals = new ConcurrentHashMap<>();
     private final Map<Long, List<String>> warnings = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable SqlPort> idleSql = new AtomicReference<>();
 
     DorisTarget(DorisConfig config, Path folder) {
         this.cluster = new Cluster(config);
@@ -83,6 +89,21 @@ public final class DorisTarget implements Target, AutoCloseable {
     }
 
     @Override
+    public void createTable(String statement) {
+        doWithSql(sql -> TableStatements.create(sql, statement));
+    }
+
+    @Override
+    public void dropTable(TableName table) {
+        doWithSql(sql -> sql.execute("to drop " + table, "DROP TABLE IF EXISTS " + Quoting.name(table)));
+    }
+
+    @Override
+    public void alterTable(long jobId, TableName table, String statement) {
+        betweenBatches(jobId, journal -> TableStatements.alter(journal, table, statement));
+    }
+
+    @Override
     public List<String> check(InsertPlan plan) {
         Mapping mapping = withSql(
                 sql -> Mapping.of(plan, DorisTable.read(sql, plan.target().name()), sql));
@@ -91,8 +112,12 @@ public final class DorisTarget implements Target, AutoCloseable {
                 .formatted(HttpPort.escape(plan.target().name().database()), Route.ANY_LABEL));
         lines.add("while Doris knows no recent label of the job: PUT %s with an empty body"
                 .formatted(Courier.pathOf(plan.target().name())));
-        lines.add("if on_truncate applies a TRUNCATE: TRUNCATE TABLE "
-                + Quoting.name(plan.target().name()));
+        Shard shard = Shard.of(plan);
+        String table = Quoting.name(plan.target().name());
+        lines.add("if on_truncate applies a TRUNCATE: "
+                + (shard.isWhole()
+                        ? "TRUNCATE TABLE " + table
+                        : "a removal of the rows of %s WHERE %s".formatted(table, shard.condition())));
         return lines;
     }
 
@@ -114,9 +139,13 @@ public final class DorisTarget implements Target, AutoCloseable {
     }
 
     @Override
+    public Sink open(long jobId, List<InsertPlan> plans) {
+        return new DorisSink(jobId, plans, cluster, journalOf(jobId));
+    }
+
+    @Override
     public Sink open(long jobId, InsertPlan plan) {
-        return new DorisSink(
-                plan, jobId, journalOf(jobId), cluster.paceOf(plan.target().name()));
+        return open(jobId, List.of(plan));
     }
 
     @Override
@@ -137,6 +166,14 @@ public final class DorisTarget implements Target, AutoCloseable {
         Ledger ledger = Ledger.read(folderOf(jobId));
         ledger.startOver();
         ledger.save(folderOf(jobId));
+    }
+
+    @Override
+    public void startOver(long jobId, InsertPlan plan) {
+        betweenBatches(jobId, journal -> {
+            journal.ledger().startOver(plan);
+            journal.save();
+        });
     }
 
     @Override
@@ -185,6 +222,7 @@ public final class DorisTarget implements Target, AutoCloseable {
 
     @Override
     public void close() {
+        Optional.ofNullable(idleSql.getAndSet(null)).ifPresent(SqlPort::close);
         cluster.close();
     }
 
@@ -192,9 +230,34 @@ public final class DorisTarget implements Target, AutoCloseable {
         return cluster;
     }
 
+    /** One connection is kept, since a job of many tables asks about each in a row. */
     <T> T withSql(Function<SqlPort, T> work) {
-        try (SqlPort sql = new SqlPort(cluster, new Interruption())) {
+        SqlPort sql = requireNonNullElseGet(idleSql.getAndSet(null), () -> new SqlPort(cluster, new Interruption()));
+        try {
             return work.apply(sql);
+        } finally {
+            if (!idleSql.compareAndSet(null, sql)) {
+                sql.close();
+            }
+        }
+    }
+
+    void doWithSql(Consumer<SqlPort> work) {
+        withSql(sql -> {
+            work.accept(sql);
+            return true;
+        });
+    }
+
+    /** An open sink has the ledger in memory, and would write over what another journal stored. */
+    private void betweenBatches(long jobId, Consumer<Journal> work) {
+        Journal open = journals.get(jobId);
+        if (open != null && open.isOpen()) {
+            work.accept(open);
+            return;
+        }
+        try (Journal journal = journalOf(jobId)) {
+            work.accept(journal);
         }
     }
 

@@ -1,5 +1,10 @@
 package io.cdcstream.target.doris;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import java.util.LinkedHashSet;
+import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.sql.Quoting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -48,12 +53,18 @@ final class Ledger {
     @Nullable
     Witness witness;
 
-    /** By table, the ids of its partitions by their names. Doris gives new ones whenever it discards the rows. */
-    Map<String, Map<String, String>> partitions = new TreeMap<>();
+    /** By source and target table. */
+    Map<String, Footprint> footprints = new TreeMap<>();
 
-    /** A column that the job writes and has found missing. One that comes back under its name may be empty. */
+    /** Which of the job's tables is next to be looked at while no batch writes it. */
+    int turn;
+
+    /** The table for which an ALTER of the job may be under way. */
     @Nullable
-    String lostColumn;
+    TableName altering;
+
+    /** Tables that the job has altered, and whose plans may still be those of before. */
+    Set<TableName> altered = new LinkedHashSet<>();
 
     /** Staging tables that may exist. */
     List<TableName> staging = new ArrayList<>();
@@ -65,30 +76,21 @@ final class Ledger {
     /** The questions to which the user has said that the job is to go on. */
     Set<Question> waived = new TreeSet<>();
 
-    /**
-     * A batch on its way into Doris.
-     *
-     * @param state the job's, once all steps are made
-     * @param steps those that are left
-     * @param appends whether rows that are written twice would be there twice
-     * @param begun whether any write of it is in the target
-     * @param inDoubt whether the first step may have reached Doris
-     */
-    record Intent(String state, List<Step> steps, boolean appends, boolean begun, boolean inDoubt) {
-        Intent doubted(boolean doubt) {
-            return new Intent(state, steps, appends, begun, doubt);
-        }
+    /** What the target table was like when the job last saw that it held the rows of one source table. */
+    @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
+    static final class Footprint {
+        final TableName table;
 
-        Intent afterFirst() {
-            return new Intent(state, replaced(List.of()), appends, begun || steps.get(0) instanceof Step.Write, false);
-        }
+        /** The ids of its partitions by their names. Doris gives new ones whenever it discards the rows. */
+        Map<String, String> partitions = Map.of();
 
-        Intent withFirstAs(List<? extends Step> parts) {
-            return new Intent(state, replaced(parts), appends, begun, false);
-        }
+        /** A column that the job writes and has found missing. One that comes back under its name may be empty. */
+        @Nullable
+        String lostColumn;
 
-        private List<Step> replaced(List<? extends Step> first) {
-            return Stream.<Step>concat(first.stream(), steps.stream().skip(1)).toList();
+        @JsonCreator
+        Footprint(@JsonProperty("table") TableName table) {
+            this.table = table;
         }
     }
 
@@ -126,6 +128,18 @@ final class Ledger {
                 folder.resolve(FILE), JSON.valueToTree(this).toString().getBytes(UTF_8));
     }
 
+    Footprint footprintOf(InsertPlan plan) {
+        return footprints.computeIfAbsent(keyOf(plan), any -> new Footprint(plan.target().name()));
+    }
+
+    private static String keyOf(InsertPlan plan) {
+        return "%s.%s into %s"
+                .formatted(
+                        Quoting.name(plan.source().namespace()),
+                        Quoting.name(plan.source().name()),
+                        Quoting.name(plan.target().name()));
+    }
+
     List<String> warnings() {
         return waived.stream().sorted().map(Question::warning).toList();
     }
@@ -147,11 +161,17 @@ final class Ledger {
         }
         switch (open) {
             case UNKNOWN_LOAD -> {
-                Intent doubted = requireNonNull(intent);
-                intent = answer.equals("skip") ? doubted.afterFirst() : doubted.doubted(false);
+                Intent batch = requireNonNull(intent);
+                Intent.Part doubted =
+                        batch.parts.stream().filter(part -> part.asked).findFirst().orElseThrow();
+                doubted.asked = false;
+                doubted.inDoubt = false;
+                if (answer.equals("skip")) {
+                    batch.advance(doubted);
+                }
             }
             case RESTORED_FOLDER -> nextLabel = null;
-            case REPLACED_TARGET -> forgetTarget();
+            case REPLACED_TARGET -> footprints.clear();
             case LOWER_SEQUENCE -> {}
         }
         if (!open.warning().isEmpty()) {
@@ -162,15 +182,13 @@ final class Ledger {
 
     /** Lets a job that copies its table again write whatever table now has the target's name. */
     void startOver() {
-        partitions.clear();
-        lostColumn = null;
+        footprints.clear();
         nextLabel = null;
     }
 
-    /** The next batch takes the table as it finds it. */
-    void forgetTarget() {
-        partitions.clear();
-        lostColumn = null;
+    /** The same for one source table. */
+    void startOver(InsertPlan plan) {
+        footprints.remove(keyOf(plan));
     }
 
     private static CdcException damaged(Path file, @Nullable Exception cause) {

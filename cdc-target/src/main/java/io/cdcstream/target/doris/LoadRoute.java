@@ -1,5 +1,6 @@
 package io.cdcstream.target.doris;
 
+import java.util.LinkedHashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -33,6 +34,7 @@ final class LoadRoute implements Route {
     private final ColumnsHeader columns;
     private final Map<String, String> headers;
     private final List<Field> fields = new ArrayList<>();
+    private final Map<String, String> constants = new LinkedHashMap<>();
 
     /**
      * A key of the JSON lines.
@@ -52,7 +54,10 @@ final class LoadRoute implements Route {
         this.columns = new ColumnsHeader(mapping);
         this.headers = headers(mapping, columns);
         for (Output output : mapping.outputs()) {
-            if (output.isDirect()) {
+            String constant = output.constant();
+            if (constant != null) {
+                constants.put(columns.keyOf(output), constant);
+            } else if (output.isDirect()) {
                 Column input = requireNonNull(output.input());
                 fields.add(new Field(
                         new SerializedString(columns.keyOf(output)),
@@ -110,26 +115,36 @@ final class LoadRoute implements Route {
     }
 
     @Override
+    public Mapping mapping() {
+        return mapping;
+    }
+
+    @Override
     public List<String> explain() {
         List<String> lines = new ArrayList<>();
         lines.add(computes() ? "route: columns, as Doris evaluates the expressions while it loads" : "route: direct");
         lines.addAll(LoadHeaders.explain(mapping.table().name(), headers));
         lines.add(Stream.concat(
-                        fields.stream().map(field -> field.key().getValue()),
+                        Stream.concat(constants.keySet().stream(), fields.stream().map(field -> field.key().getValue())),
                         columns.sendsSign() ? Stream.of(columns.signKey()) : Stream.empty())
                 .collect(joining(", ", "  body: a line of JSON for each row, with ", "")));
         return lines;
     }
 
     @Override
-    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal) {
-        String label = journal.batchLabel();
-        String file = label + Body.SUFFIX;
+    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox) {
         SerializedString signKey = new SerializedString(columns.signKey());
         int[] written = sieve.pass(
                 mapping.keyed() ? lastOfEachKey(images, rows).stream() : IntStream.range(0, images.size()),
                 row -> requireFit(images, rows, row));
-        long length = Body.write(journal.folder().resolve(file), IntStream.of(written), (row, json) -> {
+        if (written.length == 0) {
+            return Optional.empty();
+        }
+        Map<String, String> lenient = LoadHeaders.tolerating(headers, sieve.leftToDoris(), written.length);
+        return Optional.of(outbox.load(mapping.table().name(), lenient, written, (row, json) -> {
+            for (Map.Entry<String, String> constant : constants.entrySet()) {
+                json.writeStringField(constant.getKey(), constant.getValue());
+            }
             boolean deletes = mapping.keyed() && images.isOld(row);
             for (Field field : fields) {
                 json.writeFieldName(field.key());
@@ -144,16 +159,7 @@ final class LoadRoute implements Route {
                 json.writeFieldName(signKey);
                 json.writeNumber(deletes ? 1 : 0);
             }
-        });
-        return length == 0
-                ? Optional.empty()
-                : Optional.of(new Step.Load(
-                        mapping.table().name(),
-                        label,
-                        LoadHeaders.tolerating(headers, sieve.leftToDoris(), written.length),
-                        file,
-                        0,
-                        length));
+        }));
     }
 
     /** For each target key its last new image, or if it has none an old one, which deletes it. */
@@ -210,7 +216,7 @@ final class LoadRoute implements Route {
         ColumnVector vector = rows.vector(field.input());
         DorisColumn column = field.column();
         if (field.mayBeMisread()) {
-            mapping.requireReadable(rows, row, field.input(), () -> nameOf(images, row));
+            mapping.requireReadable(rows, row, field.input(), () -> images.describe(row));
         }
         if (column == null
                 || (vector.hasValue(row)
@@ -221,7 +227,7 @@ final class LoadRoute implements Route {
         String converted = convert(vector, row, column);
         if (converted == null) {
             throw Fit.misfit(
-                    nameOf(images, row), vector.format(row), mapping.table().name(), column);
+                    images.describe(row), vector.format(row), mapping.table().name(), column);
         }
         return converted;
     }
@@ -235,9 +241,5 @@ final class LoadRoute implements Route {
     private static @Nullable String convert(ColumnVector vector, int row, DorisColumn column) {
         String text = vector.format(row);
         return text == null ? null : Fit.convert(text, vector.type(), column.type());
-    }
-
-    private String nameOf(BatchImages images, int row) {
-        return "row %s of %s".formatted(images.describeKey(row), mapping.plan().source());
     }
 }

@@ -135,10 +135,8 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
                                 column.equals(output.input()) && output.column().isNested());
     }
 
-    private static void requireSameShape(InsertPlan plan, DorisTable table) {
-        TargetTable now = table.toTargetTable();
-        if (now.model() != plan.target().model()
-                || (now.model().keyed() && !now.key().equals(plan.target().key()))) {
+    static void requireSameShape(InsertPlan plan, DorisTable table) {
+        if (!table.toTargetTable().isKeyedLike(plan.target())) {
             throw changed(table);
         }
     }

@@ -10,11 +10,13 @@ sealed interface Route permits LoadRoute, StagedRoute {
     /** What stands for a label in EXPLAIN. */
     String ANY_LABEL = "cdc_<job id>_<random>";
 
-    /** The cheapest that can do all of the mapping, and tell if a value does not fit. */
-    static Route choose(Mapping mapping, String jobId) {
+    /** The cheapest that can do all of the mapping, and tell if a value does not fit. The name of its staging table ends in {@code staging}. */
+    static Route choose(Mapping mapping, String staging) {
         String obstacle = LoadRoute.obstacle(mapping).orElse(null);
-        return obstacle == null ? new LoadRoute(mapping) : new StagedRoute(mapping, jobId, obstacle);
+        return obstacle == null ? new LoadRoute(mapping) : new StagedRoute(mapping, staging, obstacle);
     }
+
+    Mapping mapping();
 
     /** Its name, and then its requests and statements. */
     List<String> explain();
@@ -24,5 +26,5 @@ sealed interface Route permits LoadRoute, StagedRoute {
      *
      * @param rows the images as rows of the plan's input
      */
-    Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal);
+    Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox);
 }

@@ -57,6 +57,16 @@ final class SqlPort implements AutoCloseable {
         repeatable(what, Cluster.REPLY_TIMEOUT, statement -> statement.execute(sql));
     }
 
+    /** Sends a CREATE or an ALTER once at most, after making sure that the connection is alive. */
+    void define(String what, String sql) {
+        execute(what, "SET enable_unicode_name_support = true");
+        try {
+            once(Cluster.REPLY_TIMEOUT, statement -> statement.execute(sql));
+        } catch (SQLException e) {
+            throw DorisErrors.refusedDefinition(what, e);
+        }
+    }
+
     /** Asks about tables or settings, of a frontend that has first caught up with the master. */
     List<Row> query(String what, String sql) {
         return repeatable(what, QUESTION_TIMEOUT, statement -> {

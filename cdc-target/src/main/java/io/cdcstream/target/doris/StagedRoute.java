@@ -27,9 +27,9 @@ final class StagedRoute implements Route {
     private int batches;
     private long bytes;
 
-    StagedRoute(Mapping mapping, String jobId, String reason) {
+    StagedRoute(Mapping mapping, String suffix, String reason) {
         this.mapping = mapping;
-        this.staging = new TableName(mapping.table().name().database(), PREFIX + jobId);
+        this.staging = new TableName(mapping.table().name().database(), PREFIX + suffix);
         this.reason = reason;
     }
 
@@ -39,6 +39,11 @@ final class StagedRoute implements Route {
                 ? new CdcException(
                         ErrorCode.TARGET_UNAVAILABLE, failure.getMessage(), "The staging table is made anew.")
                 : failure;
+    }
+
+    @Override
+    public Mapping mapping() {
+        return mapping;
     }
 
     @Override
@@ -57,15 +62,15 @@ final class StagedRoute implements Route {
     }
 
     @Override
-    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal) {
+    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox) {
         int[] staged = sieve.pass(IntStream.range(0, images.size()), row -> requireReadable(images, rows, row));
         if (staged.length == 0) {
             return Optional.empty();
         }
-        String label = journal.batchLabel();
         String batch = journal.newLabel();
-        if (batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
-            journal.dropStaging();
+        // An earlier route may have left one with other columns.
+        if (batches == 0 || batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
+            journal.dropStaging(staging);
         }
         if (!journal.ledger().staging.contains(staging)) {
             journal.createStaging(staging, StagedSql.create(mapping, staging));
@@ -75,11 +80,12 @@ final class StagedRoute implements Route {
         stage(images, rows, staged, batch, journal);
         StagedSql sql = new StagedSql(mapping, staging, batch);
         if (dropMisfits(sql, images, sieve, journal)) {
-            return prepare(images, rows, sieve, journal);
+            return prepare(images, rows, sieve, journal, outbox);
         }
         if (!journal.ledger().waived.contains(Question.LOWER_SEQUENCE)) {
             sql.firstLoser().ifPresent(query -> requireNoLoser(query, images, journal));
         }
+        String label = outbox.label();
         return Optional.of(new Step.Insert(
                 mapping.table().name(), label, sql.insert(label), new Step.StagedRows(staging, batch, staged.length)));
     }
@@ -114,7 +120,7 @@ final class StagedRoute implements Route {
     private void requireReadable(BatchImages images, Rows rows, int row) {
         if (kindOf(images, row) == StagedSql.NEW) {
             for (int input = 0; input < rows.columns().size(); input++) {
-                mapping.requireReadable(rows, row, input, () -> nameOf(images, row));
+                mapping.requireReadable(rows, row, input, () -> images.describe(row));
             }
         }
     }
@@ -132,7 +138,7 @@ final class StagedRoute implements Route {
                 sieve.drop(
                         image,
                         () -> Fit.misfit(
-                                nameOf(images, image),
+                                images.describe(image),
                                 row.isNull("content") ? null : row.text("content"),
                                 mapping.table().name(),
                                 mapping.outputs()
@@ -153,7 +159,7 @@ final class StagedRoute implements Route {
                     Question.LOWER_SEQUENCE,
                     "Doris would ignore the change to %s: its value %s of the sequence column '%s' is lower than the %s that %s holds, or held when the row was deleted."
                             .formatted(
-                                    nameOf(images, Integer.parseInt(row.text("n"))),
+                                    images.describe(Integer.parseInt(row.text("n"))),
                                     row.isNull("ours") ? "NULL" : row.text("ours"),
                                     mapping.table().sequence(),
                                     row.text("theirs"),
@@ -161,9 +167,5 @@ final class StagedRoute implements Route {
                     "Use a target without a sequence column, since a job keeps the order of changes itself. To let such changes lose, run %s."
                             .formatted(Question.LOWER_SEQUENCE.resumeWith("ignore")));
         }
-    }
-
-    private String nameOf(BatchImages images, int row) {
-        return "row %s of %s".formatted(images.describeKey(row), mapping.plan().source());
     }
 }

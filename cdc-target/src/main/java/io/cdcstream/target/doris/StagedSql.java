@@ -67,6 +67,29 @@ final class StagedSql {
                 .formatted(Quoting.name(rows.table()), Quoting.string(rows.batch()));
     }
 
+    /** Deletes the rows of a keyed target that all that follows FROM gives under the alias {@code stored}. */
+    static String removal(Mapping mapping, String label, String from) {
+        List<DorisColumn> written = mapping.table().columns().stream()
+                .filter(column -> column.key()
+                        || mapping.outputs().stream()
+                                .anyMatch(output -> output.column().equals(column)))
+                .toList();
+        return "INSERT INTO %s WITH LABEL %s (%s, %s) SELECT %s, 1 FROM %s"
+                .formatted(
+                        Quoting.name(mapping.table().name()),
+                        Quoting.name(label),
+                        list(written.size(), i -> Quoting.name(written.get(i).name())),
+                        Quoting.name(ResultSchema.DELETE_SIGN),
+                        written.stream()
+                                .map(column -> column.key()
+                                                || column.name()
+                                                        .equalsIgnoreCase(mapping.table().sequence())
+                                        ? "`stored`." + Quoting.name(column.name())
+                                        : column.placeholderSql())
+                                .collect(joining(", ")),
+                        from);
+    }
+
     /** The job's SELECT over no rows. */
     static String probe(InsertPlan plan) {
         List<Column> inputs = plan.input().columns();

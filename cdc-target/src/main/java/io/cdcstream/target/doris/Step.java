@@ -1,5 +1,6 @@
 package io.cdcstream.target.doris;
 
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.cdcstream.sql.TableName;
@@ -29,10 +30,11 @@ sealed interface Step {
         }
     }
 
-    /** An INSERT of rows that lie in a staging table. */
-    record Insert(TableName table, String label, String sql, StagedRows staged) implements Write {}
+    /** An INSERT of rows that lie in a staging table, or else in the table itself. */
+    record Insert(TableName table, String label, String sql, @Nullable StagedRows staged) implements Write {}
 
-    record Truncate(TableName table) implements Step {}
+    /** Removes the rows that meet a condition, or all. */
+    record Truncate(TableName table, @Nullable String rows) implements Step {}
 
     /** The rows of one batch in a staging table. */
     record StagedRows(TableName table, String batch, long count) {}

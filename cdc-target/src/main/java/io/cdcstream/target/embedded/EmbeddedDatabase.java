@@ -1,5 +1,6 @@
 package io.cdcstream.target.embedded;
 
+import io.cdcstream.sql.Quoting;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
@@ -71,6 +72,11 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     @Override
     public void checkTable(String sql) {
         withStatement(sql, SchemaStatements::checkCreation);
+    }
+
+    @Override
+    public void dropTable(TableName table) {
+        withStatement("DROP TABLE IF EXISTS " + Quoting.name(table), SchemaStatements::run);
     }
 
     @Override

@@ -54,7 +54,7 @@ class ExactlyOnceTest extends DorisTestBase {
 
     private void awaitLabelState(String state) {
         String label = ((io.cdcstream.target.doris.Step.Write)
-                        Ledger.read(folder.resolve("7")).intent.steps().get(0))
+                        Ledger.read(folder.resolve("7")).intent.parts.get(0).first())
                 .label();
         await().until(() -> doris.labelState(database, label).equals(state));
     }

@@ -27,6 +27,7 @@ final class Cluster {
     final String password = "doris-" + UUID.randomUUID();
     final Catalog catalog = new Catalog();
     final Transactions transactions = new Transactions();
+    final SchemaChanges schemaChanges = new SchemaChanges(transactions);
     final QueryEngine engine = new QueryEngine();
     final Faults faults = new Faults();
     final Map<String, String> globalVariables;
@@ -39,6 +40,7 @@ final class Cluster {
     volatile int backendPort;
 
     volatile boolean backendAlive;
+    volatile int defaultReplicas = 1;
 
     Cluster(ClusterOptions options) {
         this.options = options;

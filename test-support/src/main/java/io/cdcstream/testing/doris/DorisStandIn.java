@@ -108,14 +108,26 @@ public final class DorisStandIn implements DorisCluster, AutoCloseable {
         cluster.faults.deny(statements);
     }
 
+    /** Until {@link #heal}, no schema change in the background comes to its end. */
+    public void stallSchemaChanges() {
+        cluster.change(() -> cluster.schemaChanges.stalled = true);
+    }
+
+    /** Until {@link #heal}, a table that names no number of replicas wants three, which one backend cannot hold. */
+    public void wantThreeReplicas() {
+        cluster.defaultReplicas = 3;
+    }
+
     /** The faults and holds that no call has met yet. */
     public List<String> pendingFaults() {
         return cluster.faults.pending();
     }
 
-    /** Disarms all faults, aborts all holds, and publishes what is committed. */
+    /** Disarms all faults, aborts all holds, lets schema changes end, and publishes what is committed. */
     public void heal() {
         cluster.faults.clear();
+        cluster.defaultReplicas = 1;
+        cluster.change(() -> cluster.schemaChanges.stalled = false);
         publish();
     }
 

@@ -15,16 +15,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** CREATE, DROP, TRUNCATE, and the kinds of ALTER TABLE that take effect at once. */
+/** CREATE, DROP, TRUNCATE, ALTER and CANCEL ALTER. */
 final class SchemaStatements {
     private final Session session;
     private final Catalog catalog;
+    private final SchemaChanges changes;
     private final Tokens tokens;
     private final DefinitionParser parser;
 
     SchemaStatements(Session session, Tokens tokens) {
         this.session = session;
         this.catalog = session.cluster.catalog;
+        this.changes = session.cluster.schemaChanges;
         this.tokens = tokens;
         this.parser = new DefinitionParser(tokens, session.variables.isOn("enable_unicode_name_support"));
     }
@@ -41,12 +43,12 @@ final class SchemaStatements {
         } else if (tokens.accept("TRUNCATE TABLE")) {
             Table table = session.table(tokens);
             tokens.expectEnd();
+            changes.requireNormal(table);
             table.truncate();
         } else if (tokens.accept("ALTER TABLE")) {
-            Table table = session.table(tokens);
-            TableDefinition altered = alter(table.definition());
-            tokens.expectEnd();
-            table.redefine(altered);
+            new AlterTable(changes, tokens, parser, session.table(tokens)).run();
+        } else if (tokens.accept("CANCEL ALTER TABLE COLUMN FROM")) {
+            changes.cancel(session.table(tokens));
         } else {
             throw tokens.unexpected();
         }
@@ -76,7 +78,7 @@ final class SchemaStatements {
         Session.TableName name = session.tableName(tokens);
         parser.checkName("table", name.table());
         TableDefinition definition =
-                tokens.accept("LIKE") ? session.table(tokens).definition() : parser.table();
+                tokens.accept("LIKE") ? session.table(tokens).definition() : parser.table(session.cluster.defaultReplicas);
         tokens.expectEnd();
         if (!mayExist || !exists(name)) {
             catalog.create(new Table(name.database(), name.table(), definition));
@@ -94,38 +96,5 @@ final class SchemaStatements {
 
     private boolean exists(Session.TableName name) {
         return catalog.tables(name.database()).containsKey(name.table());
-    }
-
-    private TableDefinition alter(TableDefinition table) {
-        List<Column> columns = new ArrayList<>(table.columns());
-        List<Partition> partitions = new ArrayList<>(table.partitions());
-        if (tokens.accept("ADD COLUMN")) {
-            Column column = parser.column();
-            require(column.mayBeLeftOut(), "Field '" + column.name() + "' doesn't have a default value");
-            columns.add(column);
-        } else if (tokens.accept("DROP COLUMN")) {
-            Column column = table.column(tokens.name());
-            require(!table.isKey(column), "Can not drop key column");
-            columns.remove(column);
-        } else if (tokens.accept("MODIFY COLUMN")) {
-            Column column = parser.column();
-            Column old = table.column(column.name());
-            if (table.isKey(old) || !lengthens(old, column)) {
-                throw DorisError.unknown("schema changes that run in the background");
-            }
-            columns.set(columns.indexOf(old), column);
-        } else {
-            tokens.expect("ADD");
-            String column = table.partitionColumn().orElseThrow(tokens::unexpected);
-            partitions.add(parser.partition(table.column(column).type(), partitions));
-        }
-        return table.with(columns, partitions);
-    }
-
-    private static boolean lengthens(Column old, Column changed) {
-        return old.type().kind() == ColumnType.Kind.VARCHAR
-                && changed.type().kind() == ColumnType.Kind.VARCHAR
-                && changed.type().size() >= old.type().size()
-                && changed.nullable() == old.nullable();
     }
 }

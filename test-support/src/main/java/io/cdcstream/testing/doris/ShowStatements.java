@@ -1,5 +1,7 @@
 package io.cdcstream.testing.doris;
 
+import io.cdcstream.testing.doris.storage.DorisError;
+import java.util.Optional;
 import io.cdcstream.testing.Ports;
 import io.cdcstream.testing.doris.sql.Result;
 import io.cdcstream.testing.doris.sql.Tokens;
@@ -46,6 +48,9 @@ final class ShowStatements {
         if (tokens.accept("PARTITIONS FROM")) {
             return partitions(session.table(tokens));
         }
+        if (tokens.accept("ALTER TABLE COLUMN")) {
+            return schemaChanges();
+        }
         if (tokens.accept("DATABASES")) {
             cluster.catalog.databases().forEach(this::add);
             return "Database";
@@ -65,6 +70,16 @@ final class ShowStatements {
             return "Level,Code,Message";
         }
         return nodes();
+    }
+
+    private String schemaChanges() {
+        String database = tokens.accept("FROM") ? tokens.name() : session.database();
+        DorisError.require(cluster.catalog.has(database), "Unknown database '" + database + "'");
+        Optional<String> table = tokens.accept("WHERE TABLENAME =") ? Optional.of(tokens.string()) : Optional.empty();
+        cluster.schemaChanges
+                .list(database, table)
+                .forEach(change -> add(change.id, change.table.name(), change.state, change.message));
+        return "JobId,TableName,State,Msg";
     }
 
     private String nodes() {

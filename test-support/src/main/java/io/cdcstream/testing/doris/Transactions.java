@@ -50,6 +50,11 @@ final class Transactions {
         }
     }
 
+    boolean isWriting(Table table) {
+        return byLabel.values().stream()
+                .anyMatch(each -> each.table.equals(table) && (each.state == State.PREPARE || each.state == State.COMMITTED));
+    }
+
     void publishAll() {
         unpublished.forEach(Transactions::publish);
         unpublished.clear();

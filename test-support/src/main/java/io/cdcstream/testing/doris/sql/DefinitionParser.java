@@ -33,6 +33,9 @@ public final class DefinitionParser {
     private final Tokens tokens;
     private final String letters;
 
+    /** A column, and whether it had the word KEY. */
+    public record Declared(Column column, boolean key) {}
+
     public DefinitionParser(Tokens tokens, boolean unicodeNames) {
         this.tokens = tokens;
         this.letters = unicodeNames ? "\\p{L}" : "a-zA-Z";
@@ -45,7 +48,7 @@ public final class DefinitionParser {
                 "Incorrect %s name '%s'".formatted(kind, name));
     }
 
-    public TableDefinition table() {
+    public TableDefinition table(int defaultReplicas) {
         List<Column> columns = tokens.list(this::column);
         tokens.accept("ENGINE = OLAP");
         Optional<Model> model = Arrays.stream(Model.values())
@@ -77,7 +80,7 @@ public final class DefinitionParser {
             tokens.accept("DISTRIBUTED BY RANDOM");
         }
         String buckets = !tokens.accept("BUCKETS") ? "10" : tokens.accept("AUTO") ? "AUTO" : "" + tokens.number();
-        Map<String, String> properties = properties();
+        Map<String, String> properties = properties(defaultReplicas);
         Optional<ColumnType> sequenceType = Optional.ofNullable(properties.get(TableDefinition.SEQUENCE_TYPE))
                 .map(type -> TypeParser.parse(new Tokens(type)));
         return new TableDefinition(
@@ -94,13 +97,27 @@ public final class DefinitionParser {
                 .checked();
     }
 
-    public Column column() {
+    public String columnName() {
         String name = tokens.name();
         require(
                 name.matches("[%1$s0-9_@\\s/][%1$s0-9_.+/?@#$%%^&*\"\\s,:-]{0,255}".formatted(letters))
                         && !Column.id(name).matches("(__doris_|mva?_).*"),
                 "Incorrect column name '" + name + "'");
+        return name;
+    }
+
+    public Column column() {
+        Declared declared = columnOrKey();
+        if (declared.key()) {
+            throw DorisError.unknown("KEY in a new column");
+        }
+        return declared.column();
+    }
+
+    public Declared columnOrKey() {
+        String name = columnName();
         ColumnType type = TypeParser.parse(tokens);
+        boolean key = tokens.accept("KEY");
         String aggregation = Stream.of("SUM", "MIN", "MAX", "REPLACE")
                 .filter(tokens::accept)
                 .findFirst()
@@ -113,8 +130,8 @@ public final class DefinitionParser {
             defaultValue = tokens.literal();
             require(Values.convert(defaultValue, type) != null, "Invalid default value for '" + name + "'");
         }
-        return new Column(
-                name, type, nullable, defaultValue, aggregation, tokens.accept("COMMENT") ? tokens.string() : "");
+        String comment = tokens.accept("COMMENT") ? tokens.string() : "";
+        return new Declared(new Column(name, type, nullable, defaultValue, aggregation, comment), key);
     }
 
     public Partition partition(ColumnType type, List<Partition> earlier) {
@@ -143,10 +160,13 @@ public final class DefinitionParser {
         return value;
     }
 
-    private Map<String, String> properties() {
+    private Map<String, String> properties(int defaultReplicas) {
         Map<String, String> properties = new LinkedHashMap<>();
         if (tokens.accept("PROPERTIES")) {
             tokens.list(this::property).forEach(entry -> properties.put(entry.getKey(), entry.getValue()));
+        }
+        if (!properties.containsKey("replication_allocation")) {
+            properties.putIfAbsent("replication_num", Integer.toString(defaultReplicas));
         }
         for (String key : List.of("replication_num", "replication_allocation")) {
             String replicas = properties.remove(key);

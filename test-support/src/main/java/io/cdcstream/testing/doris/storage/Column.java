@@ -1,5 +1,7 @@
 package io.cdcstream.testing.doris.storage;
 
+import java.util.Objects;
+import static io.cdcstream.testing.doris.storage.DorisError.require;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Locale;
@@ -25,6 +27,19 @@ public record Column(
 
     public String id() {
         return id(name);
+    }
+
+    public Column named(String newName) {
+        return new Column(newName, type, nullable, defaultValue, aggregation, comment);
+    }
+
+    /** What MODIFY COLUMN checks before it looks at any row. */
+    public void requireChangeableTo(Column changed) {
+        ColumnType to = changed.type();
+        require(type.canBecome(to), "Can not change " + type.kind() + " to " + to.kind());
+        require(!to.isText() || to.size() >= type.longestText(), "Cannot shorten string length");
+        require(changed.nullable() || !nullable, "Can not change from nullable to non-nullable");
+        require(Objects.equals(defaultValue, changed.defaultValue()), "Can not change default value");
     }
 
     public boolean mayBeLeftOut() {

@@ -1,5 +1,6 @@
 package io.cdcstream.testing.doris.storage;
 
+import java.math.BigInteger;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.Locale;
@@ -63,6 +64,36 @@ public record ColumnType(
     public boolean canBeKey() {
         return !Set.of(Kind.FLOAT, Kind.DOUBLE, Kind.TEXT, Kind.JSON, Kind.ARRAY)
                 .contains(kind);
+    }
+
+    /** The changes of type that every version from 2.1 on starts. Some round, or fail on a stored value. */
+    boolean canBecome(ColumnType to) {
+        boolean toLongText = to.kind == Kind.VARCHAR || to.kind == Kind.TEXT;
+        boolean toFloating = to.kind == Kind.FLOAT || to.kind == Kind.DOUBLE;
+        boolean toParsed = to.integerBits() > 0 || toFloating || to.kind == Kind.DATE;
+        return equals(to)
+                || switch (kind) {
+                    case TINYINT, SMALLINT, INT, BIGINT, LARGEINT ->
+                        to.integerBits() > integerBits() || toFloating || toLongText;
+                    case FLOAT -> to.kind == Kind.DOUBLE || toLongText;
+                    case DOUBLE, JSON -> toLongText;
+                    case DECIMAL -> to.kind == Kind.DECIMAL || toLongText;
+                    case DATE, DATETIME -> to.isTemporal();
+                    case CHAR -> to.isText() || toParsed;
+                    case VARCHAR -> toLongText || toParsed || to.kind == Kind.JSON;
+                    case TEXT -> to.kind == Kind.JSON;
+                    case BOOLEAN, ARRAY -> false;
+                };
+    }
+
+    /** The room that a text column needs for its values. */
+    int longestText() {
+        return switch (kind) {
+            case FLOAT -> 14;
+            case DOUBLE -> 24;
+            case DECIMAL -> size + 2;
+            default -> integerBits() == 0 ? size : BigInteger.ONE.shiftLeft(integerBits() - 1).negate().toString().length();
+        };
     }
 
     /** The order of converted values, with NULL first. */

@@ -94,14 +94,42 @@ public final class Table {
         rows.clear();
     }
 
+    /** Converts the stored values, or throws and changes nothing. */
     public void redefine(TableDefinition changed) {
+        List<Column> retyped = changed.columns().stream()
+                .filter(column -> definition
+                        .find(column.name())
+                        .filter(old -> !old.type().equals(column.type()))
+                        .isPresent())
+                .toList();
+        for (Column column : retyped) {
+            DorisError.require(
+                    rows(false).stream()
+                            .allMatch(row ->
+                                    row.get(column) == null || Values.convert(row.get(column), column.type()) != null),
+                    "[DATA_QUALITY_ERROR]some values of " + column.name() + " cannot be converted");
+        }
         version++;
+        List<Row> all = rows(true);
         for (Column old : definition.columns()) {
             if (changed.find(old.name()).isEmpty()) {
-                rows.values().forEach(row -> row.forget(old));
+                all.forEach(row -> row.forget(old));
             }
         }
+        retyped.forEach(column -> all.forEach(row -> row.set(column, Values.convert(row.get(column), column.type()))));
         definition = changed;
+        if (changed.model() != TableDefinition.Model.DUPLICATE) {
+            rows.clear();
+            all.forEach(row -> rows.put(row.get(changed.keyColumns()), row));
+        }
+    }
+
+    public void rename(Column column, String newName) {
+        definition = definition.renaming(column, newName);
+        version++;
+        for (Row row : rows.values()) {
+            row.set(column.named(newName), row.get(column)).forget(column);
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cdcstream.testing.doris.storage;
 
+import java.util.function.UnaryOperator;
 import static io.cdcstream.testing.doris.storage.DorisError.require;
 
 import java.util.ArrayList;
@@ -68,6 +69,22 @@ public record TableDefinition(
                         partitionColumn,
                         newPartitions,
                         hashColumns,
+                        buckets,
+                        comment,
+                        properties,
+                        sequenceType)
+                .checked();
+    }
+
+    TableDefinition renaming(Column column, String name) {
+        UnaryOperator<String> renamed = old -> old.equalsIgnoreCase(column.name()) ? name : old;
+        return new TableDefinition(
+                        columns.stream().map(each -> each.named(renamed.apply(each.name()))).toList(),
+                        model,
+                        keys.stream().map(renamed).toList(),
+                        partitionColumn.map(renamed),
+                        partitions,
+                        hashColumns.stream().map(renamed).toList(),
                         buckets,
                         comment,
                         properties,
