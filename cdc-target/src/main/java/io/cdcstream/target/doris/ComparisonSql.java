@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
-import io.cdcstream.tvf.ResultSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

@@ -93,7 +93,8 @@ final class Delivery {
             return new Step.Truncate(mapping.table().name(), shard.isWhole() ? null : shard.condition());
         }
         String label = outbox.label();
-        String stored = "%s `stored` WHERE %s".formatted(Quoting.name(mapping.table().name()), shard.condition());
+        String stored =
+                "%s `stored` WHERE %s".formatted(Quoting.name(mapping.table().name()), shard.condition());
         return new Step.Insert(mapping.table().name(), label, StagedSql.removal(mapping, label, stored), null);
     }
 

@@ -108,7 +108,8 @@ final class DorisSink implements Sink {
 
     private void requireCurrent() {
         if (!knownCurrent && !all.isEmpty()) {
-            InsertPlan plan = all.stream().filter(DorisSink::appends).findFirst().orElse(all.get(0));
+            InsertPlan plan =
+                    all.stream().filter(DorisSink::appends).findFirst().orElse(all.get(0));
             journal.requireCurrent(plan.target().name(), appends(plan));
             knownCurrent = true;
         }
@@ -158,8 +159,7 @@ final class DorisSink implements Sink {
         Dispatch dispatch = journal.begin(List.copyOf(parts.keySet()), state.get());
         try {
             dispatch.run();
-            Optional<Dispatch.Refusal> refusal;
-            while ((refusal = dispatch.firstRefusal()).isPresent()) {
+            for (var refusal = dispatch.firstRefusal(); refusal.isPresent(); refusal = dispatch.firstRefusal()) {
                 Part part = refusal.get().part();
                 Delivery delivery = requireNonNull(parts.get(part));
                 InsertPlan plan = delivery.route().mapping().plan();

@@ -1,14 +1,12 @@
 package io.cdcstream.target.doris;
 
-import io.cdcstream.job.target.Shard;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
-import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNullElseGet;
+
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.job.target.Comparison;
+import io.cdcstream.job.target.Shard;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.Quoting;
@@ -23,9 +21,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

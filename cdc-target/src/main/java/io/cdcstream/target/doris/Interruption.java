@@ -1,10 +1,10 @@
 package io.cdcstream.target.doris;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 

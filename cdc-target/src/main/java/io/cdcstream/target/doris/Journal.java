@@ -1,12 +1,10 @@
 package io.cdcstream.target.doris;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
-import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -16,7 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -243,7 +241,8 @@ final class Journal implements AutoCloseable {
 
     boolean isWitnessKnown() {
         Ledger.Witness witness = ledger.witness;
-        return witness != null && crew.first().stateOf(witness.database(), witness.label()) != Courier.LabelState.UNKNOWN;
+        return witness != null
+                && crew.first().stateOf(witness.database(), witness.label()) != Courier.LabelState.UNKNOWN;
     }
 
     void witness(Step.Write write) {

@@ -1,14 +1,11 @@
 package io.cdcstream.target.doris;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonCreator;
-import java.util.LinkedHashSet;
-import io.cdcstream.tvf.InsertPlan;
-import io.cdcstream.sql.Quoting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -16,18 +13,20 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
 import io.cdcstream.source.DurableFiles;
+import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
+import io.cdcstream.tvf.InsertPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the data folder remembers of one job's writes to Doris. Its fields are a stored format. */
@@ -129,7 +128,8 @@ final class Ledger {
     }
 
     Footprint footprintOf(InsertPlan plan) {
-        return footprints.computeIfAbsent(keyOf(plan), any -> new Footprint(plan.target().name()));
+        return footprints.computeIfAbsent(
+                keyOf(plan), any -> new Footprint(plan.target().name()));
     }
 
     private static String keyOf(InsertPlan plan) {
@@ -162,8 +162,10 @@ final class Ledger {
         switch (open) {
             case UNKNOWN_LOAD -> {
                 Intent batch = requireNonNull(intent);
-                Intent.Part doubted =
-                        batch.parts.stream().filter(part -> part.asked).findFirst().orElseThrow();
+                Intent.Part doubted = batch.parts.stream()
+                        .filter(part -> part.asked)
+                        .findFirst()
+                        .orElseThrow();
                 doubted.asked = false;
                 doubted.inDoubt = false;
                 if (answer.equals("skip")) {

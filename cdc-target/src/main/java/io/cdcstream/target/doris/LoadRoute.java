@@ -1,6 +1,5 @@
 package io.cdcstream.target.doris;
 
-import java.util.LinkedHashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,7 +125,9 @@ final class LoadRoute implements Route {
         lines.add(computes() ? "route: columns, as Doris evaluates the expressions while it loads" : "route: direct");
         lines.addAll(LoadHeaders.explain(mapping.table().name(), headers));
         lines.add(Stream.concat(
-                        Stream.concat(constants.keySet().stream(), fields.stream().map(field -> field.key().getValue())),
+                        Stream.concat(
+                                constants.keySet().stream(),
+                                fields.stream().map(field -> field.key().getValue())),
                         columns.sendsSign() ? Stream.of(columns.signKey()) : Stream.empty())
                 .collect(joining(", ", "  body: a line of JSON for each row, with ", "")));
         return lines;

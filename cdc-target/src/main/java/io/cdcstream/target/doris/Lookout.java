@@ -75,7 +75,8 @@ final class Lookout {
 
     /** After the job itself has truncated the plan's table. */
     void adopt(InsertPlan plan) {
-        journal.ledger().footprintOf(plan).partitions = partitionsOf(plan.target().name());
+        journal.ledger().footprintOf(plan).partitions =
+                partitionsOf(plan.target().name());
         journal.save();
     }
 

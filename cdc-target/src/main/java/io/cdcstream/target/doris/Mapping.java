@@ -8,7 +8,6 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.Repeatability;
-import io.cdcstream.tvf.TargetTable;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;

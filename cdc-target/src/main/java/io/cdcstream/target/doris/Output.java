@@ -1,10 +1,10 @@
 package io.cdcstream.target.doris;
 
-import java.util.List;
-import io.cdcstream.sql.TokenCursor;
-import io.cdcstream.sql.Token;
-import io.cdcstream.data.DataType;
 import io.cdcstream.data.Column;
+import io.cdcstream.data.DataType;
+import io.cdcstream.sql.Token;
+import io.cdcstream.sql.TokenCursor;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

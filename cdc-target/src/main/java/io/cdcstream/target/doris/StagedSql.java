@@ -83,7 +83,8 @@ final class StagedSql {
                         written.stream()
                                 .map(column -> column.key()
                                                 || column.name()
-                                                        .equalsIgnoreCase(mapping.table().sequence())
+                                                        .equalsIgnoreCase(
+                                                                mapping.table().sequence())
                                         ? "`stored`." + Quoting.name(column.name())
                                         : column.placeholderSql())
                                 .collect(joining(", ")),

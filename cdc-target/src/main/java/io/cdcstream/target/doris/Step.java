@@ -1,10 +1,10 @@
 package io.cdcstream.target.doris;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.cdcstream.sql.TableName;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One change to a table, described so fully that it can be made again after a crash. A stored format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -31,7 +31,11 @@ sealed interface Step {
     }
 
     /** An INSERT of rows that lie in a staging table, or else in the table itself. */
-    record Insert(TableName table, String label, String sql, @Nullable StagedRows staged) implements Write {}
+    record Insert(
+            TableName table,
+            String label,
+            String sql,
+            @Nullable StagedRows staged) implements Write {}
 
     /** Removes the rows that meet a condition, or all. */
     record Truncate(TableName table, @Nullable String rows) implements Step {}

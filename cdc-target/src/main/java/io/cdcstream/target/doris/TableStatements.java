@@ -8,7 +8,6 @@ import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.TokenCursor;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -105,8 +104,8 @@ final class TableStatements {
                     .map(TableName::database)
                     .distinct()
                     .anyMatch(database -> changesIn(journal, database, "").stream()
-                            .anyMatch(change ->
-                                    isRunning(change) && tables.contains(new TableName(database, change.text("TableName")))));
+                            .anyMatch(change -> isRunning(change)
+                                    && tables.contains(new TableName(database, change.text("TableName")))));
         } catch (CdcException e) {
             // The job's next batch says more of a database that is gone, and needs no privilege for this.
             if (e.code().isTransient() || e.code() == ErrorCode.CANCELLED) {

@@ -1,6 +1,5 @@
 package io.cdcstream.target.embedded;
 
-import io.cdcstream.sql.Quoting;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
@@ -8,6 +7,7 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
+import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.target.Plans;

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A job from the source table of {@link Changes} into the table {@code t} of a database of its own. */
+/** A job from the source table of {@link Changes} into the table {@link #name} of a database of its own. */
 @ExtendWith(DorisTestBase.Shared.class)
 abstract class DorisTestBase {
     static final long JOB = 7;
@@ -53,6 +53,7 @@ abstract class DorisTestBase {
     DorisStandIn doris = shared;
     DorisTarget target;
     String database;
+    String name = "t";
     InsertPlan plan;
     TableSchema source = Changes.SCHEMA;
 
@@ -126,7 +127,7 @@ abstract class DorisTestBase {
     }
 
     String table() {
-        return database + ".t";
+        return database + "." + name;
     }
 
     void create(String columns, String key, String... properties) {
@@ -147,15 +148,15 @@ abstract class DorisTestBase {
 
     /** Applies deletes if the target can. The source has the alias {@code s}. */
     void job(String written, String selected, String tail) {
-        TargetTable table = target.describe(new TableName(database, "t"));
+        TargetTable table = target.describe(new TableName(database, name));
         boolean deletes = table.model() == TargetTable.Model.MERGE_ON_WRITE;
         String sign = deletes ? ", " + ResultSchema.DELETE_SIGN : "";
         InsertStatement insert = InsertStatement.parse(
                         TokenCursor.of("""
-                INSERT INTO t (%s) SELECT %s FROM cdc_stream("type" = "mysql", "jdbc_url" = "jdbc:mysql://source",
+                INSERT INTO %s (%s) SELECT %s FROM cdc_stream("type" = "mysql", "jdbc_url" = "jdbc:mysql://source",
                   "driver_url" = "d.jar", "driver_class" = "com.mysql.cj.jdbc.Driver", "user" = "u", "password" = "p",
                   "database" = "src", "table" = "s", "offset" = "initial", "include_delete_sign" = "%s") s %s
-                """.formatted(written + sign, selected + sign, deletes, tail)))
+                """.formatted(name, written + sign, selected + sign, deletes, tail)))
                 .inDatabase(database);
         Arguments arguments = Arguments.parse(insert.arguments(), Arguments.Use.JOB, new Report());
         plan = BoundInsert.bind(insert, arguments, ZoneOffset.UTC, source, table, null, new Report())

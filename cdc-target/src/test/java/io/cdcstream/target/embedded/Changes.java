@@ -73,7 +73,12 @@ public final class Changes {
     /** The plan, for another source table. */
     public static InsertPlan from(String table, InsertPlan plan) {
         return new InsertPlan(
-                new TableId("src", table), plan.input(), plan.target(), plan.mappings(), plan.filter(), plan.appliesDeletes());
+                new TableId("src", table),
+                plan.input(),
+                plan.target(),
+                plan.mappings(),
+                plan.filter(),
+                plan.appliesDeletes());
     }
 
     public static Object[] row(Object id, Object group, Object name) {

@@ -114,11 +114,13 @@ class ManyTablesTest extends SharedTables {
             sink.apply(batchOf(insert("a", 1, "x")), "first");
             tables.run("ALTER TABLE a DROP COLUMN grp, ADD COLUMN grp BIGINT", "TRUNCATE TABLE b");
             tables.database.startOver(JOB, a);
-            fails(() -> sink.apply(batchOf(), ""), ErrorCode.INVALID_STATEMENT).hasMessageContaining("db.b was truncated");
+            fails(() -> sink.apply(batchOf(), ""), ErrorCode.INVALID_STATEMENT)
+                    .hasMessageContaining("db.b was truncated");
             tables.database.startOver(JOB, b);
             sink.apply(batchOf(), "second");
             tables.run("TRUNCATE TABLE a");
-            fails(() -> sink.apply(batchOf(), ""), ErrorCode.INVALID_STATEMENT).hasMessageContaining("db.a was truncated");
+            fails(() -> sink.apply(batchOf(), ""), ErrorCode.INVALID_STATEMENT)
+                    .hasMessageContaining("db.a was truncated");
         }
     }
 
@@ -150,7 +152,8 @@ class ManyTablesTest extends SharedTables {
                     try (Sink sink = tables.database.open(job, plans)) {
                         IntStream.range(0, 30)
                                 .mapToLong(i -> 100 * job + i)
-                                .forEach(id -> sink.apply(batchOf(insert(first, id, "x"), insert(second, id, "x")), ""));
+                                .forEach(
+                                        id -> sink.apply(batchOf(insert(first, id, "x"), insert(second, id, "x")), ""));
                     }
                 },
                 work -> new Thread(work).start());
@@ -158,7 +161,8 @@ class ManyTablesTest extends SharedTables {
 
     private static InsertPlan created(String table) {
         tables.database.createTable(
-                "CREATE TABLE IF NOT EXISTS db.%s (id BIGINT, grp INT, name VARCHAR(8)) UNIQUE KEY(id)".formatted(table));
+                "CREATE TABLE IF NOT EXISTS db.%s (id BIGINT, grp INT, name VARCHAR(8)) UNIQUE KEY(id)"
+                        .formatted(table));
         return plan(table, table, "id", "grp", "name");
     }
 
@@ -176,7 +180,8 @@ class ManyTablesTest extends SharedTables {
 
     private static void alter(long job, String table, String... actions) {
         for (String action : actions) {
-            tables.database.alterTable(job, new TableName("db", table), "ALTER TABLE db.%s %s".formatted(table, action));
+            tables.database.alterTable(
+                    job, new TableName("db", table), "ALTER TABLE db.%s %s".formatted(table, action));
         }
     }
 
@@ -188,7 +193,8 @@ class ManyTablesTest extends SharedTables {
 
     private static List<String> idsOf(String... names) {
         return List.of(names).stream()
-                .flatMap(name -> tables.query("SELECT concat('%1$s', id) FROM %1$s ORDER BY id".formatted(name)).stream())
+                .flatMap(name ->
+                        tables.query("SELECT concat('%1$s', id) FROM %1$s ORDER BY id".formatted(name)).stream())
                 .toList();
     }
 }

@@ -21,6 +21,9 @@ public interface Target {
     /** Throws what {@link #createTable} would, as far as that can be known without making the table. */
     default void checkTable(String sql) {}
 
+    /** Takes back a table that {@link #createTable} made for a job that did not come to be. */
+    default void dropTable(TableName table) {}
+
     /**
      * Runs one Doris {@code ALTER TABLE} for the job, between its batches, and returns once the table can be written in
      * its new shape. If a crash cuts it short, {@link #settle} waits for its end, so that {@link #describe} then tells

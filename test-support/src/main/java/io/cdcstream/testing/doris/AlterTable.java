@@ -94,7 +94,10 @@ final class AlterTable {
         require(!column.equals(old), "Nothing is changed. please check your alter stmt.");
         require(!distributesBy(old), "Can not modify distribution column[" + old.name() + "].");
         require(
-                definition.partitionColumn().filter(old.name()::equalsIgnoreCase).isEmpty(),
+                definition
+                        .partitionColumn()
+                        .filter(old.name()::equalsIgnoreCase)
+                        .isEmpty(),
                 "Can not modify partition column[" + old.name() + "].");
         old.requireChangeableTo(column);
         columns.set(columns.indexOf(old), column);

@@ -1,18 +1,10 @@
 package io.cdcstream.testing.doris;
 
-import static io.cdcstream.testing.doris.storage.DorisError.require;
-
 import io.cdcstream.testing.doris.sql.DefinitionParser;
 import io.cdcstream.testing.doris.sql.Tokens;
 import io.cdcstream.testing.doris.storage.Catalog;
-import io.cdcstream.testing.doris.storage.Column;
-import io.cdcstream.testing.doris.storage.ColumnType;
-import io.cdcstream.testing.doris.storage.DorisError;
-import io.cdcstream.testing.doris.storage.Partition;
 import io.cdcstream.testing.doris.storage.Table;
 import io.cdcstream.testing.doris.storage.TableDefinition;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.regex.Pattern;
 
 /** CREATE, DROP, TRUNCATE, ALTER and CANCEL ALTER. */
@@ -77,8 +69,9 @@ final class SchemaStatements {
         boolean mayExist = tokens.accept("IF NOT EXISTS");
         Session.TableName name = session.tableName(tokens);
         parser.checkName("table", name.table());
-        TableDefinition definition =
-                tokens.accept("LIKE") ? session.table(tokens).definition() : parser.table(session.cluster.defaultReplicas);
+        TableDefinition definition = tokens.accept("LIKE")
+                ? session.table(tokens).definition()
+                : parser.table(session.cluster.defaultReplicas);
         tokens.expectEnd();
         if (!mayExist || !exists(name)) {
             catalog.create(new Table(name.database(), name.table(), definition));

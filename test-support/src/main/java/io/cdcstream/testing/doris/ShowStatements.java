@@ -1,17 +1,17 @@
 package io.cdcstream.testing.doris;
 
-import io.cdcstream.testing.doris.storage.DorisError;
-import java.util.Optional;
 import io.cdcstream.testing.Ports;
 import io.cdcstream.testing.doris.sql.Result;
 import io.cdcstream.testing.doris.sql.Tokens;
 import io.cdcstream.testing.doris.storage.Column;
+import io.cdcstream.testing.doris.storage.DorisError;
 import io.cdcstream.testing.doris.storage.Partition;
 import io.cdcstream.testing.doris.storage.Table;
 import io.cdcstream.testing.doris.storage.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -52,7 +52,8 @@ final class Transactions {
 
     boolean isWriting(Table table) {
         return byLabel.values().stream()
-                .anyMatch(each -> each.table.equals(table) && (each.state == State.PREPARE || each.state == State.COMMITTED));
+                .anyMatch(each ->
+                        each.table.equals(table) && (each.state == State.PREPARE || each.state == State.COMMITTED));
     }
 
     void publishAll() {

@@ -1,10 +1,11 @@
 package io.cdcstream.testing.doris.storage;
 
-import java.util.Objects;
 import static io.cdcstream.testing.doris.storage.DorisError.require;
+
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The aggregation is empty outside an Aggregate table. */

@@ -1,7 +1,7 @@
 package io.cdcstream.testing.doris.storage;
 
-import java.math.BigInteger;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Set;
@@ -92,7 +92,14 @@ public record ColumnType(
             case FLOAT -> 14;
             case DOUBLE -> 24;
             case DECIMAL -> size + 2;
-            default -> integerBits() == 0 ? size : BigInteger.ONE.shiftLeft(integerBits() - 1).negate().toString().length();
+            default ->
+                integerBits() == 0
+                        ? size
+                        : BigInteger.ONE
+                                .shiftLeft(integerBits() - 1)
+                                .negate()
+                                .toString()
+                                .length();
         };
     }
 

@@ -1,6 +1,5 @@
 package io.cdcstream.testing.doris.storage;
 
-import java.util.function.UnaryOperator;
 import static io.cdcstream.testing.doris.storage.DorisError.require;
 
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** What CREATE TABLE said, checked as Doris checks it. With no hash columns, rows are spread at random. */
 public record TableDefinition(
@@ -79,7 +79,9 @@ public record TableDefinition(
     TableDefinition renaming(Column column, String name) {
         UnaryOperator<String> renamed = old -> old.equalsIgnoreCase(column.name()) ? name : old;
         return new TableDefinition(
-                        columns.stream().map(each -> each.named(renamed.apply(each.name()))).toList(),
+                        columns.stream()
+                                .map(each -> each.named(renamed.apply(each.name())))
+                                .toList(),
                         model,
                         keys.stream().map(renamed).toList(),
                         partitionColumn.map(renamed),
