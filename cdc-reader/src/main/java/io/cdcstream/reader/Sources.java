@@ -2,6 +2,7 @@ package io.cdcstream.reader;
 
 import io.cdcstream.source.Source;
 import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.mongodb.MongoSource;
 import io.cdcstream.source.mysql.MySqlSource;
 import io.cdcstream.source.postgres.PostgresSource;
 
@@ -12,6 +13,9 @@ public final class Sources {
     public static Source open(SourceConfig config) {
         if (config instanceof SourceConfig.MySql mysql) {
             return new MySqlSource(mysql);
+        }
+        if (config instanceof SourceConfig.Mongo mongo) {
+            return new MongoSource(mongo);
         }
         return new PostgresSource((SourceConfig.Postgres) config);
     }

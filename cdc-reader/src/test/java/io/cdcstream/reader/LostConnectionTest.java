@@ -158,7 +158,7 @@ class LostConnectionTest {
         /** Through the proxy. */
         Source open(String silenceSeconds) {
             SourceConfig direct = SourceConfigs.of(database);
-            Endpoint at = direct.endpoint();
+            Endpoint at = ((SourceConfig.Jdbc) direct).endpoint();
             String limit = silenceSeconds + (direct instanceof SourceConfig.MySql ? "000" : "");
             Endpoint proxied = new Endpoint(
                     at.host(),

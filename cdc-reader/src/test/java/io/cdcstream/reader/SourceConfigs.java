@@ -22,17 +22,18 @@ public final class SourceConfigs {
 
     private SourceConfigs() {}
 
-    public static SourceConfig mysql(SourceServer server) {
+    public static SourceConfig.Jdbc mysql(SourceServer server) {
         return mysql(server, server.user(), server.password(), Tls.DISABLED);
     }
 
-    public static SourceConfig mysql(SourceServer server, String user, String password, Tls tls) {
+    public static SourceConfig.Jdbc mysql(SourceServer server, String user, String password, Tls tls) {
         return new SourceConfig.MySql(
                 endpoint(Engine.MYSQL, server.host(), server.port(), user, password, tls),
                 SERVER_IDS.incrementAndGet());
     }
 
-    public static SourceConfig of(Engine engine, String host, int port, String user, String password, String database) {
+    public static SourceConfig.Jdbc of(
+            Engine engine, String host, int port, String user, String password, String database) {
         Endpoint endpoint = endpoint(engine, host, port, user, password, Tls.DISABLED);
         SourceConfig.SourceObject ours = new SourceConfig.SourceObject("cdc_" + database, true);
         return engine == Engine.MYSQL
@@ -40,7 +41,7 @@ public final class SourceConfigs {
                 : new SourceConfig.Postgres(endpoint, database, ours, ours);
     }
 
-    static SourceConfig of(TestDatabase database) {
+    static SourceConfig.Jdbc of(TestDatabase database) {
         SourceServer server = database.server();
         return of(server.engine(), server.host(), server.port(), server.user(), server.password(), database.name());
     }

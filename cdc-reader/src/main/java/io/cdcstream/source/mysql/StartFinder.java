@@ -8,6 +8,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.StartOffset;
+import io.cdcstream.source.Timestamps;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -31,7 +32,7 @@ final class StartFinder {
     /** Refuses an offset that is wrong on any server. */
     void checkForm(Position position) {
         if (TimeOffset.isMeant(position.boundary())) {
-            TimeOffset.parse(position.boundary(), server.endpoint().zone());
+            Timestamps.parse(position.boundary(), server.endpoint().zone());
         } else {
             BinlogPoint.parse(position.boundary());
         }

@@ -138,7 +138,7 @@ class AccessTest extends MySqlTestBase {
         SourceConfig config = SourceConfigs.mysql(server, server.user(), server.password(), wrong);
 
         assertThatThrownBy(() -> check(config)).hasMessageContaining("ssl_rootcert");
-        try (BinlogConnection log = new BinlogConnection(config.endpoint(), folder)) {
+        try (BinlogConnection log = new BinlogConnection(((SourceConfig.Jdbc) config).endpoint(), folder)) {
             assertThatThrownBy(() -> log.open(new BinlogPoint("", 4, null), 0))
                     .isInstanceOf(javax.net.ssl.SSLHandshakeException.class);
         }

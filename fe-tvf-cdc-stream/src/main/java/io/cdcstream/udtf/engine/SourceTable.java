@@ -157,13 +157,14 @@ final class SourceTable {
         if (config instanceof SourceConfig.Postgres postgres) {
             long seconds = Math.min(patience.toSeconds(), POSTGRES_SILENCE_SECONDS);
             return new SourceConfig.Postgres(
-                    withTimeout(config.endpoint(), seconds),
+                    withTimeout(postgres.endpoint(), seconds),
                     postgres.database(),
                     postgres.slot(),
                     postgres.publication());
         }
         long millis = Math.min(patience.toMillis(), Integer.MAX_VALUE);
-        return new SourceConfig.MySql(withTimeout(config.endpoint(), millis), ((SourceConfig.MySql) config).serverId());
+        SourceConfig.MySql mysql = (SourceConfig.MySql) config;
+        return new SourceConfig.MySql(withTimeout(mysql.endpoint(), millis), mysql.serverId());
     }
 
     private static Endpoint withTimeout(Endpoint endpoint, long longest) {
