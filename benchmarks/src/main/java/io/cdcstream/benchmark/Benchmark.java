@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bin/benchmark",
         description = "Measures copies and backlogs beside Flink CDC, Debezium and bare driver loops.",
-        subcommands = {Latency.class})
+        subcommands = {Latency.class, RocketMqRate.class})
 public final class Benchmark implements Callable<Integer> {
     @Mixin
     Rig rig = new Rig();

@@ -54,11 +54,17 @@ final class JobRun {
         target.execute(("CREATE TABLE orders (%s) UNIQUE KEY (id) DISTRIBUTED BY HASH (id) BUCKETS 1"
                         + " PROPERTIES ('enable_unique_key_merge_on_write' = 'true', 'replication_num' = '1')")
                 .formatted(data.targetColumns()));
+        return time(server, target, createJob(rig, data, task), data, task, launched);
+    }
+
+    /** The same for any job {@code j}, on a server that was launched at that {@link System#nanoTime}. */
+    static Reading time(ServerProcess server, SqlEndpoint target, String create, Dataset data, Task task, long launched)
+            throws SQLException {
         Usage job = new Usage(server.pid());
         Usage source = Usage.of(data.source.server());
         try (Connection connection = target.connect();
                 Statement statement = connection.createStatement()) {
-            statement.execute(createJob(rig, data, task));
+            statement.execute(create);
             Reading.Mark first = Reading.Mark.now(job, source);
             while (scannedRows(statement) == 0) {
                 LockSupport.parkNanos(POLL_NANOS);
@@ -77,16 +83,22 @@ final class JobRun {
         }
     }
 
-    private static String createJob(Rig rig, Dataset data, Task task) {
+    /** All that a job needs to read the task, but for the table. */
+    static Map<String, String> sourceKeys(Rig rig, Dataset data, Task task) {
         Map<String, String> parameters = SourceParameters.of(data.source);
-        parameters.put("table", task.table());
-        parameters.put("include_delete_sign", "true");
         parameters.put("snapshot_parallelism", Integer.toString(Task.PARALLELISM));
         parameters.put("offset", task.log() ? json(task.logStart()) : "initial");
         if (task.log() && !task.mysql()) {
             parameters.putAll(Map.of("slot_name", Task.SLOT, "publication_name", Task.PUBLICATION));
         }
         parameters.putAll(rig.parameters);
+        return parameters;
+    }
+
+    private static String createJob(Rig rig, Dataset data, Task task) {
+        Map<String, String> parameters = sourceKeys(rig, data, task);
+        parameters.put("table", task.table());
+        parameters.putIfAbsent("include_delete_sign", "true");
         return "CREATE JOB j ON STREAMING DO INSERT INTO orders (%1$s) SELECT %1$s FROM cdc_stream(%2$s)"
                 .formatted(data.columnNames() + ", __DORIS_DELETE_SIGN__", SourceParameters.asSql(parameters));
     }

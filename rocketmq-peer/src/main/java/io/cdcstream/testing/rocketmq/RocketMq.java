@@ -8,10 +8,12 @@ import io.cdcstream.testing.Supervised;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A name server and one broker in a child JVM, which ends with this one. Needs none of RocketMQ's classes itself. */
 public final class RocketMq implements AutoCloseable {
@@ -62,6 +64,21 @@ public final class RocketMq implements AutoCloseable {
     /** As {@code host:port}. */
     public String nameServer() {
         return Ports.LOOPBACK + ":" + nameServerPort;
+    }
+
+    /** Counts the entries in the files of the topic's queues. Each has the message's offset, its size and a hash. */
+    public long messagesIn(String topic) throws IOException {
+        long count = 0;
+        try (Stream<Path> paths =
+                Files.walk(folder.resolve("store/consumequeue").resolve(topic))) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                ByteBuffer entries = ByteBuffer.wrap(Files.readAllBytes(file));
+                for (int size = Long.BYTES; size < entries.limit(); size += 2 * Long.BYTES + Integer.BYTES) {
+                    count += entries.getInt(size) > 0 ? 1 : 0;
+                }
+            }
+        }
+        return count;
     }
 
     /** Ends both servers with the signal, such as TERM or KILL. They stay down until {@link #resume}. */
