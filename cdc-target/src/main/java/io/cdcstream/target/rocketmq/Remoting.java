@@ -154,8 +154,11 @@ final class Remoting implements AutoCloseable {
         }
     }
 
+    /** Does not wait, since one of the client's threads takes up to three seconds to notice. */
     @Override
     public void close() {
-        client.shutdown();
+        Thread closing = new Thread(client::shutdown, "cdc-rocketmq-close");
+        closing.setDaemon(true);
+        closing.start();
     }
 }
