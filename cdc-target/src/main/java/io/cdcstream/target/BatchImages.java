@@ -107,7 +107,7 @@ public final class BatchImages {
 
     /** Counts the image as left out, or throws its fault if there is no room for that. */
     public void reject(int image, Rejects rejects, Supplier<CdcException> fault) {
-        rejects.drop(() -> describeKey(image), fault);
+        rejects.drop(plan.source(), () -> describeKey(image), fault);
     }
 
     /** The image's source key, for a message. */

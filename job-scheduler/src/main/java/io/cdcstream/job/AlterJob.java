@@ -62,7 +62,7 @@ final class AlterJob {
 
     private JobRecord check(Amendment amendment) {
         // A commit that was cut short could otherwise move the job after the fact.
-        services.target().settle(job.definition().id());
+        job.target().settle(job.definition().id());
         Progress progress = job.recover();
         List<Warning> warnings = job.state().warnings();
         try (Source opened = services.openSource(amendment.definition(), amendment.arguments(), amendment.report())) {

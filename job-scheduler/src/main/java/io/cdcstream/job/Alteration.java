@@ -132,9 +132,9 @@ final class Alteration {
     }
 
     private Binding bind(Checkpoint from, Report part) {
-        TargetTable target = services.target().describe(definition.target());
+        TargetTable target = services.target().describe(definition.form().targetOf(arguments.table()));
         BoundInsert.Pins pins = requireNonNull(stored.start()).pins();
-        TableSchema logged = from.tables().get(0).schema();
+        TableSchema logged = progress.withCheckpoint(from).schema();
         Bridge earlier = logged.equals(progress.schema()) ? progress.bridge() : null;
         TableSchema known = earlier == null ? logged : earlier.schema();
         if (!amendment.hasInsert()) {
@@ -218,6 +218,10 @@ final class Alteration {
 
     /** The checkpoint with the job's table in this shape, and as far copied as it is. */
     private Checkpoint withSchema(Checkpoint at, TableSchema schema) {
+        if (progress.checkpoint().tables().isEmpty()) {
+            // The table is about to join anew.
+            return at.withTables(List.of());
+        }
         Checkpoint.Table old = progress.checkpoint().tables().get(0);
         if (old.copy() != null
                 && !SchemaChanges.keeps(

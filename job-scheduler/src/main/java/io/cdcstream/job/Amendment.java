@@ -32,7 +32,7 @@ record Amendment(
     /** Throws all that is wrong with the text. */
     static Amendment of(JobStatement.AlterJob statement, JobDefinition job, @Nullable String currentDatabase) {
         Report report = new Report();
-        Arguments before = job.arguments();
+        Arguments before = (Arguments) job.form().arguments();
         Map<String, String> properties = JobProperties.check(job.properties(), statement.properties(), report);
         Optional<Position> offset = Optional.ofNullable(properties.remove(JobProperties.OFFSET))
                 .flatMap(text -> offset(text, before, report));
@@ -50,7 +50,7 @@ record Amendment(
                 || before.deleteSign() != after.deleteSign()
                 || before.metadata() != after.metadata();
         // Keeps the text as it is stored if the statement only repeats it.
-        String sql = changesSelect || !after.equals(before) ? insert.sql() : job.insertSql();
+        String sql = changesSelect || !after.equals(before) ? insert.sql() : job.sql();
         return new Amendment(
                 job.amended(Objects.requireNonNullElse(statement.comment(), job.comment()), properties, sql),
                 after,
@@ -91,10 +91,10 @@ record Amendment(
         String database =
                 given.database() != null ? given.database() : Objects.requireNonNullElse(current, job.targetDatabase());
         TableName target = new TableName(database, given.table());
-        if (!target.equals(job.target())) {
+        TableName fixed = new TableName(job.targetDatabase(), job.insert().table());
+        if (!target.equals(fixed)) {
             report.refuse(
-                    "The target table cannot be modified: it is %s, and the INSERT names %s."
-                            .formatted(job.target(), target),
+                    "The target table cannot be modified: it is %s, and the INSERT names %s.".formatted(fixed, target),
                     "Create another job for that table.");
         }
         if (current != null && !given.inDatabase(current).equals(given.inDatabase(job.database()))) {

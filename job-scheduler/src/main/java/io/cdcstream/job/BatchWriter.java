@@ -1,18 +1,15 @@
 package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.cdcstream.change.Batch;
-import io.cdcstream.data.Column;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
-import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.CopyStatus;
+import io.cdcstream.source.Source;
 import io.cdcstream.tvf.InsertPlan;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,24 +17,20 @@ import org.jspecify.annotations.Nullable;
 /** Writes a job's batches to its target, each with the progress that it makes. */
 final class BatchWriter implements AutoCloseable {
     private final Job job;
-    private final Target target;
+    private final News news = new News();
+    private final Plans plans;
     private final Screen screen;
-    private InsertPlan plan;
+    private List<InsertPlan> openedWith = List.of();
     private @Nullable Sink sink;
 
-    BatchWriter(Job job, Target target, Progress from) {
+    BatchWriter(Job job, Progress from) {
         this.job = job;
-        this.target = target;
-        this.screen = new Screen(job, from);
-        this.plan = screen.plan();
+        this.plans = new Plans(job, from, news);
+        this.screen = new Screen(job, plans, news);
     }
 
-    Set<String> usedColumns() {
-        return plan.input().sourceColumns().stream().map(Column::name).collect(toSet());
-    }
-
-    boolean appends() {
-        return !plan.target().model().keyed();
+    Plans plans() {
+        return plans;
     }
 
     /** See {@link Sink#rest}. */
@@ -45,39 +38,45 @@ final class BatchWriter implements AutoCloseable {
         return sink == null ? Duration.ZERO : sink.rest();
     }
 
-    /** See {@link Screen#leaveBridge}. */
-    void leaveBridge() {
-        screen.leaveBridge();
+    /** Comes before {@link #write} for each batch of a reader; see {@link Plans#follow}. */
+    Batch follow(Batch batch, Source source) {
+        return plans.follow(batch, source);
+    }
+
+    /** Whether even a batch with no entries has something to commit. */
+    boolean hasNews() {
+        return !news.isEmpty();
     }
 
     /** Commits the batch, and gives the progress that went with it. */
-    Progress write(Batch batch, Progress before, List<CopyStatus> copies) {
-        Screen.Passed passed = screen.pass(batch, before.tally().truncations());
-        if (!screen.plan().equals(plan)) {
-            close();
-            plan = screen.plan();
-        }
-        if (sink == null) {
-            sink = target.open(job.definition().id(), plan);
-        }
+    Progress write(Batch batch, Progress last, List<CopyStatus> copies) {
+        Screen.Passed passed = screen.pass(batch, last.tally().truncations());
+        // Whatever a user did to those tables' rows, the copy makes up for it.
+        news.toCopy().forEach(table -> job.target().startOver(job.definition().id(), plans.of(table)));
+        Progress before = news.addTo(last, job.control().cleared());
         JobProperties properties = job.properties();
         FilterWindow window = before.tally().window().at(System.currentTimeMillis(), properties);
         Rejects rejects = window.rejects(passed.rows(), properties.maxFilterRatio());
-        Tally unfiltered = before.tally()
-                .plus(
-                        passed,
-                        copies,
-                        job.control().cleared(),
-                        job.state().meter().currentMillis());
+        Tally unfiltered =
+                before.tally().plus(passed, copies, job.state().meter().currentMillis());
         FilterWindow next = window.plus(passed.rows(), 0);
-        Supplier<Progress> after =
-                () -> before.next(batch.checkpoint(), unfiltered.filtering(rejects, plan.source(), next));
+        Supplier<Progress> after = () -> before.next(batch.checkpoint(), unfiltered.filtering(rejects, next));
         AtomicReference<Progress> committed = new AtomicReference<>(before);
-        sink.apply(
-                passed.batch(),
-                rejects,
-                () -> committed.updateAndGet(any -> after.get()).toState());
+        ProgressStore store = job.progressStore();
+        sink().apply(passed.batch(), rejects, () -> store.toState(committed.updateAndGet(any -> after.get())));
+        store.committed();
         return requireNonNull(committed.get());
+    }
+
+    private Sink sink() {
+        if (!plans.all().equals(openedWith)) {
+            close();
+        }
+        openedWith = plans.all();
+        if (sink == null) {
+            sink = job.target().open(job.definition().id(), openedWith);
+        }
+        return sink;
     }
 
     @Override

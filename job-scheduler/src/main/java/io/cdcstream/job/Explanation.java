@@ -19,13 +19,13 @@ final class Explanation {
     private Explanation() {}
 
     static List<String> lines(JobDefinition job, Arguments arguments, NewJob.Checked checked, List<String> warnings) {
-        InsertPlan plan = checked.bound().plan();
+        InsertPlan plan = checked.tables().get(0).bound().plan();
         Explanation text = new Explanation();
         text.lines.add("JOB %s: all checks passed; nothing was created".formatted(job.name()));
         text.section("SOURCE", source(job, arguments));
         text.section("ON THE SOURCE", checked.findings().steps());
         text.section("TARGET " + plan.target().name(), target(plan, arguments));
-        text.section("IN THE TARGET", checked.targetSteps());
+        text.section("IN THE TARGET", checked.tables().get(0).steps());
         text.section("LEAST GRANTS", checked.findings().grants());
         text.section("WARNINGS", warnings);
         return text.lines;

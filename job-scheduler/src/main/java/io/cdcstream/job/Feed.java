@@ -28,8 +28,11 @@ final class Feed implements AutoCloseable {
 
     @Nullable
     Batch poll(Duration timeout) throws InterruptedException {
-        Batch batch = reader.poll(timeout);
-        return batch == null || pass == null ? batch : pass.take(batch, source, reader.copyStatus());
+        return reader.poll(timeout);
+    }
+
+    Batch throughPass(Batch batch) {
+        return pass == null ? batch : pass.take(batch, source, reader.copyStatus());
     }
 
     boolean awaitFull(Duration timeout) throws InterruptedException {

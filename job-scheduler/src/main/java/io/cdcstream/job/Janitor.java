@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.Report;
-import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.SourceSettings;
 import io.cdcstream.tvf.SourceType;
 import java.time.Duration;
@@ -41,12 +41,12 @@ final class Janitor implements AutoCloseable {
     }
 
     /** The objects that the job makes on its source, such as "publication doris_pub_1". */
-    static List<String> ownObjects(JobDefinition job, Arguments arguments) {
+    static List<String> ownObjects(JobDefinition job, JobArguments arguments) {
         return ownObjects(job, arguments, "replication slot %s", "publication %s");
     }
 
     private static List<String> ownObjects(
-            JobDefinition job, Arguments arguments, String slotText, String publicationText) {
+            JobDefinition job, JobArguments arguments, String slotText, String publicationText) {
         SourceSettings source = arguments.source();
         List<String> objects = new ArrayList<>();
         if (source.type() == SourceType.POSTGRES && arguments.offset().readsLog()) {
@@ -102,14 +102,14 @@ final class Janitor implements AutoCloseable {
     }
 
     private Optional<String> attempt(JobDefinition job) {
-        Arguments arguments = job.arguments();
+        JobArguments arguments = job.form().arguments();
         try {
             release(job, arguments);
         } catch (RuntimeException e) {
             return Optional.of(leftOver(job, CdcException.from(e).getMessage()));
         }
         try {
-            services.target().forget(job.id());
+            services.targetOf(job).forget(job.id());
             services.store().delete(job.id());
             return Optional.empty();
         } catch (RuntimeException e) {
@@ -118,7 +118,7 @@ final class Janitor implements AutoCloseable {
     }
 
     private static String leftOver(JobDefinition job, String reason) {
-        Arguments arguments = job.arguments();
+        JobArguments arguments = job.form().arguments();
         List<String> objects = ownObjects(job, arguments);
         if (objects.isEmpty()) {
             return stateLeftOver(job, reason);
@@ -140,7 +140,7 @@ final class Janitor implements AutoCloseable {
         return "The stored state of %s is not removed yet. %s This server goes on trying.".formatted(job, reason);
     }
 
-    private void release(JobDefinition job, Arguments arguments) {
+    private void release(JobDefinition job, JobArguments arguments) {
         if (!ownObjects(job, arguments).isEmpty()) {
             try (Source source = services.openSource(job, arguments, new Report())) {
                 Cancellable.call(source, () -> {

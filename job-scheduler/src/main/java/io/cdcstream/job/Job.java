@@ -2,20 +2,24 @@ package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.error.Problem;
 import io.cdcstream.job.JobStatus.State;
+import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.Throttle;
 import io.cdcstream.sql.Report;
-import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.BoundInsert;
 import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.OnTruncate;
 import io.cdcstream.tvf.SourceClaims;
-import io.cdcstream.tvf.TargetTable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +39,7 @@ final class Job {
     private final Waiters waiters = new Waiters();
     private final Pauses pauses;
     private final Passes passes;
+    private final ProgressStore progressStore;
 
     /** Held by a statement while it starts or stops the runner, which itself never takes it. */
     private final Object lifecycle = new Object();
@@ -49,8 +54,9 @@ final class Job {
         this.services = services;
         this.claim = claim;
         this.file = new JobFile(stored, services.store());
+        this.progressStore = services.store().progressOf(stored.definition().id());
         this.state = new JobState(file, services);
-        this.pauses = new Pauses(file, state, waiters, services.target());
+        this.pauses = new Pauses(file, state, waiters, this::target);
         this.passes = new Passes(this, stored.definition().id(), services);
     }
 
@@ -74,8 +80,20 @@ final class Job {
         return file.current().control();
     }
 
-    Arguments arguments() {
+    JobArguments arguments() {
         return file.current().arguments();
+    }
+
+    Form form() {
+        return file.current().form();
+    }
+
+    Target target() {
+        return services.targetOf(definition());
+    }
+
+    ProgressStore progressStore() {
+        return progressStore;
     }
 
     JobProperties properties() {
@@ -182,9 +200,9 @@ final class Job {
         file.save(record -> altered.withControl(JobRecord.Control::withoutAutoResume));
         claim = newClaim;
         if (moves) {
-            state.recovered(Progress.at(start(), state.progress().tally()));
+            state.recovered(state.progress().movedTo(start()));
         }
-        if (moves || !before.insertSql().equals(definition().insertSql())) {
+        if (moves || !before.sql().equals(definition().sql())) {
             state.meter().reset();
         }
         LOG.info("{} was altered", definition());
@@ -213,7 +231,7 @@ final class Job {
         // A decision about a TRUNCATE that is now left behind would be taken for one about the next.
         file.save(record -> record.withStart(start -> start.movedTo(from))
                 .withControl(control -> control.withTruncations(Map.of())));
-        state.recovered(Progress.at(start(), state.progress().tally()));
+        state.recovered(state.progress().movedTo(start()));
         state.meter().reset();
     }
 
@@ -250,23 +268,24 @@ final class Job {
         }));
     }
 
-    /** The job's INSERT over a source table of this shape, and the target table as it is now. */
+    /** Raises those of these ways to differ that do not stand already. */
+    void warnOf(List<Problem> risks) {
+        List<Warning> raised = risks.stream()
+                .map(risk -> Warning.standing(risk.toString()))
+                .filter(warning -> state.warnings().stream().noneMatch(warning::isAlike))
+                .toList();
+        if (!raised.isEmpty()) {
+            replaceWarnings(List.of(), raised);
+        }
+    }
+
+    /** The plan for a source table of this shape, and the target table as it is now. */
     InsertPlan bind(TableSchema source) {
         return bound(source).plan();
     }
 
     BoundInsert bound(TableSchema source) {
-        JobFile.Current now = file.current();
-        JobDefinition job = now.definition();
-        TargetTable table = services.target().describe(job.target());
-        return BoundInsert.bind(
-                job.insert(),
-                now.arguments(),
-                job.zoneId(),
-                source,
-                table,
-                now.start().pins(),
-                new Report());
+        return form().bind(source, target(), new Report());
     }
 
     /** After this the job is gone for good, though things of it may be left to remove. Says whether this call did it. */
@@ -367,6 +386,7 @@ final class Job {
 
     private void retire(CdcException reason) {
         retired = true;
+        services.territory().release(definition());
         claim.close();
         waiters.close(reason);
     }
@@ -376,12 +396,13 @@ final class Job {
     /** Asks the target, which alone knows whether the last commit happened. */
     Progress recover() {
         JobRecord.Start start = start();
-        Optional<Progress> stored = services.target().recover(definition().id()).map(Progress::fromState);
+        Optional<Progress> stored = target().recover(definition().id()).map(progressStore::fromState);
         newlyMoved = stored.isPresent() && stored.get().revision() < start.revision();
-        Progress recovered = stored.isEmpty() || newlyMoved
-                ? Progress.at(start, stored.map(Progress::tally).orElse(Tally.ZERO))
-                : stored.get();
+        Progress recovered =
+                stored.map(found -> newlyMoved ? found.movedTo(start) : found).orElseGet(() -> Progress.at(start));
         state.recovered(recovered);
+        services.territory()
+                .hold(definition(), form(), recovered.checkpoint().finished() ? List.of() : recovered.followed());
         return recovered;
     }
 
@@ -390,12 +411,28 @@ final class Job {
         return newlyMoved;
     }
 
+    /** Commits the progress without any rows, while no sink is open. Gives it as it was committed. */
+    Progress commit(Progress progress) {
+        Instant started = Instant.now();
+        try (BatchWriter writer = new BatchWriter(this, progress)) {
+            Progress committed = writer.write(new Batch(List.of(), progress.checkpoint(), null), progress, List.of());
+            state.committed(committed, started);
+            return committed;
+        }
+    }
+
+    /** Throws if another table is written to the rows that this one would be. */
+    void claimRowsFor(TableId table) {
+        services.territory().claim(definition(), form(), table);
+    }
+
     OnTruncate onTruncate(long number) {
         return control().truncations().getOrDefault(number, arguments().onTruncate());
     }
 
     void finished() {
         pauses.gotOn();
+        services.territory().release(definition());
         claim.close();
         waiters.releaseAll();
     }

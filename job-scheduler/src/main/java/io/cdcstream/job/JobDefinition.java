@@ -4,10 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Quoting;
-import io.cdcstream.sql.Report;
-import io.cdcstream.sql.TableName;
 import io.cdcstream.sql.TokenCursor;
-import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.InsertStatement;
 import java.time.ZoneId;
 import java.util.List;
@@ -17,7 +14,7 @@ import java.util.Map;
  * What CREATE JOB said and settled. A stored format.
  *
  * @param database the one that was current
- * @param insertSql holds the source's password
+ * @param sql what follows ON STREAMING and its comment, without DO. It holds the source's password
  */
 record JobDefinition(
         long id,
@@ -28,16 +25,17 @@ record JobDefinition(
         Map<String, String> properties,
         String database,
         String targetDatabase,
-        String insertSql,
+        String sql,
         String zone,
         long serverId) {
 
     InsertStatement insert() {
-        return InsertStatement.parse(TokenCursor.of(insertSql)).inDatabase(database);
+        return InsertStatement.parse(TokenCursor.of(sql)).inDatabase(database);
     }
 
-    Arguments arguments() {
-        return Arguments.parse(insert().arguments(), Arguments.Use.JOB, new Report());
+    /** Of a job that has not started, or is gone. */
+    Form form() {
+        return Form.of(this, null);
     }
 
     JobDefinition amended(String newComment, Map<String, String> newProperties, String newSql) {
@@ -57,17 +55,7 @@ record JobDefinition(
 
     JobDefinition withServerId(long newId) {
         return new JobDefinition(
-                id,
-                name,
-                definer,
-                createdMillis,
-                comment,
-                properties,
-                database,
-                targetDatabase,
-                insertSql,
-                zone,
-                newId);
+                id, name, definer, createdMillis, comment, properties, database, targetDatabase, sql, zone, newId);
     }
 
     /** The statement that would create the job as it is now, with its passwords masked. */
@@ -80,11 +68,7 @@ record JobDefinition(
                         Quoting.name(name),
                         properties.isEmpty() ? "" : listed,
                         comment.isEmpty() ? "" : "COMMENT " + Quoting.string(comment) + "\n",
-                        Masking.statement(insertSql));
-    }
-
-    TableName target() {
-        return new TableName(targetDatabase, insert().table());
+                        Masking.statement(sql));
     }
 
     ZoneId zoneId() {

@@ -4,9 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.reader.Throttle;
-import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.BoundInsert;
+import io.cdcstream.tvf.JobArguments;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,22 +24,28 @@ final class JobFile {
     private boolean closed;
 
     /** A record, with what its definition parses to. */
-    record Current(JobRecord record, Arguments arguments, String target, JobProperties properties, Throttle throttle) {
+    record Current(JobRecord record, Form form, JobProperties properties, Throttle throttle) {
         static Current of(JobRecord record) {
             JobDefinition job = record.definition();
-            JobProperties properties = JobProperties.of(job.properties());
-            return new Current(
-                    record,
-                    job.arguments(),
-                    job.target().toString(),
-                    properties,
-                    new Throttle(properties.maxRowsPerSecond()));
+            Form form = Form.of(job, pins(record));
+            Map<String, String> given = new HashMap<>(form.properties());
+            given.putAll(job.properties());
+            JobProperties properties = JobProperties.of(given);
+            return new Current(record, form, properties, new Throttle(properties.maxRowsPerSecond()));
         }
 
         Current with(JobRecord next) {
-            return next.definition().equals(definition())
-                    ? new Current(next, arguments, target, properties, throttle)
+            return next.definition().equals(definition()) && Objects.equals(pins(next), pins(record))
+                    ? new Current(next, form, properties, throttle)
                     : of(next);
+        }
+
+        private static BoundInsert.@Nullable Pins pins(JobRecord record) {
+            return requireNonNull(record.start()).pins();
+        }
+
+        JobArguments arguments() {
+            return form.arguments();
         }
 
         JobDefinition definition() {

@@ -22,12 +22,13 @@ record JobRecord(JobDefinition definition, @Nullable Start start, Control contro
      *
      * @param revision while the target holds progress of a lower one, the job goes on from this checkpoint instead. So
      *     one write of this file moves a job, whatever its target.
+     * @param pins null unless the job has an INSERT
      * @param warnings those that statements raised
      */
     record Start(
             long revision,
             String checkpoint,
-            BoundInsert.Pins pins,
+            BoundInsert.@Nullable Pins pins,
             @Nullable Bridge bridge,
             List<Warning> warnings) {
         Start movedTo(Checkpoint from) {

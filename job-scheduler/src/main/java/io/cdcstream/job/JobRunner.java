@@ -6,10 +6,10 @@ import io.cdcstream.reader.ReaderOptions;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.InsertPlan;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +69,7 @@ final class JobRunner {
                 stuck.close();
             }
             if (System.nanoTime() - asked > TARGET_GRACE.toNanos()) {
-                services.target().interrupt(job.definition().id());
+                job.target().interrupt(job.definition().id());
             }
         }
         if (interrupted) {
@@ -110,7 +110,10 @@ final class JobRunner {
             long began = System.nanoTime();
             long rowsBefore = job.state().progress().tally().scannedRows();
             try {
-                services.target().settle(job.definition().id());
+                job.target().settle(job.definition().id());
+                if (!job.passes().isResyncing()) {
+                    updateTables();
+                }
                 if (job.passes().runIfDue(this::attempt)) {
                     continue;
                 }
@@ -141,28 +144,51 @@ final class JobRunner {
         }
     }
 
+    private void updateTables() {
+        Progress progress = job.recover();
+        if (!progress.isAtBoundary() || progress.checkpoint().finished()) {
+            return;
+        }
+        try (Source opened = services.openSource(job.definition(), job.arguments(), new Report())) {
+            source = opened;
+            Roster roster = new Roster(job, opened);
+            Progress amended = roster.amend(progress);
+            if (!amended.equals(progress)) {
+                startOverIfMoved();
+                job.commit(amended);
+            }
+            roster.releaseOthers(amended);
+        } finally {
+            source = null;
+        }
+    }
+
+    private void startOverIfMoved() {
+        if (job.isNewlyMoved()) {
+            job.target().startOver(job.definition().id());
+        }
+    }
+
     /** Returns when the job is stopping or finished, or should go on with batches of another size. */
     private void attempt(Progress from, @Nullable Pass pass) throws InterruptedException {
-        if (job.isNewlyMoved()) {
-            services.target().startOver(job.definition().id());
-        }
+        startOverIfMoved();
         long batchBytes = services.budget().batchBytes();
         Arguments.Snapshot snapshot = job.arguments().snapshot();
         try (Source opened = services.openSource(job.definition(), job.arguments(), new Report());
-                BatchWriter writer = new BatchWriter(job, services.target(), from)) {
+                BatchWriter writer = new BatchWriter(job, from)) {
             source = opened;
-            Set<String> used = writer.usedColumns();
+            List<InsertPlan> plans = writer.plans().all();
             ReaderOptions options = new ReaderOptions(
                     snapshot.splitRows(),
                     snapshot.parallelism(),
                     snapshot.backfill() || pass != null,
-                    writer.appends(),
+                    plans.stream().anyMatch(plan -> !plan.target().model().keyed()),
                     batchBytes,
                     services.store().workFolder(job.definition().id()),
                     job.throttle(),
                     pass == null ? narrowing.batchTransactions() : ReaderOptions.ANY_NUMBER,
-                    (table, column) -> used.contains(column),
-                    false);
+                    job.form().usedColumns(plans),
+                    job.form().findsTables() || plans.stream().allMatch(Plans::canStartOver));
             try (Feed reader = new Feed(opened, from.checkpoint(), options, pass)) {
                 job.state().startedReading();
                 Pump pump = new Pump(job, services, opened, reader, writer, from);
@@ -186,7 +212,7 @@ final class JobRunner {
 
     private boolean goesOn(Pump pump, @Nullable Pass pass, boolean outdated) {
         return pass == null
-                ? !pump.finished() && !outdated && !job.passes().isDue()
+                ? !pump.finished() && !outdated && !job.passes().isDue() && !pump.yieldsToRoster()
                 : pass.goesOn() && !(outdated && pass.isDurable());
     }
 }

@@ -21,6 +21,7 @@ final class JobState {
     private final JobFile file;
     private final Services services;
     private final LagMeter meter = new LagMeter();
+    private final Refusals refusals = new Refusals();
     private final Forecast copyPace = new Forecast();
     private final Deque<Task> tasks = new ArrayDeque<>();
     private Progress progress;
@@ -33,13 +34,17 @@ final class JobState {
     JobState(JobFile file, Services services) {
         this.file = file;
         this.services = services;
-        this.progress = Progress.at(file.current().start(), Tally.ZERO);
+        this.progress = Progress.at(file.current().start());
         Failure pause = file.current().control().pause();
         this.lastFailure = pause == null || pause.code() == JobStatus.Code.MANUAL_PAUSE_ERR ? null : pause;
     }
 
     LagMeter meter() {
         return meter;
+    }
+
+    Refusals refusals() {
+        return refusals;
     }
 
     /** As last committed or recovered. */
@@ -64,7 +69,7 @@ final class JobState {
         reading = true;
         obstacle = null;
         copyPace.reset();
-        copyPace.record(progress.tally().copiedRows(), System.nanoTime());
+        copyPace.record(progress.tally().copying().rows(), System.nanoTime());
     }
 
     synchronized void committed(Progress next, Instant started) {
@@ -73,7 +78,7 @@ final class JobState {
             LOG.info("{} has finished its copy", file.current().definition());
         }
         progress = next;
-        copyPace.record(next.tally().copiedRows(), System.nanoTime());
+        copyPace.record(next.tally().copying().rows(), System.nanoTime());
     }
 
     synchronized void sawObstacle(@Nullable String seen) {
@@ -155,14 +160,25 @@ final class JobState {
     /** Including the cleared ones that are still stored. */
     synchronized Stream<Warning> raisedWarnings() {
         JobFile.Current current = file.current();
-        List<Warning> decided = services.target().warnings(current.definition().id()).stream()
+        List<Warning> decided = services
+                .targetOf(current.definition())
+                .warnings(current.definition().id())
+                .stream()
                 .map(Warning::decided)
                 .toList();
         List<Warning> ofSource = progress.checkpoint().tables().stream()
                 .flatMap(table -> table.schema().warnings().stream())
                 .map(Warning::standing)
                 .toList();
-        return Stream.of(current.start().warnings(), ofSource, progress.tally().warnings(), decided)
+        List<Warning> refused = refusals.reasons().entrySet().stream()
+                .map(table -> Warning.refused(table.getKey(), table.getValue()))
+                .toList();
+        return Stream.of(
+                        refused,
+                        current.start().warnings(),
+                        ofSource,
+                        progress.tally().warnings(),
+                        decided)
                 .flatMap(List::stream)
                 .distinct();
     }
@@ -179,9 +195,9 @@ final class JobState {
         } else if (progress.checkpoint().copying()) {
             phase = Phase.SNAPSHOT;
             work = new JobStatus.Work(
-                    tally.copiedRows(),
-                    tally.estimatedRows(),
-                    copyPace.timeLeft(tally.estimatedRows(), System.nanoTime()));
+                    tally.copying().rows(),
+                    tally.copying().estimatedRows(),
+                    copyPace.timeLeft(tally.copying().estimatedRows(), System.nanoTime()));
         }
         long applied = Math.max(tally.currentMillis(), tally.lastEventMillis());
         Failure pause = current.control().pause();

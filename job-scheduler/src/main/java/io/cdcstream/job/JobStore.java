@@ -39,6 +39,10 @@ final class JobStore {
         return folderOf(id).resolve("work");
     }
 
+    ProgressStore progressOf(long id) {
+        return new ProgressStore(folderOf(id).resolve("tables"));
+    }
+
     /** The record goes last, so that a crash in between leaves word of what is still to remove. */
     void delete(long id) {
         DataFolder.list(folderOf(id)).stream()

@@ -36,7 +36,7 @@ final class JobTables {
             new Field<>("ExecuteType", job -> "STREAMING"),
             new Field<>("RecurringStrategy", job -> ""),
             new Field<>("Status", job -> job.state()),
-            new Field<>("ExecuteSql", job -> Masking.statement(job.definition().insertSql())),
+            new Field<>("ExecuteSql", job -> Masking.statement(job.definition().sql())),
             new Field<>("CreateTime", job -> time(job.definition().createdMillis())),
             new Field<>("SucceedTaskCount", job -> job.progress().tally().tasks()),
             new Field<>("FailedTaskCount", job -> job.file().control().failedTasks()),
@@ -211,7 +211,9 @@ final class JobTables {
 
     private static String runtimeMessage(JobView job) {
         Tally tally = job.progress().tally();
-        String planner = tally.planner().isEmpty() ? "" : ", splits planned by " + tally.planner();
+        String planner = tally.copying().planner().isEmpty()
+                ? ""
+                : ", splits planned by " + tally.copying().planner();
         StringJoiner message = new StringJoiner(" ");
         JobStatus.Work work = job.work();
         if (work != null) {

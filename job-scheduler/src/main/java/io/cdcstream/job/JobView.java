@@ -39,8 +39,8 @@ record JobView(
         return new JobStatus(
                 definition().id(),
                 definition().name(),
-                file.arguments().table().toString(),
-                file.target(),
+                file.form().sourceName(),
+                file.form().targetName(),
                 state,
                 health(),
                 phase,
@@ -58,7 +58,7 @@ record JobView(
                         time(tally.lastTaskMillis())),
                 failure == null ? null : failure.toTrouble(),
                 lastFailure == null ? null : lastFailure.toTrouble(),
-                warnings.stream().map(Warning::message).toList(),
+                Warning.messages(warnings),
                 cautions());
     }
 

@@ -3,10 +3,12 @@ package io.cdcstream.job;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
+import io.cdcstream.job.target.Target;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
@@ -15,21 +17,30 @@ import io.cdcstream.sql.TableName;
 import io.cdcstream.statement.JobStatement;
 import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.BoundInsert;
+import io.cdcstream.tvf.DatabaseArguments;
+import io.cdcstream.tvf.FromTo;
 import io.cdcstream.tvf.InsertStatement;
+import io.cdcstream.tvf.JobArguments;
+import io.cdcstream.tvf.JobBody;
 import io.cdcstream.tvf.SourceClaims;
-import io.cdcstream.tvf.TargetTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A CREATE JOB on its way through the checks. Nothing of it exists until {@link #create}. */
 final class NewJob implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(NewJob.class);
+
     private final Services services;
     private final JobDefinition definition;
-    private final InsertStatement insert;
-    private final Arguments arguments;
+    private final Form form;
+    private final JobArguments arguments;
     private final SourceClaims.Claim claim;
     private final Report report;
     private volatile @Nullable Source source;
@@ -37,12 +48,19 @@ final class NewJob implements AutoCloseable {
     private boolean created;
 
     /** What the checks found out. */
-    record Checked(TableSchema schema, BoundInsert bound, Findings findings, List<String> targetSteps) {
+    record Checked(List<Form.Preview> tables, Findings findings) {
         /** The ways in which the target may come to differ. */
         List<String> risks() {
-            return Stream.concat(findings.warnings().stream(), bound.warnings().stream())
+            return Stream.concat(
+                            findings.warnings().stream(),
+                            tables.stream().flatMap(table -> table.bound().warnings().stream()))
                     .map(Problem::toString)
+                    .distinct()
                     .toList();
+        }
+
+        List<TableSchema> schemas() {
+            return tables.stream().map(Form.Preview::schema).toList();
         }
     }
 
@@ -50,16 +68,18 @@ final class NewJob implements AutoCloseable {
     NewJob(JobStatement.CreateJob statement, String user, @Nullable String currentDatabase, Services services) {
         this.services = services;
         this.report = new Report();
-        InsertStatement written = (InsertStatement) statement.body();
+        JobBody written = statement.body();
         checkName(statement.name());
         Map<String, String> properties = JobProperties.check(statement.properties(), report);
-        String targetDatabase = written.database() != null ? written.database() : currentDatabase;
+        String targetDatabase = targetDatabase(written, currentDatabase);
         if (targetDatabase == null) {
             report.refuse(
                     ErrorCode.UNKNOWN_DATABASE,
                     new Problem("No database selected.", "Run USE first, or name the target as database.table."));
         }
-        this.arguments = Arguments.parse(written.arguments(), Arguments.Use.JOB, report);
+        this.arguments = written instanceof FromTo fromTo
+                ? DatabaseArguments.parse(fromTo, report)
+                : Arguments.parse(((InsertStatement) written).arguments(), Arguments.Use.JOB, report);
         long id = services.ids().next();
         this.claim = services.claims().forJob(arguments, Long.toString(id), "job " + statement.name());
         this.definition = new JobDefinition(
@@ -74,7 +94,14 @@ final class NewJob implements AutoCloseable {
                 written.sql(),
                 arguments.source().zone().getId(),
                 claim.serverId());
-        this.insert = written.inDatabase(definition.database());
+        this.form = definition.form();
+    }
+
+    private static @Nullable String targetDatabase(JobBody body, @Nullable String current) {
+        if (body instanceof FromTo fromTo && fromTo.to() instanceof FromTo.ToDatabase to) {
+            return to.name();
+        }
+        return body instanceof InsertStatement insert && insert.database() != null ? insert.database() : current;
     }
 
     private void checkName(String name) {
@@ -86,27 +113,46 @@ final class NewJob implements AutoCloseable {
         }
     }
 
-    /** Checks the source, the target and the INSERT between them, and throws all that is wrong together. */
+    /** Checks the source, the target and what is to go between them, and throws all that is wrong together. */
     Checked check() {
         Optional<Source> opened = report.part(opening -> services.openSource(definition, arguments, opening));
         source = opened.orElse(null);
-        Optional<Findings> findings = opened.flatMap(
-                reached -> report.attempt(() -> Cancellable.call(reached, () -> reached.check(request()))));
+        Optional<List<TableId>> tables = opened.flatMap(any -> choose());
+        Optional<Findings> findings =
+                tables.flatMap(found -> report.attempt(() -> ask(at -> at.check(request(found)))));
         findings.ifPresent(
                 found -> found.problems().forEach(problem -> report.refuse(ErrorCode.SOURCE_MISCONFIGURED, problem)));
-        // If the source was found wanting, that already says why its table cannot be described.
+        // If the source was found wanting, that already says why a table cannot be described.
         Report describing = report.refused() ? new Report() : report;
-        Optional<TableSchema> schema = findings.flatMap(found -> describing.attempt(() -> Cancellable.call(
-                opened.orElseThrow(), () -> opened.orElseThrow().describe(arguments.table()))));
-        Optional<TargetTable> table = report.attempt(
-                () -> services.target().describe(new TableName(definition.targetDatabase(), insert.table())));
-        schema.ifPresent(found -> arguments.checkAgainst(found, report));
-        Optional<BoundInsert> bound = schema.flatMap(from -> table.flatMap(into -> report.part(
-                binding -> BoundInsert.bind(insert, arguments, definition.zoneId(), from, into, null, binding))));
-        Optional<List<String>> steps =
-                bound.flatMap(found -> report.attempt(() -> services.target().check(found.plan())));
+        List<TableSchema> schemas = findings.flatMap(any -> tables).orElse(List.of()).stream()
+                .flatMap(table -> describing.attempt(() -> ask(at -> at.describe(table))).stream())
+                .toList();
+        Target target = services.targetOf(definition);
+        boolean hasTarget = report.attempt(() -> {
+                    form.checkTarget(target);
+                    return true;
+                })
+                .isPresent();
+        List<Form.Preview> previews = hasTarget ? form.previewAll(schemas, target, report) : List.of();
         report.throwIfRefused();
-        return new Checked(schema.orElseThrow(), bound.orElseThrow(), findings.orElseThrow(), steps.orElseThrow());
+        previews.forEach(table -> report.attempt(() -> {
+            services.territory().claim(definition, form, table.schema().id());
+            return true;
+        }));
+        report.throwIfRefused();
+        return new Checked(previews, findings.orElseThrow());
+    }
+
+    private Optional<List<TableId>> choose() {
+        Report choosing = new Report();
+        Optional<List<TableId>> chosen = report.attempt(() -> ask(at -> form.choose(at, choosing)));
+        choosing.warnings().forEach(report::warn);
+        return chosen;
+    }
+
+    private <T> T ask(Function<Source, T> question) {
+        Source opened = requireNonNull(source);
+        return Cancellable.call(opened, () -> question.apply(opened));
     }
 
     /** What the client is told: the risks, then the remarks about the statement itself. */
@@ -116,15 +162,13 @@ final class NewJob implements AutoCloseable {
     }
 
     List<String> explain(Checked checked) {
-        return Explanation.lines(definition, arguments, checked, warnings(checked));
+        return Explanation.lines(definition, (Arguments) arguments, checked, warnings(checked));
     }
 
     /** The table may have been altered since it was described, or have had other columns at a past offset. */
-    private void checkAtStart(TableSchema schema, Checked checked) {
-        BoundInsert bound = checked.bound();
+    private void checkAtStart(TableSchema schema, Form pinned) {
         try {
-            BoundInsert.bind(
-                    insert, arguments, definition.zoneId(), schema, bound.plan().target(), bound.pins(), new Report());
+            pinned.bind(schema, services.targetOf(definition), new Report());
         } catch (CdcException e) {
             throw new CdcException(
                     e.code(),
@@ -137,18 +181,25 @@ final class NewJob implements AutoCloseable {
     /** Writes down its intent first, so that whatever happens next, nothing is left on the source for good. */
     Job create(Checked checked, Janitor janitor) {
         Source opened = requireNonNull(source);
+        Target target = services.targetOf(definition);
+        List<TableName> made = new ArrayList<>();
         services.ids().persist();
         services.store().save(JobRecord.leftover(definition));
         try {
-            Checkpoint first = Cancellable.call(opened, () -> opened.start(request()));
-            checkAtStart(first.tables().get(0).schema(), checked);
+            Checkpoint first = ask(at -> at.start(
+                    request(checked.schemas().stream().map(TableSchema::id).toList())));
+            List<TableSchema> schemas =
+                    first.tables().stream().map(Checkpoint.Table::schema).toList();
+            form.prepare(schemas, target, made::add);
+            Form pinned = Form.of(definition, pins(checked));
+            schemas.forEach(schema -> checkAtStart(schema, pinned));
             services.drivers().keep(arguments.source().driverUrl());
             JobRecord record = new JobRecord(
                     definition,
                     new JobRecord.Start(
                             1,
                             first.toJson(),
-                            checked.bound().pins(),
+                            pins(checked),
                             null,
                             checked.risks().stream().map(Warning::standing).toList()),
                     JobRecord.Control.NEW);
@@ -157,6 +208,7 @@ final class NewJob implements AutoCloseable {
             return new Job(record, claim, services);
         } catch (RuntimeException e) {
             opened.close();
+            made.forEach(table -> takeBack(table, target));
             if (Thread.currentThread().isInterrupted()) {
                 janitor.cleanSoon(definition);
             } else {
@@ -169,21 +221,25 @@ final class NewJob implements AutoCloseable {
         }
     }
 
+    private void takeBack(TableName table, Target target) {
+        try {
+            target.dropTable(table);
+        } catch (CdcException e) {
+            LOG.warn("The empty table {} of {} is left: {}", table, definition, e.getMessage());
+        }
+    }
+
     /** From any thread: what there is to show while {@link #create} waits for another client of the source. */
     Optional<JobView> viewIfBlocked(Checked checked) {
         return requireNonNull(source).obstacle().map(obstacle -> {
             JobRecord.Start start = new JobRecord.Start(
-                    0,
-                    Checkpoint.first("", null, List.of(checked.schema()), true).toJson(),
-                    checked.bound().pins(),
-                    null,
-                    List.of());
+                    0, Checkpoint.first("", null, checked.schemas(), true).toJson(), pins(checked), null, List.of());
             return new JobView(
                     JobFile.Current.of(new JobRecord(definition, start, JobRecord.Control.NEW)),
                     JobStatus.State.PENDING,
                     arguments.offset().copiesTables() ? JobStatus.Phase.SNAPSHOT : JobStatus.Phase.LOG,
                     new JobStatus.Work(0, 0, null),
-                    Progress.at(start, Tally.ZERO),
+                    Progress.at(start),
                     new LagMeter.Reading(JobStatus.Lag.UNKNOWN, Map.of(), null),
                     null,
                     null,
@@ -199,13 +255,18 @@ final class NewJob implements AutoCloseable {
         requireNonNull(source).close();
     }
 
-    private ReadRequest request() {
-        return arguments.request(Arguments.Use.JOB);
+    private BoundInsert.@Nullable Pins pins(Checked checked) {
+        return form.findsTables() ? null : checked.tables().get(0).bound().pins();
+    }
+
+    private ReadRequest request(List<TableId> tables) {
+        return new ReadRequest(tables, arguments.offset(), false);
     }
 
     @Override
     public void close() {
         if (!created) {
+            services.territory().release(definition);
             claim.close();
         }
         if (source != null) {

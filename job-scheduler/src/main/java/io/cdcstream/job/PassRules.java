@@ -32,10 +32,7 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
 
     /** A Doris cluster may ignore the letter case of names. */
     private static boolean shares(Job other, InsertPlan plan) {
-        return other.definition()
-                        .target()
-                        .toString()
-                        .equalsIgnoreCase(plan.target().name().toString())
+        return other.form().targetName().equalsIgnoreCase(plan.target().name().toString())
                 && new Report()
                         .attempt(() -> other.bind(other.state().progress().schemaToBind()))
                         .filter(theirs -> Shard.of(plan).isApartFrom(Shard.of(theirs)))

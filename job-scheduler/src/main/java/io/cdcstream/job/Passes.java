@@ -101,7 +101,7 @@ final class Passes {
         Checked checked = checkSource(options);
         PassRequest asked = job.whileStopped(() -> {
             checkScratch(checked.rules());
-            String table = job.arguments().table().toString();
+            String table = job.state().progress().schema().id().toString();
             Warning underWay = Warning.raise(Warning.Kind.RESYNCING, table, "", 0, List.of());
             job.restate(checked.standing());
             job.replaceWarnings(List.of(), List.of(underWay));
@@ -120,10 +120,11 @@ final class Passes {
                 throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, findings.problems());
             }
             TableSchema schema = Cancellable.call(
-                    source, () -> source.describe(job.arguments().table()));
+                    source,
+                    () -> source.describe(job.state().progress().schema().id()));
             PassRules rules = PassRules.of(job, options, schema, allJobs.get());
             rules.check(schema);
-            services.target().check(rules.plan());
+            job.target().check(rules.plan());
             List<Warning> standing = Stream.concat(findings.warnings().stream(), job.bound(schema).warnings().stream())
                     .map(risk -> Warning.standing(risk.toString()))
                     .toList();
@@ -134,7 +135,7 @@ final class Passes {
     private void checkScratch(PassRules rules) {
         if (!rules.keepsHistory()) {
             marksLeft = true;
-            try (Comparison trial = services.target().compare(jobId, rules.plan(), rules.extent(RUNS.nextLong()))) {
+            try (Comparison trial = job.target().compare(jobId, rules.plan(), rules.extent(RUNS.nextLong()))) {
                 trial.check();
             }
         }
@@ -273,8 +274,8 @@ final class Passes {
             DataFolder.delete(services.store().workFolder(jobId));
             first = source.start(startingOver());
         }
-        services.target().dropMarks(jobId);
-        services.target().startOver(jobId);
+        job.target().dropMarks(jobId);
+        job.target().startOver(jobId);
         try (Pass pass = newPass(asked, first.tables().get(0).schema(), run)) {
             pass.begin();
         }
@@ -283,7 +284,7 @@ final class Passes {
     }
 
     private Pass newPass(PassRequest asked, TableSchema schema, long run) {
-        Pass pass = new Pass(job, services.target(), allJobs, asked.options(), schema, asked.activity(), run);
+        Pass pass = new Pass(job, job.target(), allJobs, asked.options(), schema, asked.activity(), run);
         asked.onInterrupt(pass::cancel);
         return pass;
     }
@@ -291,7 +292,7 @@ final class Passes {
     private ReadRequest startingOver() {
         boolean readsLog = job.arguments().offset().readsLog();
         return new ReadRequest(
-                List.of(job.arguments().table()),
+                List.of(job.state().progress().schema().id()),
                 readsLog ? StartOffset.Keyword.INITIAL : StartOffset.Keyword.SNAPSHOT,
                 false,
                 true);
@@ -299,7 +300,7 @@ final class Passes {
 
     private boolean dropMarks() {
         if (marksLeft) {
-            services.target().dropMarks(jobId);
+            job.target().dropMarks(jobId);
             marksLeft = false;
         }
         return true;

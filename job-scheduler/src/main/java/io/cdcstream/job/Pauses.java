@@ -5,6 +5,7 @@ import io.cdcstream.job.JobStatus.Code;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.tvf.OnTruncate;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,10 +21,10 @@ final class Pauses {
     private final JobFile file;
     private final JobState state;
     private final Waiters waiters;
-    private final Target target;
+    private final Supplier<Target> target;
     private volatile boolean endedByItself;
 
-    Pauses(JobFile file, JobState state, Waiters waiters, Target target) {
+    Pauses(JobFile file, JobState state, Waiters waiters, Supplier<Target> target) {
         this.file = file;
         this.state = state;
         this.waiters = waiters;
@@ -75,7 +76,7 @@ final class Pauses {
             file.save(record -> record.withControl(control -> control.withCleared(control.cleared().stream()
                     .filter(warning -> warning.kind() != Warning.Kind.DECIDED)
                     .toList())));
-            forTarget.forEach((property, answer) -> target.decide(job().id(), property, answer));
+            forTarget.forEach((property, answer) -> target.get().decide(job().id(), property, answer));
         }
         file.save(record -> record.withControl(control -> decision == null || truncation == null
                 ? control.withPause(null)

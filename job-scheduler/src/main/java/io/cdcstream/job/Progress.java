@@ -1,52 +1,111 @@
 package io.cdcstream.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.job.TableState.Standing;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a job has come. The target commits it with each batch, so its counts are as exact as the rows.
+ * How far a job has come. The target commits it with each batch, so its counts are as exact as the rows. {@link
+ * ProgressStore} has its stored form.
  *
  * @param revision that of the {@link JobRecord.Start} that it began from
+ * @param tables those of the checkpoint, and those that have left it
  * @param bridge null unless ALTER JOB has given it one that it has yet to cross
  */
 record Progress(
         long revision,
         Checkpoint checkpoint,
+        Map<TableId, TableState> tables,
+        Recopies recopies,
         Tally tally,
         @Nullable Bridge bridge) {
-    /** A stored format. */
-    record Stored(
-            long revision,
-            String checkpoint,
-            Tally tally,
-            @Nullable Bridge bridge) {}
-
-    static Progress at(JobRecord.Start start, Tally tally) {
-        return new Progress(start.revision(), Checkpoint.fromJson(start.checkpoint()), tally, start.bridge());
+    /** Of a job that has committed nothing. */
+    static Progress at(JobRecord.Start start) {
+        Checkpoint none = Checkpoint.first("", null, List.of(), false);
+        return new Progress(0, none, Map.of(), Recopies.NONE, Tally.ZERO, null).movedTo(start);
     }
 
-    static Progress fromState(String state) {
-        Stored stored = StoredJson.read(state, Stored.class, "The job's state in the target");
+    Progress movedTo(JobRecord.Start start) {
+        Checkpoint from = Checkpoint.fromJson(start.checkpoint());
+        Map<TableId, TableState> states = new LinkedHashMap<>(tables);
+        states.replaceAll((table, state) -> state.hasLeft() ? state : state.with(Standing.REMOVED));
+        for (Checkpoint.Table table : from.tables()) {
+            TableState known = tables.get(table.id());
+            states.put(table.id(), known == null ? TableState.following(table.schema()) : moved(known, table));
+        }
         return new Progress(
-                stored.revision(), Checkpoint.fromJson(stored.checkpoint()), stored.tally(), stored.bridge());
+                start.revision(), from, Collections.unmodifiableMap(states), recopies, tally, start.bridge());
     }
 
-    String toState() {
-        return StoredJson.write(new Stored(revision, checkpoint.toJson(), tally, bridge));
+    /** Changes of a table that has left were passed over, so only a new copy brings it back. */
+    private static TableState moved(TableState known, Checkpoint.Table table) {
+        if (known.hasLeft() && !Checkpoint.Copy.NOT_STARTED.equals(table.copy())) {
+            return known;
+        }
+        return known.shape().columns().equals(table.schema().columns())
+                ? known.following(table.schema(), known.written())
+                : known.with(Standing.MOVED);
     }
 
     Progress next(Checkpoint reached, Tally totals) {
-        return new Progress(revision, reached, totals, bridge);
+        return new Progress(revision, reached, tables, recopies, totals, bridge);
+    }
+
+    Progress withCheckpoint(Checkpoint other) {
+        return next(other, tally);
+    }
+
+    Progress withRecopies(Recopies others) {
+        return new Progress(revision, checkpoint, tables, others, tally, bridge);
+    }
+
+    /** With these in place of the states that their tables had. */
+    Progress withStates(Collection<TableState> changed) {
+        if (changed.isEmpty()) {
+            return this;
+        }
+        Map<TableId, TableState> states = new LinkedHashMap<>(tables);
+        changed.forEach(state -> states.put(state.id(), state));
+        return new Progress(revision, checkpoint, Collections.unmodifiableMap(states), recopies, tally, bridge);
     }
 
     Progress withoutBridge() {
-        return new Progress(revision, checkpoint, tally, null);
+        return new Progress(revision, checkpoint, tables, recopies, tally, null);
     }
 
-    /** The table that the job reads, as of the checkpoint's boundary. */
+    TableState state(TableId table) {
+        return requireNonNull(tables.get(table));
+    }
+
+    /** The tables that have not left. */
+    List<TableId> followed() {
+        return tables.values().stream()
+                .filter(state -> !state.hasLeft())
+                .map(TableState::id)
+                .toList();
+    }
+
+    /** Whether no transaction is partly applied, so that tables may come and go. */
+    boolean isAtBoundary() {
+        Position position = checkpoint.position();
+        return position == null || position.consumed() == 0;
+    }
+
+    /** The one table of an {@link InsertForm}, as of the checkpoint's boundary. */
     TableSchema schema() {
-        return checkpoint.tables().get(0).schema();
+        return checkpoint.tables().isEmpty()
+                ? tables.values().iterator().next().shape()
+                : checkpoint.tables().get(0).schema();
     }
 
     /** The same, or while the INSERT does not fit that yet, the table that it was written for. */

@@ -24,6 +24,7 @@ final class Pump {
     private final Feed reader;
     private final BatchWriter writer;
     private final LagMeter meter;
+    private final Lookout lookout;
     private final long intervalNanos;
     private final long beganMillis = System.currentTimeMillis();
     private Progress committed;
@@ -34,8 +35,8 @@ final class Pump {
     private @Nullable LogPoint reachedPoint;
     private @Nullable Batch unwritten;
 
-    /** Where the job will have caught up, if it is on a bridge. */
-    private @Nullable LogPoint bridgeEnd;
+    /** Where the job will have caught up, if its plans are provisional until then. */
+    private @Nullable LogPoint provisionalUntil;
 
     private boolean committedOnce;
     private long lastCommit = System.nanoTime();
@@ -49,10 +50,11 @@ final class Pump {
         this.writer = writer;
         this.meter = job.state().meter();
         this.intervalNanos = job.properties().maxInterval().toNanos();
+        this.lookout = new Lookout(new Roster(job, source), job.state().refusals(), from);
         this.committed = from;
         this.reached = from.checkpoint();
         this.reachedPoint = locate(reached);
-        this.bridgeEnd = from.bridge() == null ? null : source.logEnd();
+        this.provisionalUntil = writer.plans().isProvisional() && reachedPoint != null ? source.logEnd() : null;
         job.waiters().forgetGoals();
         // The process may have died between this commit and its confirmation.
         reader.confirm(reached);
@@ -60,6 +62,15 @@ final class Pump {
 
     boolean finished() {
         return committed.checkpoint().finished();
+    }
+
+    /** Whether the reader should end here, for tables to join or leave. All that it has read is then committed. */
+    boolean yieldsToRoster() {
+        if (!lookout.wantsOtherTables() || !committed.withCheckpoint(reached).isAtBoundary()) {
+            return false;
+        }
+        commit(new Batch(List.of(), reached, null));
+        return true;
     }
 
     /** All before it is in the target. */
@@ -82,7 +93,7 @@ final class Pump {
         List<Waiters.Waiter> checked = job.waiters().withGoal().stream()
                 .filter(waiter -> reader.hasChecked(waiter.goal()))
                 .toList();
-        LogPoint checkedBridgeEnd = bridgeEnd != null && reader.hasChecked(bridgeEnd) ? bridgeEnd : null;
+        LogPoint checkedEnd = provisionalUntil != null && reader.hasChecked(provisionalUntil) ? provisionalUntil : null;
         Batch batch = reader.poll(POLL);
         if (batch != null) {
             take(batch);
@@ -91,18 +102,26 @@ final class Pump {
         if (point == null) {
             return;
         }
-        if (checkedBridgeEnd != null && point.reaches(checkedBridgeEnd)) {
-            leaveBridge();
+        if (checkedEnd != null && point.reaches(checkedEnd)) {
+            settlePlans();
         }
         List<Waiters.Waiter> newWaiters = job.waiters().withoutGoal();
         boolean idle = System.nanoTime() - lastCommit >= intervalNanos;
         // An idle task counts as a success, so the source must have answered just before it.
         if (idle || !newWaiters.isEmpty() || System.nanoTime() - lastProbe >= PROBE_NANOS) {
-            job.waiters().setGoal(newWaiters, probe(point));
+            if (!newWaiters.isEmpty()) {
+                lookout.lookClosely(committed);
+            }
+            LogPoint end = probe(point);
+            lookout.glance(committed, end);
+            job.waiters().setGoal(newWaiters, end);
         }
         List<Waiters.Waiter> satisfied = checked.stream()
                 .filter(waiter -> !reached.copying() && point.reaches(waiter.goal()))
                 .toList();
+        if (!satisfied.isEmpty() && !lookout.insist(committed)) {
+            satisfied = List.of();
+        }
         // Also when nothing has moved: a commit is where the target notices that its table was dropped or emptied.
         if (idle || !satisfied.isEmpty()) {
             commit(new Batch(List.of(), reached, null));
@@ -117,8 +136,10 @@ final class Pump {
         }
     }
 
-    private void take(Batch batch) {
+    private void take(Batch read) {
+        Batch batch = reader.throughPass(follow(read));
         if (!batch.entries().isEmpty()
+                || writer.hasNews()
                 || !committedOnce
                 || batch.checkpoint().copying() != committed.checkpoint().copying()) {
             commit(batch);
@@ -133,11 +154,23 @@ final class Pump {
         }
     }
 
+    private Batch follow(Batch read) {
+        try {
+            return writer.follow(read, source);
+        } catch (RuntimeException e) {
+            if (e instanceof Stop && writer.hasNews()) {
+                commit(new Batch(List.of(), reached, null));
+            }
+            unwritten = read;
+            throw e;
+        }
+    }
+
     /** Not inside a transaction, where the checkpoint's schema may be older than its changes. */
-    private void leaveBridge() {
+    private void settlePlans() {
         if (requireNonNull(reached.position()).consumed() == 0) {
-            writer.leaveBridge();
-            bridgeEnd = null;
+            writer.plans().caughtUp();
+            provisionalUntil = null;
             committed = committed.withoutBridge();
             commit(new Batch(List.of(), reached, null));
         }

@@ -72,8 +72,8 @@ public final class Scheduler implements AutoCloseable {
         if (record.start() == null) {
             janitor.cleanSoon(job);
         } else {
-            SourceClaims.Claim claim =
-                    services.claims().restore(job.arguments(), Long.toString(job.id()), job.serverId(), job.toString());
+            SourceClaims.Claim claim = services.claims()
+                    .restore(job.form().arguments(), Long.toString(job.id()), job.serverId(), job.toString());
             jobs.put(job.name(), new Job(record, claim, services));
         }
     }
@@ -135,9 +135,10 @@ public final class Scheduler implements AutoCloseable {
         } else if (statement instanceof JobStatement.PauseJob pause) {
             job(pause.name()).pause();
         } else if (statement instanceof JobStatement.ResumeJob resume) {
-            JobProperties.Decisions decisions = JobProperties.decisions(
-                    resume.properties(), services.target().decisions());
-            job(resume.name()).resume(decisions.onTruncate(), decisions.forTarget());
+            Job job = job(resume.name());
+            JobProperties.Decisions decisions =
+                    JobProperties.decisions(resume.properties(), job.target().decisions());
+            job.resume(decisions.onTruncate(), decisions.forTarget());
         } else if (statement instanceof JobStatement.WaitJob wait) {
             job(wait.name()).await(wait.timeout());
         } else if (statement instanceof JobStatement.PassOverJob pass) {

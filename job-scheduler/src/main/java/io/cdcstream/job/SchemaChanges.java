@@ -27,10 +27,7 @@ final class SchemaChanges {
         TableSchema from = change.from();
         TableSchema to = change.to();
         List<String> harm = new ArrayList<>();
-        if (!names(from.keyColumns()).equals(names(to.keyColumns()))) {
-            harm.add("the primary key was (%s) and is now (%s)"
-                    .formatted(String.join(", ", names(from.keyColumns())), String.join(", ", names(to.keyColumns()))));
-        }
+        keyChange(from, to).ifPresent(harm::add);
         Set<String> removed = removedBy(change.statement());
         for (Column used : plan.input().sourceColumns()) {
             int before = from.indexOf(used.name());
@@ -69,6 +66,24 @@ final class SchemaChanges {
         return note(from, to);
     }
 
+    static void requireSameKey(TableSchema from, TableSchema to) {
+        keyChange(from, to).ifPresent(change -> {
+            throw new CdcException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "In the table that is now named %s, %s.".formatted(to.id(), change),
+                    "Run RESYNC JOB to copy the table again.");
+        });
+    }
+
+    private static Optional<String> keyChange(TableSchema from, TableSchema to) {
+        List<String> before = names(from.keyColumns());
+        List<String> after = names(to.keyColumns());
+        return before.equals(after)
+                ? Optional.empty()
+                : Optional.of("the primary key was (%s) and is now (%s)"
+                        .formatted(String.join(", ", before), String.join(", ", after)));
+    }
+
     /** Whether the key and these columns, which the later shape has, are in the earlier one and hold the same values. */
     static boolean keeps(TableSchema from, TableSchema to, List<String> used) {
         return names(from.keyColumns()).equals(names(to.keyColumns()))
@@ -79,7 +94,7 @@ final class SchemaChanges {
                                         to.columns().get(to.indexOf(name))));
     }
 
-    private static Optional<String> note(TableSchema from, TableSchema to) {
+    static Optional<String> note(TableSchema from, TableSchema to) {
         List<String> parts = new ArrayList<>();
         for (SourceColumn column : to.columns()) {
             int before = from.indexOf(column.name());

@@ -4,7 +4,7 @@ import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.Report;
-import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.SourceClaims;
 import io.cdcstream.tvf.SourceSettings;
 import java.sql.Driver;
@@ -20,6 +20,7 @@ record Services(
         FileStore files,
         Drivers drivers,
         SourceClaims claims,
+        Territory territory,
         BatchBudget budget,
         AtomicReference<Counters> counters) {
 
@@ -34,8 +35,14 @@ record Services(
                 new FileStore(folder, locations, ids),
                 new Drivers(folder, locations),
                 new SourceClaims(),
+                new Territory(),
                 new BatchBudget(Runtime.getRuntime().maxMemory()),
                 new AtomicReference<>(Counters.ZERO));
+    }
+
+    /** Where the job writes. */
+    Target targetOf(JobDefinition job) {
+        return target;
     }
 
     /** Looks for certificates in these databases. */
@@ -54,7 +61,7 @@ record Services(
     }
 
     /** Throws if the report then holds any problem. Makes no connection. */
-    Source openSource(JobDefinition job, Arguments arguments, Report report) {
+    Source openSource(JobDefinition job, JobArguments arguments, Report report) {
         SourceSettings.Reader reader = new SourceSettings.Reader(Long.toString(job.id()), job.serverId(), job.zoneId());
         return Sources.open(arguments.source().resolve(reader, resources(job.databases()), report));
     }

@@ -1,7 +1,6 @@
 package io.cdcstream.job;
 
-import static java.util.stream.Collectors.joining;
-
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.Problem;
 import io.cdcstream.job.target.Rejects;
 import java.util.ArrayList;
@@ -20,6 +19,10 @@ import java.util.stream.Stream;
 record Warning(Kind kind, String table, String subject, long count, List<String> keys, long raisedMillis) {
     static final int MOST_KEYS = Rejects.MOST_KEYS;
 
+    private static final int MOST_STORED = 50;
+    private static final int MOST_SHOWN = 20;
+    private static final String OVERFLOW =
+            "More has happened that may make the target differ than these warnings can list. " + Problem.VERIFY;
     private static final int LONGEST_KEY = 200;
     private static final String MEND = "Run VERIFY JOB to see what differs, and VERIFY JOB ... REPAIR to mend it.";
 
@@ -43,18 +46,24 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         /** A pass left rows that the source lacks, as the subject says. */
         FOUND_EXTRA,
         RESYNCING,
+        /** The job selects the table and cannot take it in, for the reason in the subject. Never stored. */
+        REFUSED_TABLE,
         /** The user answered a question of the target. The subject is the message. */
         DECIDED;
 
         /** Whether a clean VERIFY JOB or a RESYNC JOB of the whole table ends it. */
         boolean clearable() {
-            return this != STANDING;
+            return this != STANDING && this != REFUSED_TABLE;
         }
     }
 
     /** A warning of a check or of the log stands, unless it leaves the last word to a pass. */
     static Warning standing(String message) {
         return new Warning(message.endsWith(Problem.VERIFY) ? Kind.DOUBT : Kind.STANDING, "", message, 0, List.of(), 0);
+    }
+
+    static Warning refused(TableId table, String reason) {
+        return new Warning(Kind.REFUSED_TABLE, table.toString(), reason, 0, List.of(), 0);
     }
 
     static Warning decided(String message) {
@@ -106,9 +115,31 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
         return all;
     }
 
+    /** Keeps the state that goes with each batch small, however many tables have something wrong. */
+    static List<Warning> bounded(List<Warning> all) {
+        if (all.size() <= MOST_STORED + 1) {
+            return all;
+        }
+        List<Warning> first = all.stream()
+                .filter(warning -> !warning.subject.equals(OVERFLOW))
+                .limit(MOST_STORED)
+                .toList();
+        return raise(Kind.DOUBT, "", OVERFLOW, 0, List.of()).addTo(first);
+    }
+
+    /** The first messages, and how many more there are. */
+    static List<String> messages(List<Warning> warnings) {
+        Stream<String> rest = warnings.size() > MOST_SHOWN
+                ? Stream.of("There are %d more warnings; job_tables() shows those of each table."
+                        .formatted(warnings.size() - MOST_SHOWN))
+                : Stream.empty();
+        return Stream.concat(warnings.stream().limit(MOST_SHOWN).map(Warning::message), rest)
+                .toList();
+    }
+
     /** The messages in one text, with the advice that several share given once. */
     static String join(List<Warning> warnings) {
-        String all = warnings.stream().map(Warning::message).collect(joining(" "));
+        String all = String.join(" ", messages(warnings));
         return all.contains(MEND) ? all.replace(" " + MEND, "") + " " + MEND : all;
     }
 
@@ -119,6 +150,8 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
     String message() {
         return switch (kind) {
             case STANDING, DOUBT, FOUND_DIFFERENT, FOUND_EXTRA, DECIDED -> subject;
+            case REFUSED_TABLE ->
+                "%s is not copied. %s The job takes it in by itself once it can.".formatted(table, subject);
             case RESYNCING ->
                 "RESYNC JOB is copying %s again, and the target may differ until that ends.".formatted(table);
             case UNREPRESENTABLE ->

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +28,7 @@ class StorageTest {
     private static final String FORMAT_1 = """
             {"formatVersion":1,
              "definition":{"id":7,"name":"j","definer":"root","createdMillis":1,"comment":"why","properties":{"max_interval":"5"},
-               "database":"db","targetDatabase":"db","insertSql":"%s","zone":"Asia/Tokyo","serverId":5400},
+               "database":"db","targetDatabase":"db","sql":"%s","zone":"Asia/Tokyo","serverId":5400},
              "start":{"revision":1,"bridge":null,"pins":{"sourceColumns":["id"],"targetColumns":["id"]},
                "warnings":[{"kind":"STANDING","table":"","subject":"Careful.","count":0,"keys":[],"raisedMillis":0}],
                "checkpoint":%s},
@@ -94,22 +96,38 @@ class StorageTest {
 
     @Test
     void opensAStateOfFormat1() {
+        String catalog = """
+                {"formatVersion":1,
+                 "captured":[{"schema":%1$s,"joinsAt":{"pos":"9"}}],
+                 "known":[{"table":{"namespace":"s","name":"t"},"shape":null,"standing":"FOLLOWED","written":["id"],"note":"x"}],
+                 "recopies":%2$s}
+                """.formatted(
+                        "{\"id\":{\"namespace\":\"s\",\"name\":\"t\"},\"version\":2,\"columns\":[],\"key\":[],"
+                                + "\"logsWholeOldRow\":true,\"attributes\":{}}",
+                        StoredJson.plain(Recopies.NONE));
+        DataFolder.writePrivate(root.resolve("abc.json"), catalog.getBytes(UTF_8));
         String state = """
-                {"formatVersion":1,"revision":1,"checkpoint":%s,"tally":{"tasks":1,"scannedRows":2,"filteredRows":3,
-                 "loadBytes":4,"copiedRows":5,"estimatedRows":6,"planner":"p","truncations":7,
+                {"formatVersion":1,"revision":1,"checkpoint":%s,"catalog":"abc","unstarted":"01","copies":{},
+                 "tally":{"tasks":1,"scannedRows":2,"filteredRows":3,"loadBytes":4,"copiedRows":5,
+                 "copying":{"rows":18,"estimatedRows":6,"planner":"p"},"truncations":7,
                  "warnings":[{"kind":"UNREPRESENTABLE","table":"s.t","subject":"c","count":8,"keys":["k"],"raisedMillis":9}],
                  "notes":["n"],"lastEventMillis":10,"lastTaskMillis":11,"currentMillis":12,
                  "window":{"rows":13,"filtered":14,"earlierRows":15,"earlierFiltered":16,"sinceMillis":17}},"bridge":null}
                 """.formatted(StoredJson.plain(new Checkpoint("s", null, List.of(), List.of()).toJson()));
-        assertThat(Progress.fromState(state).tally())
+        Progress progress = new ProgressStore(root).fromState(state);
+        TableSchema schema = new TableSchema(new TableId("s", "t"), 2, List.of(), List.of(), true, Map.of());
+        assertThat(progress.checkpoint().tables())
+                .containsExactly(new Checkpoint.Table(schema, Checkpoint.Copy.NOT_STARTED, Map.of("pos", "9")));
+        assertThat(progress.state(schema.id()))
+                .isEqualTo(new TableState(schema, TableState.Standing.FOLLOWED, List.of("id"), "x"));
+        assertThat(progress.tally())
                 .isEqualTo(new Tally(
                         1,
                         2,
                         3,
                         4,
                         5,
-                        6,
-                        "p",
+                        new Copying(18, 6, "p"),
                         7,
                         List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)),
                         List.of("n"),

@@ -27,7 +27,7 @@ final class Sieve {
 
     /** Throws the fault if there is no room. */
     void drop(int image, Supplier<CdcException> fault) {
-        rejects.drop(() -> images.describeKey(image), fault);
+        rejects.drop(images.plan().source(), () -> images.describeKey(image), fault);
         dropped.set(image);
     }
 
@@ -53,7 +53,7 @@ final class Sieve {
 
     /** Lets a load go without this many rows in all, which Doris rejects without naming them. Throws if there is no room. */
     void leaveToDoris(long rows, CdcException refusal) {
-        rejects.drop(rows - leftToDoris, () -> refusal);
+        rejects.dropUnknown(images.plan().source(), rows - leftToDoris, () -> refusal);
         leftToDoris = rows;
     }
 

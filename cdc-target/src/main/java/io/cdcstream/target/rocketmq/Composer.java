@@ -191,6 +191,7 @@ final class Composer {
             outbox.add(new Letter(position++, spread, subject.tag(), key, body.toByteArray()));
         } else {
             rejects.drop(
+                    subject.schema().id(),
                     describedKey,
                     () -> new CdcException(
                             ErrorCode.BAD_ROW,

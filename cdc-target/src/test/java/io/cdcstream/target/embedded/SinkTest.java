@@ -208,7 +208,10 @@ class SinkTest extends SharedTables {
             fails(() -> sink.apply(changes.batch(), new Rejects(2, "Two."), () -> "none"), ErrorCode.BAD_ROW)
                     .hasMessageContainingAll("Two.", "(id=5)");
             Rejects rejects = new Rejects(3, "Three.");
-            sink.apply(changes.batch(), rejects, () -> rejects.keys().toString());
+            sink.apply(
+                    changes.batch(),
+                    rejects,
+                    () -> rejects.dropped().get(0).keys().toString());
         }
         assertThat(tables.query("SELECT id FROM t ORDER BY id")).containsExactly("2", "3", "4", "6", "7", "8");
         assertThat(tables.database.recover(JOB)).contains("[(id=1), (id=9), (id=5)]");

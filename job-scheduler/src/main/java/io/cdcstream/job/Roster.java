@@ -1,0 +1,289 @@
+package io.cdcstream.job;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.TableState.Standing;
+import io.cdcstream.source.Findings;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.Source;
+import io.cdcstream.sql.Quoting;
+import io.cdcstream.sql.Report;
+import io.cdcstream.tvf.BoundInsert;
+import io.cdcstream.tvf.InsertPlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a job's tables those that its statement selects. A reader's tables are fixed, so they change between readers, and
+ * where no transaction is partly applied. Every step may be repeated, since none counts before the commit.
+ */
+final class Roster {
+    private final Job job;
+    private final Form form;
+    private final Source source;
+    private final Refusals refusals;
+
+    /** The tables that should join the job's checkpoint, and those that should leave it. */
+    record Due(List<TableId> joining, List<TableId> leaving) {
+        static final Due NONE = new Due(List.of(), List.of());
+
+        boolean isEmpty() {
+            return equals(NONE);
+        }
+    }
+
+    Roster(Job job, Source source) {
+        this.job = job;
+        this.form = job.form();
+        this.source = source;
+        this.refusals = job.state().refusals();
+    }
+
+    static String removal(TableId table, Form form) {
+        return "%s was taken out of the job. %s keeps its rows.".formatted(table, form.targetOf(table));
+    }
+
+    /** The tables that the job would have if it started over now: all that it selects, but for new ones it refuses. */
+    List<TableId> selected() {
+        Progress progress = job.state().progress();
+        return form.tables(source).stream()
+                .filter(table -> !refusals.has(table) || !isNew(table, progress))
+                .toList();
+    }
+
+    /**
+     * Asks the source. Throws if a table whose rows the target holds cannot be taken up again.
+     *
+     * @param thorough whether a table that was refused a moment ago is checked again
+     */
+    Due look(Progress progress, boolean thorough) {
+        Set<TableId> followed = progress.checkpoint().tables().stream()
+                .map(Checkpoint.Table::id)
+                .filter(table -> !progress.state(table).hasLeft() && form.selects(table))
+                .collect(toSet());
+        List<TableId> leaving = progress.checkpoint().tables().stream()
+                .map(Checkpoint.Table::id)
+                .filter(table -> !followed.contains(table))
+                .toList();
+        List<TableId> missing = (form.findsTables()
+                        ? form.tables(source).stream()
+                        : progress.tables().keySet().stream())
+                .filter(table -> !followed.contains(table))
+                .toList();
+        refusals.keepOnly(missing);
+        List<TableId> joining = missing.stream()
+                .filter(table -> refusals.isDue(table, thorough))
+                .toList();
+        // One check for all spares hundreds in the usual case, where none has a problem.
+        boolean clean = joining.size() > 1 && check(joining).problems().isEmpty();
+        return new Due(
+                joining.stream().filter(table -> admits(table, progress, clean)).toList(), leaving);
+    }
+
+    private boolean admits(TableId table, Progress progress, boolean checked) {
+        try {
+            if (!checked) {
+                requireClean(check(List.of(table)));
+            }
+            InsertPlan plan = preview(source.describe(table), progress).bound().plan();
+            requireSuccessor(table, progress, plan);
+            job.claimRowsFor(table);
+            refusals.expire(table);
+            return true;
+        } catch (CdcException e) {
+            refuse(table, progress, e, false);
+            return false;
+        }
+    }
+
+    /** Throws unless the table that now has this one's name could take its place. */
+    void checkSuccessor(TableSchema before) {
+        requireClean(check(List.of(before.id())));
+        form.preview(before, source.describe(before.id()), job.target(), new Report());
+    }
+
+    private void requireSuccessor(TableId table, Progress progress, InsertPlan plan) {
+        TableState known = progress.tables().get(table);
+        if (known == null
+                || isNew(table, progress)
+                || (known.standing() == Standing.DISPLACED && Plans.canStartOver(plan))) {
+            return;
+        }
+        throw new CdcException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "%s is not the table that the job has copied into %s: %s"
+                        .formatted(table, form.targetOf(table), known.note()),
+                "To copy the table that now has that name in its place, run RESYNC JOB %s TABLE %s.%s. Or leave it out with ALTER JOB and exclude_tables."
+                        .formatted(
+                                Quoting.name(job.definition().name()),
+                                Quoting.name(table.namespace()),
+                                Quoting.name(table.name())));
+    }
+
+    /** A new table only raises a warning, since no target differs for want of it. */
+    private void refuse(TableId table, Progress progress, CdcException cause, boolean whileJoining) {
+        if (saysNothingOfATable(cause)) {
+            throw cause;
+        }
+        if (form.findsTables() && !form.tables(source).contains(table)) {
+            return;
+        }
+        if (!isNew(table, progress)) {
+            throw cause;
+        }
+        refusals.add(table, cause.getMessage(), whileJoining);
+    }
+
+    static boolean saysNothingOfATable(CdcException failure) {
+        return failure.code().isTransient() || failure.code() == ErrorCode.CANCELLED;
+    }
+
+    private static boolean isNew(TableId table, Progress progress) {
+        TableState known = progress.tables().get(table);
+        return known == null || known.standing() == Standing.REMOVED || !known.hasLeft();
+    }
+
+    /** Gives the progress with the tables that the job should have, for the caller to commit. */
+    Progress amend(Progress progress) {
+        Due due = look(progress, false);
+        News news = new News();
+        for (TableState state : progress.tables().values()) {
+            if (!form.selects(state.id()) && state.standing() != Standing.REMOVED) {
+                news.left(state, Standing.REMOVED, removal(state.id(), form));
+            }
+        }
+        if (due.isEmpty() && news.isEmpty()) {
+            return progress;
+        }
+        List<Checkpoint.Table> joined = new ArrayList<>();
+        for (Checkpoint.Table table : joinThoseThatCan(due.joining(), progress)) {
+            try {
+                takeIn(table.schema(), progress, news);
+                joined.add(table);
+            } catch (CdcException e) {
+                refuse(table.id(), progress, e, true);
+            }
+        }
+        Progress amended = news.addTo(with(joined, due.leaving(), progress), List.of());
+        return amended.equals(progress) ? progress : amended;
+    }
+
+    private List<Checkpoint.Table> joinThoseThatCan(List<TableId> tables, Progress progress) {
+        try {
+            return join(tables);
+        } catch (CdcException e) {
+            if (tables.size() == 1 || saysNothingOfATable(e)) {
+                refuse(tables.get(0), progress, e, true);
+                return List.of();
+            }
+            return tables.stream()
+                    .flatMap(table -> joinThoseThatCan(List.of(table), progress).stream())
+                    .toList();
+        }
+    }
+
+    /** The same for RESYNC JOB: takes these tables in as they are now, whatever became of them, or throws. */
+    Progress rejoin(Progress progress, List<TableId> tables) {
+        News news = new News();
+        List<Checkpoint.Table> joined = join(tables);
+        joined.forEach(table -> takeIn(table.schema(), progress, news));
+        return news.addTo(with(joined, tables, progress), List.of());
+    }
+
+    private static Progress with(List<Checkpoint.Table> joined, List<TableId> leaving, Progress progress) {
+        Set<TableId> gone = Set.copyOf(leaving);
+        Stream<Checkpoint.Table> staying =
+                progress.checkpoint().tables().stream().filter(table -> !gone.contains(table.id()));
+        return progress.withCheckpoint(progress.checkpoint()
+                .withTables(Stream.concat(staying, joined.stream()).toList()));
+    }
+
+    private List<Checkpoint.Table> join(List<TableId> tables) {
+        if (tables.isEmpty()) {
+            return List.of();
+        }
+        Findings findings = requireClean(check(tables));
+        List<Checkpoint.Table> joined = readsLog()
+                ? source.join(tables)
+                : tables.stream()
+                        .map(table -> new Checkpoint.Table(source.describe(table), Checkpoint.Copy.NOT_STARTED))
+                        .toList();
+        job.warnOf(findings.warnings());
+        return joined;
+    }
+
+    private void takeIn(TableSchema schema, Progress progress, News news) {
+        TableId table = schema.id();
+        job.claimRowsFor(table);
+        boolean known = progress.tables().keySet().stream()
+                .anyMatch(earlier -> earlier.equals(table) || haveSameRows(earlier, table));
+        List<String> notes = new ArrayList<>();
+        notes.add((known ? "%s is taken up anew, and copied into %s again." : "%s has joined, and goes into %s.")
+                .formatted(table, form.targetOf(table)));
+        notes.addAll(align(schema, progress).notes());
+        BoundInsert bound = job.bound(schema);
+        job.warnOf(bound.warnings());
+        job.target().startOver(job.definition().id(), bound.plan());
+        if (known) {
+            news.copyAgain(table, true);
+        }
+        notes.forEach(news::note);
+        news.learn(TableState.following(schema).noting(String.join(" ", notes)));
+        refusals.remove(table);
+    }
+
+    private boolean haveSameRows(TableId one, TableId other) {
+        return form.placement(one).isPresent() && form.placement(one).equals(form.placement(other));
+    }
+
+    /** Readies the target for a table as it is now, which is about to be copied. */
+    Form.Outcome align(TableSchema schema, Progress progress) {
+        Form.Outcome outcome = form.align(lastShape(schema.id(), progress), schema, job.target());
+        job.warnOf(outcome.warnings());
+        return outcome;
+    }
+
+    /** Throws what {@link #align} would, and changes nothing. */
+    Form.Preview preview(TableSchema schema, Progress progress) {
+        return form.preview(lastShape(schema.id(), progress), schema, job.target(), new Report());
+    }
+
+    private static @Nullable TableSchema lastShape(TableId table, Progress progress) {
+        TableState known = progress.tables().get(table);
+        return known == null ? null : known.shape();
+    }
+
+    /** Call with committed progress. */
+    void releaseOthers(Progress progress) {
+        if (form.findsTables() && readsLog()) {
+            source.keepOnly(progress.checkpoint().tables().stream()
+                    .map(Checkpoint.Table::id)
+                    .toList());
+        }
+    }
+
+    private Findings check(List<TableId> tables) {
+        return readsLog()
+                ? source.checkJoining(tables)
+                : source.check(new ReadRequest(tables, form.arguments().offset(), false, true));
+    }
+
+    private static Findings requireClean(Findings findings) {
+        if (!findings.problems().isEmpty()) {
+            throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, findings.problems());
+        }
+        return findings;
+    }
+
+    private boolean readsLog() {
+        return form.arguments().offset().readsLog();
+    }
+}

@@ -1,0 +1,53 @@
+package io.cdcstream.job;
+
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import java.util.List;
+
+/**
+ * What a job knows of a source table that it has or had.
+ *
+ * @param shape the last that the job has followed. Inside a transaction that may be ahead of the checkpoint's.
+ * @param written the source columns whose values the target holds
+ * @param note the latest thing that happened to it; may be empty
+ */
+record TableState(TableSchema shape, Standing standing, List<String> written, String note) {
+    /** Whether the job has the table, and if not, what it does about one of that name. A stored format. */
+    enum Standing {
+        FOLLOWED,
+        /** The job has paused at a change of it, so a user may shape the target for what comes after that. */
+        STOPPED,
+        /** A statement has moved the job to where the table has another shape, which the target has yet to follow. */
+        MOVED,
+        /** It was renamed, or changed in a way that is not logged. One of its name takes its place. */
+        DISPLACED,
+        /** One of its name is another table, so the job pauses. */
+        DROPPED,
+        /** ALTER JOB took it out. */
+        REMOVED
+    }
+
+    static TableState following(TableSchema shape) {
+        return new TableState(shape, Standing.FOLLOWED, List.of(), "");
+    }
+
+    TableId id() {
+        return shape.id();
+    }
+
+    boolean hasLeft() {
+        return standing == Standing.DISPLACED || standing == Standing.DROPPED || standing == Standing.REMOVED;
+    }
+
+    TableState with(Standing next) {
+        return new TableState(shape, next, written, note);
+    }
+
+    TableState following(TableSchema next, List<String> columns) {
+        return new TableState(next, Standing.FOLLOWED, columns, note);
+    }
+
+    TableState noting(String latest) {
+        return new TableState(shape, standing, written, latest);
+    }
+}
