@@ -4,6 +4,7 @@ import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.RowKey;
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.ColumnVector;
@@ -71,6 +72,26 @@ public final class BatchImages {
 
     public int size() {
         return size;
+    }
+
+    /** Whether it is sure that no two new images have one target key, unless a part of it is NULL. */
+    public boolean givesEachKeyOnce() {
+        return entries.stream().skip(1).noneMatch(TableChanges::isSnapshot)
+                && entries.stream()
+                        .map(TableChanges::schema)
+                        .allMatch(schema -> plan.filter() == null
+                                && plan.joins() == null
+                                && !schema.key().isEmpty()
+                                && targetKeyFollows(schema)
+                                && schema.keyColumns().stream().allMatch(this::isInTargetKey));
+    }
+
+    private boolean isInTargetKey(SourceColumn column) {
+        return plan.mappings().stream()
+                .anyMatch(mapping -> mapping.plain()
+                        && mapping.inputColumns().contains(column.name())
+                        && plan.target().key().contains(mapping.column().name())
+                        && mapping.column().type().kind() == column.type().kind());
     }
 
     public boolean isOld(int image) {

@@ -104,10 +104,11 @@ final class EmbeddedSink implements Sink {
                                 lineages.put(source.plan().source(), Lineage.of(source.plan(), table.truncated())));
             }
         });
-        while (true) {
+        for (int attempt = 0; ; attempt++) {
+            boolean hopeful = attempt == 0;
             try {
                 catalog.save(connection, emptied, () -> {
-                    writes.forEach(TableWrite::run);
+                    writes.forEach(write -> write.run(hopeful));
                     JobRecords.saveState(connection, jobId, state.get());
                     JobRecords.saveLineages(connection, jobId, lineages);
                 });

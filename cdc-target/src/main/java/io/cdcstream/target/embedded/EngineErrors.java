@@ -60,6 +60,9 @@ final class EngineErrors {
             return new CdcException(
                     ErrorCode.CANCELLED, "The connection to the embedded tables is closed.", "", failure);
         }
+        if (message.endsWith(DirectWrite.UNUSUAL)) {
+            return new CdcException(ErrorCode.BAD_ROW, message, "", failure);
+        }
         LOG.warn("DuckDB failed: {}", message.lines().limit(2).collect(joining(" ")));
         String kind = kindOf(message);
         if (STORAGE_KINDS.contains(kind) && DurableFiles.tellsOfFullDisk(message)) {

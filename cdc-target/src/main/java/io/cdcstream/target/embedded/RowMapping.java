@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A job's SELECT list and WHERE, translated for its target table as that now is. */
 final class RowMapping {
@@ -26,6 +27,7 @@ final class RowMapping {
     private final Map<Integer, InsertPlan.Mapping> mappings = new TreeMap<>();
     private final List<Value> values;
     private final String where;
+    private @Nullable DirectWrite direct;
 
     RowMapping(InsertPlan plan, TableDefinition table, Dialect dialect) {
         this.plan = plan;
@@ -51,6 +53,13 @@ final class RowMapping {
 
     Stage newStage(EngineConnection connection) {
         return new Stage(connection, table, dialect);
+    }
+
+    DirectWrite direct() {
+        if (direct == null) {
+            direct = new DirectWrite(plan, table, dialect, values);
+        }
+        return direct;
     }
 
     /** The rows that a table function call over an {@link ImageRelation} maps to. */

@@ -30,7 +30,7 @@ final class TableWrite {
      */
     private record Part(RowMapping mapping, BatchImages images, int first, BitSet leftOut) {}
 
-    /** The job's SELECT failed on some rows, which spoils the transaction that it ran in. */
+    /** A statement failed on some rows, which spoils the transaction that it ran in. */
     static final class FailedRows extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -63,8 +63,12 @@ final class TableWrite {
                         && Shard.of(part.images().plan()).isWhole());
     }
 
-    /** Only in a transaction that began after the table's lock was taken. */
-    void run() {
+    /**
+     * Only in a transaction that began after the table's lock was taken.
+     *
+     * @param hopeful whether to count on every row fitting
+     */
+    void run(boolean hopeful) {
         for (Part part : parts) {
             if (part.images().truncates()) {
                 connection.execute(part.mapping().truncation());
@@ -72,6 +76,15 @@ final class TableWrite {
         }
         if (size == 0) {
             return;
+        }
+        Part only = parts.get(0);
+        if (hopeful && parts.size() == 1 && DirectWrite.suits(only.images())) {
+            try {
+                only.mapping().direct().run(connection, only.images());
+                return;
+            } catch (CdcException e) {
+                throw new FailedRows(connection::reset);
+            }
         }
         try (Stage stage = parts.get(0).mapping().newStage(connection)) {
             parts.stream().filter(part -> part.images().size() > 0).forEach(part -> fill(stage, part));
