@@ -9,7 +9,7 @@ public final class Masking {
     public static final String MASK = "*XXX";
 
     private static final Pattern SECRET_WORD =
-            Pattern.compile("(?i)pas+w|pwd|secret|access_?key|identified|://|jdbc_url");
+            Pattern.compile("(?i)pas+w|pwd|secret|access_?key|identified|://|jdbc_url|\\buri\\b");
     private static final Pattern SECRET_KEY = Pattern.compile("(?i)pas+w|pwd|secret|access_?key");
     /** Its table may be called anything. */
     private static final Pattern TABLE_KEY =
@@ -20,6 +20,9 @@ public final class Masking {
     private static final Pattern URL_SECRET = Pattern.compile(
             "(?i)([?&;,(][\\w.-]{0,40}?(?:pass|pwd|secret|token|signature|credential)[\\w.-]{0,40}=).*?(?=&[\\w.-]{1,40}=|\\z)",
             Pattern.DOTALL);
+    /** With an @ after any credentials, or else with nothing but ports after its colons. */
+    private static final Pattern WELL_FORMED_URI =
+            Pattern.compile("(?s)[\\w+]+://(.*@.*|(?:\\[[\\p{XDigit}:]++]|[^:\\[]++|:[0-9]{1,5}(?![^,/?]))*+)");
 
     private final String sql;
     private final List<Token> tokens;
@@ -68,7 +71,7 @@ public final class Masking {
             if (secret) {
                 masked.append(quote).append(MASK).append(quote);
                 // A quote that was not escaped splits the value into several tokens.
-                boolean inList = isListKey(i - 1) || isListKey(i - 2);
+                boolean inList = isListKey(i - 1) || isListKey(i - 2) || isUriKey(i - 2);
                 while (i + 1 < tokens.size()
                         && !endsValue(i + 1)
                         && (inList || tokens.get(i + 1).start() == tokens.get(i).end())) {
@@ -102,8 +105,25 @@ public final class Masking {
                 && ((is(i - 1, "=") && isKey(i - 2))
                         || (isListKey(i - 1) && !is(i, "="))
                         || (is(i - 1, ",") && isListKey(i - 2) && is(i - 5, "="))
+                        || isMalformedUri(i)
                         || (is(i - 1, "BY") && is(i - 2, "IDENTIFIED"))
                         || (is(i - 1, "(") && is(i - 2, "PASSWORD")));
+    }
+
+    /** Only in a well-formed URI is it known where the password lies. */
+    private boolean isMalformedUri(int i) {
+        if (!is(i - 1, "=") || !isUriKey(i - 2)) {
+            return false;
+        }
+        boolean whole = i + 1 < tokens.size() && endsValue(i + 1);
+        return !whole || !WELL_FORMED_URI.matcher(tokens.get(i).value().strip()).matches();
+    }
+
+    private boolean isUriKey(int i) {
+        return i >= 0
+                && tokens.get(i).kind() == Token.Kind.STRING
+                && (is(i - 1, "(") || is(i - 1, ","))
+                && tokens.get(i).value().strip().equalsIgnoreCase("uri");
     }
 
     /** Without the comma before it, a key becomes the end of the previous value. */

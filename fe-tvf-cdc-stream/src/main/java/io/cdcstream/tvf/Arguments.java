@@ -73,22 +73,27 @@ public record Arguments(
 
     /** Checks the values that both forms of job have against each other. Throws if the report then holds any problem. */
     static SourceSettings source(GivenValues values, Use use, Report report) {
-        Optional<JdbcUrl> found = values.find(Parameters.JDBC_URL).flatMap(text -> JdbcUrl.parse(text, report));
-        found.ifPresent(url -> checkUrl(url, values, report));
+        Optional<JdbcUrl> jdbc = values.find(Parameters.JDBC_URL).flatMap(text -> JdbcUrl.parse(text, report));
+        jdbc.ifPresent(url -> checkUrl(url, values, report));
+        Optional<MongoUri> mongo = values.find(Parameters.URI).flatMap(text -> MongoUri.parse(text, report));
+        mongo.ifPresent(uri -> checkUri(uri, values, report));
+        Optional<SourceUrl> found = jdbc.<SourceUrl>map(url -> url).or(() -> mongo);
         Tls.Mode tlsMode = tlsMode(found, values, report);
-        checkPassword(values, report);
+        String user =
+                values.find(Parameters.USER).or(() -> mongo.map(MongoUri::user)).orElse("");
+        Optional<Secret> inUri = mongo.map(MongoUri::password);
+        checkPassword(values, values.isFor(SourceType.MONGODB) && (user.isEmpty() || inUri.isPresent()), report);
         checkOffset(values, use, report);
         checkServerIds(values, report);
         report.throwIfRefused();
 
-        JdbcUrl url = found.orElseThrow();
         return new SourceSettings(
-                url,
-                values.find(DATABASE).orElse(url.database()),
-                values.get(Parameters.DRIVER_URL),
-                values.get(Parameters.DRIVER_CLASS),
-                values.get(Parameters.USER),
-                values.find(Parameters.PASSWORD).orElse(new Secret("")),
+                found.orElseThrow(),
+                values.find(DATABASE).or(() -> jdbc.map(JdbcUrl::database)).orElseThrow(),
+                values.find(Parameters.DRIVER_URL).orElse(""),
+                values.find(Parameters.DRIVER_CLASS).orElse(""),
+                user,
+                values.find(Parameters.PASSWORD).or(() -> inUri).orElse(new Secret("")),
                 values.find(Parameters.PASSWORD_ENV).orElse(null),
                 tlsMode,
                 tlsMode == Tls.Mode.VERIFY_CA ? values.get(SSL_ROOTCERT) : null,
@@ -147,12 +152,35 @@ public record Arguments(
         }
     }
 
-    private static Tls.Mode tlsMode(Optional<JdbcUrl> url, GivenValues values, Report report) {
-        Tls.Mode asked = url.map(JdbcUrl::leastTls).orElse(Tls.Mode.DISABLE);
+    private static void checkUri(MongoUri uri, GivenValues values, Report report) {
+        boolean hasPassword = values.has(Parameters.PASSWORD_ENV)
+                || values.find(Parameters.PASSWORD)
+                        .filter(secret -> !secret.reveal().isEmpty())
+                        .isPresent();
+        if (uri.user().isEmpty() && !values.has(Parameters.USER) && (hasPassword || uri.password() != null)) {
+            report.refuse("user is required, since a password is given.", "Give an account on the source.");
+        }
+        if ((!uri.user().isEmpty() && values.has(Parameters.USER)) || (uri.password() != null && hasPassword)) {
+            report.warn("The parameters user, password and password_env count, and not the credentials in uri.");
+        }
+        if (uri.verifiesServer()
+                && values.has(SSL_MODE)
+                && values.find(SSL_MODE)
+                        .filter(mode -> mode != Tls.Mode.VERIFY_CA)
+                        .isPresent()) {
+            report.refuse(
+                    "uri asks for TLS with a verified certificate, which is more than ssl_mode gives.",
+                    "Leave ssl_mode out, or set it to verify-ca. To accept any certificate, add tlsInsecure=true to the uri.");
+        }
+    }
+
+    private static Tls.Mode tlsMode(Optional<SourceUrl> url, GivenValues values, Report report) {
+        Tls.Mode asked = url.map(SourceUrl::leastTls).orElse(Tls.Mode.DISABLE);
         Tls.Mode mode = values.has(SSL_MODE) ? values.find(SSL_MODE).orElse(asked) : asked;
         if (mode.compareTo(asked) < 0) {
             report.refuse(
-                    "jdbc_url asks for more protection than ssl_mode=%s gives.".formatted(Parameters.spell(mode)),
+                    "%s asks for more protection than ssl_mode=%s gives."
+                            .formatted(values.has(Parameters.URI) ? "uri" : "jdbc_url", Parameters.spell(mode)),
                     "Set ssl_mode to %s, or take the TLS options out of the URL.".formatted(Parameters.spell(asked)));
         }
         if (mode == Tls.Mode.VERIFY_CA && !values.has(SSL_ROOTCERT)) {
@@ -165,8 +193,8 @@ public record Arguments(
         return mode;
     }
 
-    private static void checkPassword(GivenValues values, Report report) {
-        if (!values.has(Parameters.PASSWORD) && !values.has(Parameters.PASSWORD_ENV)) {
+    private static void checkPassword(GivenValues values, boolean optional, Report report) {
+        if (!optional && !values.has(Parameters.PASSWORD) && !values.has(Parameters.PASSWORD_ENV)) {
             report.refuse("password is required.", "Give the account's password, which may be empty, or password_env.");
         } else if (values.has(Parameters.PASSWORD) && values.has(Parameters.PASSWORD_ENV)) {
             report.refuse("password and password_env are both given.", "Keep one.");
@@ -181,7 +209,7 @@ public record Arguments(
 
     private static void checkOffset(GivenValues values, Use use, Report report) {
         StartOffset offset = values.find(OFFSET).orElse(StartOffset.Keyword.LATEST);
-        if (offset == StartOffset.Keyword.EARLIEST && values.find(TYPE).equals(Optional.of(SourceType.POSTGRES))) {
+        if (offset == StartOffset.Keyword.EARLIEST && values.isFor(SourceType.POSTGRES)) {
             report.refuse(values.invalid(OFFSET), "earliest is for MySQL only: give latest or {\"lsn\":\"...\"}.");
         }
         if (use == Use.QUERY && offset.copiesTables()) {

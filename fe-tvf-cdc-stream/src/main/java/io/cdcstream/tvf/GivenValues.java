@@ -37,7 +37,7 @@ final class GivenValues {
         }
         String password = Parameters.PASSWORD.key();
         texts.replaceAll((key, text) -> key.equals(password) ? text : KeyValues.strip(text));
-        Optional<SourceType> type = find(Parameters.TYPE);
+        Optional<SourceType> type = type();
         for (Parameter<?> parameter : known) {
             if (!parameter.requiredFor().isEmpty() && !parameter.key().equals(password)) {
                 texts.remove(parameter.key(), "");
@@ -51,10 +51,10 @@ final class GivenValues {
         String text = texts.get(key);
         String fix = "Give " + parameter.valid() + ".";
         if (text == null) {
-            if (parameter.alwaysRequired()) {
-                report.refuse(key + " is required.", fix);
-            } else if (type.filter(parameter.requiredFor()::contains).isPresent()) {
-                report.refuse("%s is required for %s.".formatted(key, type.orElseThrow()), fix);
+            if (type.map(parameter.requiredFor()::contains).orElse(parameter.usuallyRequired())) {
+                report.refuse(
+                        key + " is required" + (parameter.usuallyRequired() ? "." : " for " + type.orElseThrow() + "."),
+                        fix);
             }
         } else if (type.isPresent() && !parameter.sources().contains(type.get())) {
             report.warn("%s does not apply to %s and is ignored.".formatted(key, type.get()));
@@ -75,6 +75,15 @@ final class GivenValues {
         boolean hasOwnPhrase =
                 Set.of(Parameters.TYPE.key(), Parameters.OFFSET.key()).contains(parameter.key());
         return hasOwnPhrase ? "Unsupported %s: %s. %s".formatted(parameter.key(), shown, invalid) : invalid;
+    }
+
+    /** Where {@code type} is missing or wrong, a {@code uri} shows what was meant. */
+    private Optional<SourceType> type() {
+        return find(Parameters.TYPE).or(() -> Optional.of(SourceType.MONGODB).filter(guess -> has(Parameters.URI)));
+    }
+
+    boolean isFor(SourceType source) {
+        return type().equals(Optional.of(source));
     }
 
     boolean has(Parameter<?> parameter) {

@@ -1,10 +1,7 @@
 package io.cdcstream.tvf;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.cdcstream.source.Tls;
 import io.cdcstream.sql.Report;
-import java.net.URLDecoder;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Objects;
@@ -17,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * A value of {@code jdbc_url}, taken apart. It holds no credentials.
  *
  * @param database empty if the URL names none
- * @param options those that are passed on to the driver
- * @param leastTls the weakest mode that gives what the options ask for
  */
 public record JdbcUrl(
         SourceType type,
@@ -27,21 +22,23 @@ public record JdbcUrl(
         String database,
         Map<String, String> options,
         @Nullable ZoneId zone,
-        Tls.Mode leastTls) {
-    private static final int LARGEST_PORT = 65535;
+        Tls.Mode leastTls)
+        implements SourceUrl {
     private static final Pattern AFTER_PREFIX = Pattern.compile(
             "(?:\\[(?<ipv6>[0-9a-fA-F:.]+)]|(?<host>[\\w.-]+))(?::(?<port>[0-9]{1,5}))?(?:/(?<database>[^?/@;=&]*))?(?:\\?(?<options>.*))?");
 
     /** Messages never quote the URL, since there is no telling where a malformed one has its password. */
     static Optional<JdbcUrl> parse(String text, Report report) {
-        for (SourceType type : SourceType.values()) {
+        for (SourceType type : SourceType.JDBC) {
             if (text.regionMatches(
                     true, 0, type.urlPrefix(), 0, type.urlPrefix().length())) {
                 return parse(type, text.substring(type.urlPrefix().length()), report);
             }
         }
         report.refuse(
-                "Failed to parse db type from jdbcUrl.", "Begin jdbc_url with jdbc:mysql:// or jdbc:postgresql://");
+                "Failed to parse db type from jdbcUrl.",
+                "Begin jdbc_url with jdbc:mysql:// or jdbc:postgresql://"
+                        + (text.startsWith("mongodb") ? ". For MongoDB, give it as uri, with the type mongodb." : ""));
         return Optional.empty();
     }
 
@@ -50,24 +47,19 @@ public record JdbcUrl(
         boolean wellFormed = parts.matches() && !rest.matches("[^=]*@.*");
         int port =
                 wellFormed && parts.group("port") != null ? Integer.parseInt(parts.group("port")) : type.defaultPort();
-        if (!wellFormed || port < 1 || port > LARGEST_PORT) {
+        if (!wellFormed || !UrlText.isPort(port)) {
             report.refuse(
                     "Invalid value for key 'jdbc_url': " + diagnose(rest) + ".",
                     "Write it as %shost:%d/database?option=value".formatted(type.urlPrefix(), type.defaultPort()));
             return Optional.empty();
         }
         UrlOptions options = new UrlOptions(type, report);
-        for (String option : Objects.toString(parts.group("options"), "").split("&(?:amp;)?")) {
-            if (!option.isBlank()) {
-                String[] keyAndValue = option.split("=", 2);
-                options.add(decode(keyAndValue[0]).strip(), keyAndValue.length == 1 ? "" : decode(keyAndValue[1]));
-            }
-        }
+        UrlText.forEachOption(parts.group("options"), options::add);
         return Optional.of(new JdbcUrl(
                 type,
                 parts.group("host") != null ? parts.group("host") : parts.group("ipv6"),
                 port,
-                decode(Objects.toString(parts.group("database"), "")),
+                UrlText.decode(Objects.toString(parts.group("database"), "")),
                 options.passedOn(),
                 options.zone(),
                 options.leastTls()));
@@ -86,11 +78,7 @@ public record JdbcUrl(
                 : "its host, port or database cannot be read";
     }
 
-    /** A plus stays a plus, since people write {@code serverTimezone=GMT+8}, and so does a stray percent sign. */
-    private static String decode(String text) {
-        return URLDecoder.decode(text.replaceAll("%(?![0-9a-fA-F]{2})", "%25").replace("+", "%2B"), UTF_8);
-    }
-
+    @Override
     public String address() {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }

@@ -26,23 +26,24 @@ record Parameter<T>(
         return new Parameter<>(key, Set.of(SourceType.values()), Set.of(), null, parse, valid);
     }
 
-    Parameter<T> only(SourceType source) {
-        return new Parameter<>(key, Set.of(source), requiredFor, fallback, parse, valid);
+    Parameter<T> only(SourceType... some) {
+        return new Parameter<>(key, Set.of(some), requiredFor, fallback, parse, valid);
     }
 
     Parameter<T> required() {
         return new Parameter<>(key, sources, sources, fallback, parse, valid);
     }
 
-    Parameter<T> requiredFor(SourceType source) {
-        return new Parameter<>(key, sources, Set.of(source), fallback, parse, valid);
+    Parameter<T> requiredFor(SourceType... some) {
+        return new Parameter<>(key, sources, Set.of(some), fallback, parse, valid);
     }
 
     Parameter<T> orElse(String text) {
         return new Parameter<>(key, sources, Set.of(), text, parse, valid);
     }
 
-    boolean alwaysRequired() {
-        return requiredFor.size() == SourceType.values().length;
+    /** Whether Doris asks for it whatever the type. */
+    boolean usuallyRequired() {
+        return requiredFor.containsAll(SourceType.JDBC);
     }
 }

@@ -1,5 +1,6 @@
 package io.cdcstream.tvf;
 
+import static io.cdcstream.tvf.SourceType.MONGODB;
 import static io.cdcstream.tvf.SourceType.MYSQL;
 import static io.cdcstream.tvf.SourceType.POSTGRES;
 
@@ -19,31 +20,38 @@ final class Parameters {
 
     static final Parameter<String> JDBC_URL = text(
                     "jdbc_url", "a URL such as jdbc:mysql://host:3306 or jdbc:postgresql://host:5432/database")
+            .only(MYSQL, POSTGRES)
             .required();
-    static final Parameter<SourceType> TYPE =
-            Parameter.of("type", Parameters::sourceType, "mysql or postgres").required();
+    static final Parameter<String> URI = text("uri", "a URI such as mongodb://host:27017/?replicaSet=rs0")
+            .only(MONGODB)
+            .required();
+    static final Parameter<SourceType> TYPE = Parameter.of("type", Parameters::sourceType, "mysql, postgres or mongodb")
+            .required();
     static final Parameter<String> TABLE =
             text("table", "the name of one source table").required();
     static final Parameter<StartOffset> OFFSET = Parameter.of(
                     "offset",
                     Offsets::parse,
-                    "initial, snapshot, latest, earliest (MySQL only), or JSON such as"
-                            + " {\"file\":\"binlog.000001\",\"pos\":\"154\"}, {\"gtids\":\"...\"} or {\"lsn\":\"12345678\"}")
+                    "initial, snapshot, latest, earliest (not on PostgreSQL), or JSON such as"
+                            + " {\"file\":\"binlog.000001\",\"pos\":\"154\"}, {\"gtids\":\"...\"}, {\"lsn\":\"12345678\"}"
+                            + " or {\"resume_token\":\"82...\"}")
             .required();
     static final Parameter<String> DATABASE =
-            text("database", "the database that holds the table").requiredFor(MYSQL);
+            text("database", "the database that holds the table").requiredFor(MYSQL, MONGODB);
     static final Parameter<String> SCHEMA = text("schema", "the schema that holds the table, such as public")
             .only(POSTGRES)
             .required();
     static final Parameter<String> DRIVER_URL = text(
                     "driver_url",
                     "the name, path or URL of a driver jar; a name that is not there means the bundled driver")
+            .only(MYSQL, POSTGRES)
             .required();
     static final Parameter<String> DRIVER_CLASS = text(
                     "driver_class", MYSQL.driverClass() + " or " + POSTGRES.driverClass())
+            .only(MYSQL, POSTGRES)
             .required();
     static final Parameter<String> USER =
-            text("user", "an account on the source").required();
+            text("user", "an account on the source").requiredFor(MYSQL, POSTGRES);
     static final Parameter<Secret> PASSWORD = Parameter.of(
             "password", text -> Optional.of(new Secret(text)), "the account's password, which may be empty");
     static final Parameter<String> PASSWORD_ENV = Parameter.of(
@@ -89,6 +97,7 @@ final class Parameters {
     /** Those of {@code cdc_stream}, in the order in which Doris reports missing ones. */
     static final List<Parameter<?>> ALL = List.of(
             JDBC_URL,
+            URI,
             TYPE,
             TABLE,
             OFFSET,

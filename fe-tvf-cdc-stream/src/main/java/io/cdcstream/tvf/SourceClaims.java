@@ -58,6 +58,9 @@ public final class SourceClaims {
         if (source.type() == SourceType.MYSQL) {
             return restore(arguments, jobId, freeServerId(source), holder);
         }
+        if (source.type() == SourceType.MONGODB) {
+            return restore(arguments, jobId, 0, holder);
+        }
         String slot = source.slotOf(jobId).name();
         on(source).filter(claim -> slot.equals(claim.slot)).findFirst().ifPresent(other -> {
             throw new CdcException(
@@ -130,8 +133,9 @@ public final class SourceClaims {
     }
 
     private static String server(SourceSettings source) {
-        String host = source.url().host().toLowerCase(Locale.ROOT);
-        return (host.matches("127\\.0\\.0\\.1|::1") ? "localhost" : host) + ":"
-                + source.url().port();
+        return source.url()
+                .address()
+                .toLowerCase(Locale.ROOT)
+                .replaceFirst("^(127\\.0\\.0\\.1|\\[::1]):", "localhost:");
     }
 }

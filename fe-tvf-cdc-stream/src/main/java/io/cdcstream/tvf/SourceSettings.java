@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The arguments that say how to reach the source.
  *
+ * @param driverUrl empty for MongoDB, as is {@code driverClass}
+ * @param user empty for a MongoDB that asks for no login
  * @param passwordVariable if given, it overrides {@code password}, and is read each time the source is opened
  * @param rootCertificate PEM text or the name of a stored file, if the mode needs one
  * @param serverIds null if one is to be generated
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param publication likewise
  */
 public record SourceSettings(
-        JdbcUrl url,
+        SourceUrl url,
         String database,
         String driverUrl,
         String driverClass,
@@ -73,24 +75,38 @@ public record SourceSettings(
 
     /** Loads the driver and the certificate. Throws if the report then holds any problem. */
     public SourceConfig resolve(Reader reader, Resources resources, Report report) {
-        Optional<Driver> driver = report.attempt(() -> resources.driver(this, report));
+        Optional<Driver> driver =
+                url instanceof JdbcUrl ? report.attempt(() -> resources.driver(this, report)) : Optional.empty();
         Optional<Tls> tls = report.attempt(() -> tls(resources));
         Optional<Secret> secret = report.attempt(this::currentPassword);
         report.throwIfRefused();
+        if (url instanceof MongoUri uri) {
+            String onlyDatabase = Names.parse(database)
+                    .filter(names -> !names.mayBeSeveral())
+                    .map(Names::toString)
+                    .orElse(null);
+            return new SourceConfig.Mongo(
+                    uri.forDriver(),
+                    uri.address(),
+                    onlyDatabase,
+                    user,
+                    secret.orElseThrow(),
+                    tls.orElseThrow(),
+                    reader.zone());
+        }
+        JdbcUrl jdbc = (JdbcUrl) url;
         Endpoint endpoint = new Endpoint(
-                url.host(),
-                url.port(),
-                url.options(),
+                jdbc.host(),
+                jdbc.port(),
+                jdbc.options(),
                 driver.orElseThrow(),
                 user,
                 secret.orElseThrow(),
                 tls.orElseThrow(),
                 reader.zone());
-        return switch (type()) {
-            case MYSQL -> new SourceConfig.MySql(endpoint, reader.serverId());
-            case POSTGRES ->
-                new SourceConfig.Postgres(endpoint, database, slotOf(reader.id()), publicationOf(reader.id()));
-        };
+        return type() == SourceType.MYSQL
+                ? new SourceConfig.MySql(endpoint, reader.serverId())
+                : new SourceConfig.Postgres(endpoint, database, slotOf(reader.id()), publicationOf(reader.id()));
     }
 
     private Secret currentPassword() {

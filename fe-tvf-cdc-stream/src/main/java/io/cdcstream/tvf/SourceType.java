@@ -1,9 +1,15 @@
 package io.cdcstream.tvf;
 
+import java.util.Set;
+
 /** The values of the parameter {@code type}. */
 public enum SourceType {
     MYSQL("MySQL", "mysql", 3306, "com.mysql.cj.jdbc.Driver"),
-    POSTGRES("PostgreSQL", "postgresql", 5432, "org.postgresql.Driver");
+    POSTGRES("PostgreSQL", "postgresql", 5432, "org.postgresql.Driver"),
+    MONGODB("MongoDB", "", 27017, "");
+
+    /** Those that have a {@code jdbc_url} and a driver. Only they have a prefix and a driver's class. */
+    static final Set<SourceType> JDBC = Set.of(MYSQL, POSTGRES);
 
     private final String product;
     private final String scheme;

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -171,18 +172,19 @@ class ArgumentsTest {
                         .map(parameter -> "`%s`;%s;%s;%s"
                                 .formatted(
                                         parameter.key(),
-                                        parameter.sources().size() > 1
-                                                ? "both"
-                                                : parameter.sources().iterator().next(),
+                                        parameter.sources().size() == SourceType.values().length
+                                                ? "all"
+                                                : listed(parameter.sources()),
                                         parameter.requiredFor().isEmpty()
                                                 ? "no"
                                                 : parameter.requiredFor().equals(parameter.sources())
                                                         ? "yes"
-                                                        : parameter
-                                                                .requiredFor()
-                                                                .iterator()
-                                                                .next(),
+                                                        : listed(parameter.requiredFor()),
                                         parameter.fallback() == null ? "" : "`" + parameter.fallback() + "`"))
                         .toList());
+    }
+
+    private static String listed(Set<SourceType> sources) {
+        return sources.stream().sorted().map(SourceType::toString).collect(joining(", "));
     }
 }

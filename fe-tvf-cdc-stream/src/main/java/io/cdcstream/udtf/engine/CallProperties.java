@@ -120,6 +120,12 @@ record CallProperties(KeyValues values) {
     }
 
     private Arguments check(BiConsumer<Arguments, Report> ofFunction) {
+        if (find("type").filter("mongodb"::equalsIgnoreCase).isPresent()
+                || find("uri").isPresent()) {
+            throw invalid(
+                    "The plugin reads MySQL and PostgreSQL, but not MongoDB.",
+                    "Create a job on a cdc-stream server instead.");
+        }
         SourceType type =
                 find("type").filter("postgres"::equalsIgnoreCase).isPresent() ? SourceType.POSTGRES : SourceType.MYSQL;
         CallProperties complete = withDefault("driver_url", "bundled")
