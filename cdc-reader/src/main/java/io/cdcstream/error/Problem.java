@@ -8,6 +8,9 @@ public record Problem(String cause, String fix) {
      */
     public static final String VERIFY = "VERIFY JOB tells whether the target differs, and ends this warning if not.";
 
+    /** The same for a feed. */
+    public static final String SEND_AGAIN = "RESYNC JOB sends the rows again, and ends this warning.";
+
     @Override
     public String toString() {
         return fix.isEmpty() ? cause : cause + " " + fix;

@@ -14,7 +14,6 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.tvf.ColumnChanges;
-import io.cdcstream.tvf.SourceType;
 import io.cdcstream.tvf.TargetTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -197,16 +196,12 @@ final class TableEvolver {
                 && !was.equals(wanted)
                 && column.type().equals(wanted)
                 && (isKey(now) || !(shared || ColumnTypes.isText(wanted)));
-        if (pair.origin() != Origin.SAME || !inPlace || alreadyMade || !keepsValues(before, now)) {
+        if (pair.origin() != Origin.SAME
+                || !inPlace
+                || alreadyMade
+                || !ColumnChanges.leavesValues(before, now, design.sourceType())) {
             require(isKey(now) ? Copy.ROWS : Copy.VALUES);
         }
-    }
-
-    /** PostgreSQL's change of type may compute any value. */
-    private boolean keepsValues(SourceColumn before, SourceColumn now) {
-        return before.rewrites() == now.rewrites()
-                && (ColumnChanges.keepsValues(before, now)
-                        || (design.sourceType() == SourceType.MYSQL && ColumnChanges.widensInMySql(before, now)));
     }
 
     /** Lets the target's column hold the source's values. {@code replaced} says that its present ones are of no use. */

@@ -34,6 +34,12 @@ public final class ColumnChanges {
                 && length(after) >= length(before);
     }
 
+    /** Whether the rows hold what they held before a logged change. PostgreSQL's change of type may compute any value. */
+    public static boolean leavesValues(SourceColumn from, SourceColumn to, SourceType source) {
+        return from.rewrites() == to.rewrites()
+                && (keepsValues(from, to) || (source == SourceType.MYSQL && widensInMySql(from, to)));
+    }
+
     /** Whether MySQL's ALTER TABLE gives every value the wider type without changing how it arrives. */
     public static boolean widensInMySql(SourceColumn from, SourceColumn to) {
         Matcher before = MYSQL_TYPE.matcher(from.sourceType());

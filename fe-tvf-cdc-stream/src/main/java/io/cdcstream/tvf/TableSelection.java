@@ -58,6 +58,11 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
                 .toList();
     }
 
+    /** Whether exclude_columns surely names the column, be it one that is yet to come. */
+    public boolean excludes(TableId table, String column) {
+        return keys.excludedOf(table).entries().stream().anyMatch(name -> name.matches(column));
+    }
+
     /** PostgreSQL allows columns that differ only in case, so the exact spelling wins. */
     private static boolean names(Name name, SourceColumn column, TableSchema schema) {
         return schema.indexOf(name.text()) >= 0

@@ -13,7 +13,6 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.job.target.Target;
-import io.cdcstream.source.Source;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.BoundInsert;
@@ -35,23 +34,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code FROM ... TO DATABASE}: any number of tables, each into a target table that the job creates and alters. */
-final class DatabaseForm implements Form {
+final class DatabaseForm extends FromToForm {
     /** By target table. Jobs that share one take turns, or the second would run what it worked out before the first. */
     private static final Map<String, Object> TURNS = new ConcurrentHashMap<>();
 
     private final JobDefinition job;
-    private final DatabaseArguments arguments;
     private final TableDesign design;
 
     DatabaseForm(JobDefinition job, DatabaseArguments arguments) {
+        super(arguments);
         this.job = job;
-        this.arguments = arguments;
         this.design = new TableDesign(arguments, job.zoneId());
-    }
-
-    @Override
-    public DatabaseArguments arguments() {
-        return arguments;
     }
 
     @Override
@@ -60,40 +53,13 @@ final class DatabaseForm implements Form {
     }
 
     @Override
-    public String sourceName() {
-        return arguments.tables().namespaces().toString();
-    }
-
-    @Override
     public String targetName() {
         return job.targetDatabase();
     }
 
     @Override
-    public boolean findsTables() {
-        return true;
-    }
-
-    @Override
     public boolean shapesTarget() {
         return true;
-    }
-
-    @Override
-    public boolean selects(TableId table) {
-        return arguments.tables().selects(table);
-    }
-
-    @Override
-    public List<TableId> tables(Source source) {
-        return source.tables(arguments.tables()::hasNamespace).stream()
-                .filter(this::selects)
-                .toList();
-    }
-
-    @Override
-    public List<TableId> choose(Source source, Report report) {
-        return arguments.tables().choose(source.tables(arguments.tables()::hasNamespace), report);
     }
 
     @Override

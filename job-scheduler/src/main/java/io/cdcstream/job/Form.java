@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a job's statement says: which tables it reads, and what becomes of them in the target. All else is shared. */
-sealed interface Form permits InsertForm, DatabaseForm {
+sealed interface Form permits InsertForm, FromToForm {
     /** Whether the target now lacks what no logged change will bring. */
     enum Lack {
         NOTHING,
@@ -49,9 +49,11 @@ sealed interface Form permits InsertForm, DatabaseForm {
     /** {@code pins} are those of the job's {@link JobRecord.Start}, if it has one. */
     static Form of(JobDefinition job, BoundInsert.@Nullable Pins pins) {
         JobBody body = JobBody.parse(job.sql());
-        return body instanceof FromTo fromTo
-                ? new DatabaseForm(job, DatabaseArguments.parse(fromTo, new Report()))
-                : new InsertForm(job, pins);
+        if (!(body instanceof FromTo fromTo)) {
+            return new InsertForm(job, pins);
+        }
+        DatabaseArguments arguments = DatabaseArguments.parse(fromTo, new Report());
+        return job.isFeed() ? new FeedForm(arguments) : new DatabaseForm(job, arguments);
     }
 
     JobArguments arguments();

@@ -5,15 +5,19 @@ import static java.util.stream.Collectors.joining;
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TokenCursor;
+import io.cdcstream.tvf.FromTo;
 import io.cdcstream.tvf.InsertStatement;
+import io.cdcstream.tvf.JobBody;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What CREATE JOB said and settled. A stored format.
  *
  * @param database the one that was current
+ * @param targetDatabase empty for a feed, as {@code database} then may be
  * @param sql what follows ON STREAMING and its comment, without DO. It holds the source's password
  */
 record JobDefinition(
@@ -71,13 +75,21 @@ record JobDefinition(
                         Masking.statement(sql));
     }
 
+    boolean isFeed() {
+        return targetDatabase.isEmpty()
+                && JobBody.parse(sql) instanceof FromTo fromTo
+                && fromTo.to() instanceof FromTo.ToRocketMq;
+    }
+
     ZoneId zoneId() {
         return ZoneId.of(zone);
     }
 
     /** Where its certificate is looked for. */
     List<String> databases() {
-        return List.of(database, targetDatabase);
+        return Stream.of(database, targetDatabase)
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 
     @Override

@@ -35,6 +35,10 @@ final class JobStore {
                 StoredJson.write(record).getBytes(UTF_8));
     }
 
+    Path feedFolder(long id) {
+        return folderOf(id).resolve("feed");
+    }
+
     Path workFolder(long id) {
         return folderOf(id).resolve("work");
     }

@@ -23,6 +23,7 @@ import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.JobBody;
 import io.cdcstream.tvf.SourceClaims;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,9 @@ final class NewJob implements AutoCloseable {
                     ErrorCode.UNKNOWN_DATABASE,
                     new Problem("No database selected.", "Run USE first, or name the target as database.table."));
         }
+        Optional<ZoneId> zone = written instanceof FromTo fromTo && fromTo.to() instanceof FromTo.ToRocketMq to
+                ? report.part(part -> services.feeds().check(to.keys(), part)).flatMap(Function.identity())
+                : Optional.empty();
         this.arguments = written instanceof FromTo fromTo
                 ? DatabaseArguments.parse(fromTo, report)
                 : Arguments.parse(((InsertStatement) written).arguments(), Arguments.Use.JOB, report);
@@ -92,14 +96,14 @@ final class NewJob implements AutoCloseable {
                 requireNonNull(currentDatabase != null ? currentDatabase : targetDatabase),
                 requireNonNull(targetDatabase),
                 written.sql(),
-                arguments.source().zone().getId(),
+                zone.orElseGet(arguments.source()::zone).getId(),
                 claim.serverId());
         this.form = definition.form();
     }
 
     private static @Nullable String targetDatabase(JobBody body, @Nullable String current) {
-        if (body instanceof FromTo fromTo && fromTo.to() instanceof FromTo.ToDatabase to) {
-            return to.name();
+        if (body instanceof FromTo fromTo) {
+            return fromTo.to() instanceof FromTo.ToDatabase to ? to.name() : "";
         }
         return body instanceof InsertStatement insert && insert.database() != null ? insert.database() : current;
     }

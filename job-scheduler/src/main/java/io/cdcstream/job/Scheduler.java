@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.target.FeedTargets;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;
@@ -57,8 +58,8 @@ public final class Scheduler implements AutoCloseable {
      *
      * @param allowedLocations the folders and URL prefixes that driver jars and CREATE FILE may come from; {@code *} for any
      */
-    public static Scheduler start(DataFolder folder, Target target, List<String> allowedLocations) {
-        Services services = Services.of(folder, target, allowedLocations);
+    public static Scheduler start(DataFolder folder, Target target, FeedTargets feeds, List<String> allowedLocations) {
+        Services services = Services.of(folder, target, feeds, allowedLocations);
         List<JobRecord> records = services.store().load();
         Scheduler scheduler = new Scheduler(services);
         records.forEach(scheduler::restore);

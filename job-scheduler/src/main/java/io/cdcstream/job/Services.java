@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.job.target.FeedTargets;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.source.Source;
@@ -15,6 +16,7 @@ import java.util.concurrent.atomic.AtomicReference;
 record Services(
         DataFolder folder,
         Target target,
+        FeedTargets feeds,
         Ids ids,
         JobStore store,
         FileStore files,
@@ -24,12 +26,13 @@ record Services(
         BatchBudget budget,
         AtomicReference<Counters> counters) {
 
-    static Services of(DataFolder folder, Target target, List<String> allowedLocations) {
+    static Services of(DataFolder folder, Target target, FeedTargets feeds, List<String> allowedLocations) {
         Locations locations = new Locations(allowedLocations);
         Ids ids = new Ids(folder);
         return new Services(
                 folder,
                 target,
+                feeds,
                 ids,
                 new JobStore(folder),
                 new FileStore(folder, locations, ids),
@@ -42,7 +45,7 @@ record Services(
 
     /** Where the job writes. */
     Target targetOf(JobDefinition job) {
-        return target;
+        return job.isFeed() ? ((FeedForm) job.form()).target(job, this) : target;
     }
 
     /** Looks for certificates in these databases. */

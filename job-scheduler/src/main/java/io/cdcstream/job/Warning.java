@@ -59,7 +59,13 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
 
     /** A warning of a check or of the log stands, unless it leaves the last word to a pass. */
     static Warning standing(String message) {
-        return new Warning(message.endsWith(Problem.VERIFY) ? Kind.DOUBT : Kind.STANDING, "", message, 0, List.of(), 0);
+        return new Warning(
+                message.endsWith(Problem.VERIFY) || message.endsWith(Problem.SEND_AGAIN) ? Kind.DOUBT : Kind.STANDING,
+                "",
+                message,
+                0,
+                List.of(),
+                0);
     }
 
     static Warning refused(TableId table, String reason) {

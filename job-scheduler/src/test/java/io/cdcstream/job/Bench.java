@@ -56,7 +56,7 @@ final class Bench implements AutoCloseable {
 
     void start() {
         folder = DataFolder.open(root);
-        scheduler = Scheduler.start(folder, target, allowed);
+        scheduler = Scheduler.start(folder, target, null, allowed);
     }
 
     void stop() {

@@ -141,7 +141,7 @@ class StorageTest {
     void namesADamagedJobWithoutQuotingIt() {
         storeJob(FORMAT_1.replace("'hunter2'", "\"hunter2"));
         try (DataFolder folder = DataFolder.open(root)) {
-            assertThatThrownBy(() -> Scheduler.start(folder, new MemoryTarget(), List.of()))
+            assertThatThrownBy(() -> Scheduler.start(folder, new MemoryTarget(), null, List.of()))
                     .hasMessageContaining("job.json is damaged")
                     .hasMessageNotContaining("hunter2")
                     .hasNoCause();

@@ -7,6 +7,7 @@ import io.cdcstream.job.Scheduler;
 import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.target.doris.DorisTarget;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
+import io.cdcstream.target.rocketmq.RocketMqTargets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -67,7 +68,8 @@ public final class Engine implements AutoCloseable {
         DorisTarget doris = null;
         try {
             doris = cluster == null ? null : DorisTarget.open(cluster, folder.doris());
-            Scheduler scheduler = Scheduler.start(folder, doris == null ? database : doris, allowedLocations);
+            Scheduler scheduler =
+                    Scheduler.start(folder, doris == null ? database : doris, new RocketMqTargets(), allowedLocations);
             return new Engine(folder.root(), database, doris, scheduler, new CreationLog(folder.statements()), limits);
         } catch (RuntimeException e) {
             if (doris != null) {

@@ -199,7 +199,7 @@ final class Composer {
                                     .formatted(
                                             describedKey.get(), subject.schema().id(), body.length, body.limit),
                             "Raise the brokers' maxMessageSize (and max_message_bytes, if the job has it), leave the large column out"
-                                    + " with exclude_columns, or let max_filter_ratio drop such rows."));
+                                    + " with exclude_columns, or let the property load.max_filter_ratio drop such rows."));
         }
         body.reset();
     }

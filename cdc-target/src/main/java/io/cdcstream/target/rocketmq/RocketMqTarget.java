@@ -4,38 +4,22 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.FeedTarget;
 import io.cdcstream.job.target.Sink;
-import io.cdcstream.sql.KeyValues;
-import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.InsertPlan;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** One job's feed into one topic. */
-public final class RocketMqTarget implements FeedTarget {
+final class RocketMqTarget implements FeedTarget {
     private final Settings settings;
     private final Origin origin;
-    private final Journal journal;
-    private volatile @Nullable Courier courier;
+    private final Map<Long, Journal> journals;
 
-    /** A {@link FeedTarget.Factory}. */
-    public RocketMqTarget(KeyValues settings, Origin origin, Report report) {
-        this.settings = Settings.parse(settings, report);
+    RocketMqTarget(Settings settings, Origin origin, Map<Long, Journal> journals) {
+        this.settings = settings;
         this.origin = origin;
-        this.journal = new Journal(origin.folder());
-    }
-
-    @Override
-    public String destination() {
-        return "RocketMQ topic " + settings.topic();
-    }
-
-    @Override
-    public Optional<ZoneId> zone() {
-        return settings.canal() ? Optional.empty() : Optional.of(ZoneId.of("UTC"));
+        this.journals = journals;
     }
 
     @Override
@@ -63,27 +47,14 @@ public final class RocketMqTarget implements FeedTarget {
     @Override
     public void provide() {
         try (Remoting remoting = new Remoting(settings)) {
-            new Topic(settings, remoting).findOrCreate(journal.ledger().queuesOf(settings.topic()));
-        }
-    }
-
-    @Override
-    public void checkChangeFrom(KeyValues earlier, Report report) {
-        Settings before = Settings.parse(earlier, new Report());
-        if (before.canal() != settings.canal() || before.epochTimes() != settings.epochTimes()) {
-            report.refuse("The format of a feed cannot be changed.", "Create another job, with a topic of its own.");
-        }
-        if (before.ordersTables() != settings.ordersTables() && before.topic().equals(settings.topic())) {
-            report.refuse(
-                    "Another order would move keys to other queues, where their changes could overtake the earlier ones.",
-                    "Give another topic with it.");
+            new Topic(settings, remoting).findOrCreate(journal().ledger().queuesOf(settings.topic()));
         }
     }
 
     @Override
     public void settle(long jobId) {
-        if (journal.ledger().pending() != null) {
-            try (Courier resending = newCourier()) {
+        if (journal().ledger().pending() != null) {
+            try (Courier resending = journal().newCourier(settings, jobId)) {
                 resending.deliver();
             }
         }
@@ -91,7 +62,7 @@ public final class RocketMqTarget implements FeedTarget {
 
     @Override
     public Optional<String> recover(long jobId) {
-        return Optional.ofNullable(journal.ledger().state());
+        return Optional.ofNullable(journal().ledger().state());
     }
 
     @Override
@@ -101,21 +72,7 @@ public final class RocketMqTarget implements FeedTarget {
 
     @Override
     public Sink open(long jobId, List<InsertPlan> plans) {
-        return new RocketMqSink(settings, origin, plans, journal, newCourier());
-    }
-
-    private Courier newCourier() {
-        Courier made = new Courier(settings, origin.jobId(), journal);
-        courier = made;
-        return made;
-    }
-
-    @Override
-    public void interrupt(long jobId) {
-        Courier current = courier;
-        if (current != null) {
-            current.cancel();
-        }
+        return new RocketMqSink(settings, origin, plans, journal(), journal().newCourier(settings, jobId));
     }
 
     @Override
@@ -125,7 +82,7 @@ public final class RocketMqTarget implements FeedTarget {
 
     @Override
     public void decide(long jobId, String property, String answer) {
-        Ledger.Pending pending = journal.ledger().pending();
+        Ledger.Pending pending = journal().ledger().pending();
         if (pending == null || pending.refused() == 0) {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT,
@@ -138,11 +95,25 @@ public final class RocketMqTarget implements FeedTarget {
                     "Invalid value for key '%s': %s.".formatted(property, answer),
                     "Give drop.");
         }
-        journal.save(journal.ledger().droppingRefused());
+        journal().save(journal().ledger().droppingRefused());
     }
 
     @Override
     public List<String> warnings(long jobId) {
-        return List.copyOf(journal.ledger().warnings().values());
+        return List.copyOf(journal().ledger().warnings().values());
+    }
+
+    @Override
+    public void interrupt(long jobId) {
+        journal().cancelCourier();
+    }
+
+    @Override
+    public void forget(long jobId) {
+        journals.remove(jobId);
+    }
+
+    private Journal journal() {
+        return journals.computeIfAbsent(origin.jobId(), any -> new Journal(origin.folder()));
     }
 }

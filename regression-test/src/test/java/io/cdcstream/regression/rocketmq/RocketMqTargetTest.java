@@ -15,9 +15,8 @@ import io.cdcstream.data.Rows;
 import io.cdcstream.job.target.FeedTarget;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.sql.KeyValues;
-import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TableName;
-import io.cdcstream.target.rocketmq.RocketMqTarget;
+import io.cdcstream.target.rocketmq.RocketMqTargets;
 import io.cdcstream.testing.rocketmq.RocketMq;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
@@ -174,10 +173,10 @@ class RocketMqTargetTest {
     private FeedTarget target(String topic) {
         Map<String, String> keys = Map.of(
                 "name_server", broker.nameServer(), "topic", topic, "queues", "4", "max_message_bytes", "1000000");
-        return new RocketMqTarget(
-                new KeyValues(List.copyOf(keys.entrySet())),
-                new FeedTarget.Origin(1, "j", SourceType.MYSQL, "d", folder),
-                new Report());
+        return new RocketMqTargets()
+                .of(
+                        new KeyValues(List.copyOf(keys.entrySet())),
+                        new FeedTarget.Origin(1, "j", SourceType.MYSQL, "d", folder));
     }
 
     private static void send(FeedTarget target, String state, Rows rows) {
