@@ -127,6 +127,11 @@ final class Merger implements LogSink {
     }
 
     @Override
+    public void passOver() {
+        cursor.count();
+    }
+
+    @Override
     public void preparedTransactions(List<String> ids) {
         cursor.prepare(ids);
     }
@@ -254,7 +259,8 @@ final class Merger implements LogSink {
 
     /** Waits for the log to reach the point, and says whether it brought DDL on the split's table, or its end. */
     synchronized boolean outdatedAt(Split split, @Nullable LogPoint point) throws InterruptedException {
-        while (!cursor.reaches(point)) {
+        while (split.epoch() == split.copy().epoch()
+                && !(cursor.reaches(point) && (log == null || point == null || log.hasChecked(point)))) {
             throwIfFailed();
             TimeUnit.MILLISECONDS.timedWait(this, 100);
         }

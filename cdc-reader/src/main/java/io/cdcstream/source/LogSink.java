@@ -45,6 +45,12 @@ public interface LogSink {
         return false;
     }
 
+    /**
+     * Counts a change of a table that the transaction under way has lost. For a source that may find the loss only when
+     * it reads the transaction again, so that the other tables' changes keep their numbers.
+     */
+    default void passOver() {}
+
     /** Replaces the checkpoint's prepared transactions, as of the next {@link #commit}. */
     void preparedTransactions(List<String> ids);
 

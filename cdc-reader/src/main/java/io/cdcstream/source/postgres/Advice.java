@@ -1,10 +1,21 @@
 package io.cdcstream.source.postgres;
 
+import java.util.List;
+import io.cdcstream.change.TableId;
+import static java.util.stream.Collectors.joining;
 /** Fixes that several failures share. */
 final class Advice {
     static final String COPY_AGAIN = "Run RESYNC JOB to copy the table again.";
 
+    static final int MOST_NAMED = 10;
+
     private Advice() {}
+
+    /** Names the tables, or the first of many. */
+    static String some(List<TableId> tables) {
+        String named = tables.stream().limit(MOST_NAMED).map(TableId::toString).collect(joining(", "));
+        return tables.size() > MOST_NAMED ? "%s and %d more".formatted(named, tables.size() - MOST_NAMED) : named;
+    }
 
     /** How to change a setting that needs a restart, on each kind of server. */
     static String raise(String setting) {

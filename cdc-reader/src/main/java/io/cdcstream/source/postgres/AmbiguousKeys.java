@@ -21,7 +21,7 @@ final class AmbiguousKeys {
 
     private AmbiguousKeys() {}
 
-    static List<Problem> warnings(Connection connection, TableSchema table, ZoneId zone) throws SQLException {
+    static List<Problem> warnings(TableSchema table, boolean twins, ZoneId zone) {
         List<Problem> warnings = new ArrayList<>();
         for (SourceColumn column : table.keyColumns()) {
             String subject = "key column %s of %s".formatted(column.name(), table.id());
@@ -37,7 +37,7 @@ final class AmbiguousKeys {
                         "Different values of the %s (%s) can arrive as the same text."
                                 .formatted(subject, column.sourceType()),
                         "Give the table a key of another type."));
-            } else if (mayChangeInUnicode(connection, column)) {
+            } else if (twins && MAY_HOLD_TEXT.contains(format)) {
                 warnings.add(new Problem(
                         "The database's encoding has two codes for some characters, so different values of the %s can arrive as the same text."
                                 .formatted(subject),
@@ -50,6 +50,10 @@ final class AmbiguousKeys {
     /** Whether a value that we send back may be another than the one that we read. */
     static boolean mayChangeInUnicode(Connection connection, SourceColumn column) throws SQLException {
         return MAY_HOLD_TEXT.contains(ColumnTypes.format(column))
-                && !Sql.firstRow(connection, HAS_TWINS).isEmpty();
+                && hasTwins(connection);
+    }
+
+    static boolean hasTwins(Connection connection) throws SQLException {
+        return !Sql.firstRow(connection, HAS_TWINS).isEmpty();
     }
 }

@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.SourceColumn;
@@ -49,28 +50,35 @@ final class Catalog {
                 UNION ALL SELECT c.oid, c.relkind %s)
             """.formatted(PARTITIONS);
 
-    private static final String TABLE_ID = "tableId";
-    private static final String PARTITIONED = "partitioned";
+    /** Like {@link #TREE}, for the table {@code t} of an outer query. */
+    static final String TREE_OF_T = """
+            tree (oid, kind) AS (SELECT t.oid, t.relkind UNION ALL SELECT c.oid, c.relkind %s)
+            """.formatted(PARTITIONS);
+
+    /** Whether the column {@code a} may hold NULL. From version 18 a NOT NULL constraint can be unproven. */
+    static final String NULLABLE = """
+            (NOT a.attnotnull OR EXISTS (
+                SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated AND a.attnum = ANY (conkey)))""";
+
+    /** The numbers of the columns in the key of the index {@code i}. */
+    static final String INDEX_COLUMNS = "(i.indkey::int2[])[0:i.indnkeyatts - 1]";
+
+    /** The OID of the primary key's index, or else of the oldest, of the table whose OID is to be filled in. */
+    static final String FIRST_INDEX =
+            "SELECT indexrelid FROM pg_index WHERE indrelid = %s ORDER BY indisprimary DESC, indexrelid LIMIT 1";
+
+    static final String TABLE_ID = "tableId";
+    static final String PARTITIONED = "partitioned";
 
     private static final String TABLE = """
-            SELECT c.oid::int8, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE n.nspname::text = ? AND c.relname::text = ? AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""";
+            SELECT c.oid::int8 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname::text = ? AND c.relname = ?::name AND c.relname::text = ?""";
+
     private static final String TABLES = """
             SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^pg_' AND nspname <> 'information_schema'
             ORDER BY 1, 2""";
 
-    private static final String ATTRIBUTES = """
-            SELECT attname, atttypid::int8, atttypmod, attndims, NOT attnotnull, attgenerated,
-                (SELECT place FROM pg_constraint, unnest(conkey) WITH ORDINALITY k (number, place)
-                 WHERE conrelid = attrelid AND contype = 'p' AND number = attnum)
-            FROM pg_attribute WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
-    private static final String EXPRESSION = """
-            SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
-            WHERE adrelid = ?::int8::oid AND attname::text = ?""";
-    private static final String WHOLE_OLD_ROWS = "WITH RECURSIVE " + TREE + """
-            SELECT bool_and(relreplident = 'f') FROM tree JOIN pg_class c USING (oid)
-            WHERE relkind <> 'p' OR oid = ?::int8::oid""";
     private static final String SLOT = """
             SELECT coalesce(plugin, ''), coalesce(database, ''), active_pid, (confirmed_flush_lsn - '0/0')::int8,
                 wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL, two_phase
@@ -83,36 +91,16 @@ final class Catalog {
 
     /** A slot keeps the catalog rows that its log may need, so what is older than all those is older than its log. */
     private static final String PUBLISHED_SINCE = """
-            SELECT FROM pg_replication_slots s, pg_publication p WHERE slot_name::text = ? AND pubname::text = ?
+            SELECT t.oid::int8 FROM pg_replication_slots s, pg_publication p, pg_class t
+            WHERE slot_name::text = ? AND pubname::text = ? AND t.oid = ANY (?::oid[])
                 AND EXISTS (SELECT FROM (
                     SELECT p.xmin
                     UNION ALL SELECT xmin FROM pg_publication_rel WHERE prpubid = p.oid
-                        AND (prrelid = ?::int8::oid OR prrelid IN (SELECT pg_partition_ancestors(?::int8::oid))) %s
+                        AND prrelid = ANY (ARRAY(SELECT pg_partition_ancestors(t.oid)::oid) || t.oid) %s
                     ) written (writer) WHERE age(writer) BETWEEN 0 AND age(catalog_xmin))""";
 
-    private static final String SCHEMA_PUBLISHED_SINCE = """
-            UNION ALL SELECT n.xmin FROM pg_publication_namespace n JOIN pg_class c ON relnamespace = pnnspid
-                WHERE pnpubid = p.oid AND c.oid =\s""";
-
-    /** @param kind as in {@code pg_class.relkind} */
-    record Table(long oid, String kind) {}
-
-    /**
-     * A column as declared.
-     *
-     * @param generated {@code s} if stored, {@code v} if virtual, else empty
-     * @param keyPlace its place in the primary key from 1, or 0
-     */
-    record Attribute(
-            String name, long typeId, int modifier, int dimensions, boolean nullable, String generated, int keyPlace) {
-        boolean isLogged(int version) {
-            return generated.isEmpty() || (generated.equals("s") && version >= PUBLISHES_GENERATED);
-        }
-
-        SourceColumn toColumn(Connection connection) throws SQLException {
-            return ColumnTypes.column(connection, name, typeId, modifier, dimensions, nullable);
-        }
-    }
+    private static final String SCHEMA_PUBLISHED_SINCE =
+            "UNION ALL SELECT xmin FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = t.relnamespace";
 
     /** @param holder the process that is using it, or 0 */
     record Slot(String plugin, String database, int holder, Lsn confirmed, boolean invalidated, boolean twoPhase) {}
@@ -123,82 +111,16 @@ final class Catalog {
         return connection.getMetaData().getDatabaseMajorVersion();
     }
 
-    static Optional<Table> table(Connection connection, TableId id) throws SQLException {
-        return Connections.query(
-                        connection,
-                        TABLE,
-                        row -> new Table(row.getLong(1), row.getString(2)),
-                        id.namespace(),
-                        id.name())
-                .stream()
-                .findFirst();
+    static Optional<Long> oid(Connection connection, TableId id) throws SQLException {
+        return Connections.query(connection, TABLE, row -> row.getLong(1), id.namespace(), id.name(), id.name()).stream().findFirst();
     }
 
     static List<TableId> tables(Connection connection) throws SQLException {
         return Connections.query(connection, TABLES, row -> new TableId(row.getString(1), row.getString(2)));
     }
 
-    static List<Attribute> attributes(Connection connection, long table) throws SQLException {
-        return Connections.query(
-                connection,
-                ATTRIBUTES,
-                row -> new Attribute(
-                        row.getString(1),
-                        row.getLong(2),
-                        row.getInt(3),
-                        row.getInt(4),
-                        row.getBoolean(5),
-                        row.getString(6),
-                        row.getInt(7)),
-                table);
-    }
-
-    /** Leaves out the generated columns that the log cannot carry. */
-    static TableSchema describe(Connection connection, TableId id) throws SQLException {
-        Table table = table(connection, id).orElse(null);
-        if (table == null) {
-            throw CdcException.of(ErrorCode.UNKNOWN_TABLE, List.of(missing(connection, id)));
-        }
-        List<SourceColumn> columns = new ArrayList<>();
-        SortedMap<Integer, Integer> key = new TreeMap<>();
-        boolean wholeKey = true;
-        Map<String, String> attributes = new HashMap<>();
-        attributes.put(TABLE_ID, Long.toString(table.oid()));
-        attributes.put(PARTITIONED, Boolean.toString(table.kind().equals("p")));
-        for (Attribute attribute : attributes(connection, table.oid())) {
-            if (!attribute.isLogged(version(connection))) {
-                wholeKey &= attribute.keyPlace() == 0;
-                attributes.put(
-                        TableSchema.LEFT_OUT_PREFIX + attribute.name(),
-                        "%s, so it is left out. Compute it in the SELECT: %s."
-                                .formatted(
-                                        notLogged(version(connection), attribute, id),
-                                        Connections.query(
-                                                        connection,
-                                                        EXPRESSION,
-                                                        row -> row.getString(1),
-                                                        table.oid(),
-                                                        attribute.name())
-                                                .get(0)));
-                continue;
-            }
-            if (attribute.keyPlace() > 0) {
-                key.put(attribute.keyPlace(), columns.size());
-            }
-            columns.add(attribute.toColumn(connection));
-        }
-        return new TableSchema(
-                id,
-                1,
-                columns,
-                wholeKey ? List.copyOf(key.values()) : List.of(),
-                Connections.query(connection, WHOLE_OLD_ROWS, row -> row.getBoolean(1), table.oid(), table.oid())
-                        .get(0),
-                attributes);
-    }
-
-    static String notLogged(int version, Attribute column, TableId table) {
-        return "PostgreSQL %d does not log the generated column %s of %s".formatted(version, column.name(), table);
+    static String notLogged(int version, String column, TableId table) {
+        return "PostgreSQL %d does not log the generated column %s of %s".formatted(version, column, table);
     }
 
     static Problem missing(Connection connection, TableId id) throws SQLException {
@@ -268,14 +190,12 @@ final class Catalog {
                 .findFirst();
     }
 
-    /** Whether the publication may have been altered, or got the table, within the log that the slot still holds. */
-    static boolean isPublishedRecently(Connection connection, TableSchema table, String slot, String publication)
-            throws SQLException {
-        long oid = oid(table);
-        String sql =
-                PUBLISHED_SINCE.formatted(version(connection) >= PUBLISHES_SCHEMAS ? SCHEMA_PUBLISHED_SINCE + oid : "");
-        return !Connections.query(connection, sql, row -> oid, slot, publication, oid, oid)
-                .isEmpty();
+    /** The tables for which the publication may have been altered within the log that the slot still holds. */
+    static List<TableSchema> publishedRecently(
+            Connection connection, List<TableSchema> tables, String slot, String publication) throws SQLException {
+        String sql = PUBLISHED_SINCE.formatted(version(connection) >= PUBLISHES_SCHEMAS ? SCHEMA_PUBLISHED_SINCE : "");
+        Set<Long> recent = Set.copyOf(Connections.query(connection, sql, row -> row.getLong(1), slot, publication, oids(tables)));
+        return tables.stream().filter(table -> recent.contains(oid(table))).toList();
     }
 
     /** Names the cluster and the database. A physical replica has its primary's. */

@@ -61,10 +61,10 @@ final class Checks {
             checkServer(server);
             checkReplicationLogin();
         }
-        List<TableSchema> tables = checkTables();
+        List<Description> tables = new TableChecks(config, request, connection, findings).run();
         if (request.adHoc()) {
             // A job's INSERT is refused if it needs such a column.
-            tables.forEach(table -> table.leftOut()
+            tables.forEach(table -> table.schema().leftOut()
                     .values()
                     .forEach(reason -> findings.warnings().add(new Problem(reason, ""))));
         }
@@ -77,18 +77,8 @@ final class Checks {
 
     /** The server and the slot are those of a job that runs, so only the tables are in question. */
     Findings runForJoining() throws SQLException {
-        new LogObjectChecks(config, request, connection, findings).runForJoining(checkTables());
+        new LogObjectChecks(config, request, connection, findings).runForJoining(new TableChecks(config, request, connection, findings).run());
         return result();
-    }
-
-    private List<TableSchema> checkTables() throws SQLException {
-        List<TableSchema> tables = new ArrayList<>();
-        for (TableId table : request.tables()) {
-            new TableChecks(config, request.offset(), connection, findings, table)
-                    .run()
-                    .ifPresent(tables::add);
-        }
-        return tables;
     }
 
     private Findings result() {
@@ -155,7 +145,7 @@ final class Checks {
     }
 
     private void describeSteps(Server server) {
-        String tables = request.tables().stream().map(TableId::toString).collect(joining(", "));
+        String tables = Advice.some(request.tables());
         String slot = config.slot().name();
         String publication = config.publication().name();
         List<String> steps = findings.steps();

@@ -1,7 +1,9 @@
 package io.cdcstream.source.postgres;
 
+import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
@@ -23,11 +25,16 @@ final class ColumnTypes {
     private static final int LONGEST_CHAR = 255;
 
     private static final String TYPE = """
-            SELECT format_type(t.oid, ?), t.typtype, t.typbasetype::int8, t.typtypmod, t.typndims,
+            SELECT format_type(t.oid, modifier), t.typtype, t.typbasetype::int8, t.typtypmod, t.typndims,
                 (SELECT e.oid::int8 FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = t.oid),
                 CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname::text
-                     WHEN t.typtype = 'b' AND t.typname = 'hstore' THEN 'hstore' ELSE '' END
-            FROM pg_type t WHERE t.oid = ?::int8::oid""";
+                     WHEN t.typtype = 'b' AND t.typname = 'hstore' THEN 'hstore' ELSE '' END,
+                t.oid::int8, modifier
+            FROM unnest(?::oid[], ?::int[]) asked (id, modifier) JOIN pg_type t ON t.oid = id""";
+
+    /** A type as a column uses it. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record Use(long id, int modifier) {}
 
     /** @param builtIn the name of a type that we may know, else empty */
     private record Type(
@@ -46,32 +53,33 @@ final class ColumnTypes {
         }
     }
 
-    private ColumnTypes() {}
+    private final Connection connection;
+    private final Map<Use, Type> known = new HashMap<>();
+
+    /** Reads these types at once, and others as they are needed. */
+    ColumnTypes(Connection connection, List<Use> expected) throws SQLException {
+        this.connection = connection;
+        load(expected.stream().distinct().toList());
+    }
 
     /** @param dimensions as declared; PostgreSQL does not hold values to it */
-    static SourceColumn column(
-            Connection connection, String name, long typeId, int modifier, int dimensions, boolean nullable)
+    SourceColumn column(String name, Use use, int dimensions, boolean nullable, Map<String, String> attributes)
             throws SQLException {
-        Type type = type(connection, typeId, modifier);
-        Mapping mapping = map(connection, type, modifier, dimensions);
-        return new SourceColumn(
-                name,
-                mapping.type(),
-                nullable,
-                type.spelling(),
-                Map.of(
-                        TYPE_ID, Long.toString(typeId),
-                        MODIFIER, Integer.toString(modifier),
-                        FORMAT, mapping.format().name()));
+        Type type = type(use.id(), use.modifier());
+        Mapping mapping = map(type, use.modifier(), dimensions);
+        Map<String, String> all = new HashMap<>(attributes);
+        all.put(TYPE_ID, Long.toString(use.id()));
+        all.put(MODIFIER, Integer.toString(use.modifier()));
+        all.put(FORMAT, mapping.format().name());
+        return new SourceColumn(name, mapping.type(), nullable, type.spelling(), all);
     }
 
     static long typeId(SourceColumn column) {
         return Long.parseLong(requireNonNull(column.attributes().get(TYPE_ID)));
     }
 
-    static boolean hasType(SourceColumn column, long typeId, int modifier) {
-        return typeId(column) == typeId
-                && Integer.toString(modifier).equals(column.attributes().get(MODIFIER));
+    static Use use(SourceColumn column) {
+        return new Use(typeId(column), Integer.parseInt(requireNonNull(column.attributes().get(MODIFIER))));
     }
 
     static ValueFormat format(SourceColumn column) {
@@ -89,38 +97,44 @@ final class ColumnTypes {
         return decoder == null ? null : decoder.naming(column);
     }
 
-    private static Type type(Connection connection, long typeId, int modifier) throws SQLException {
-        List<Type> found = Connections.query(
+    private void load(List<Use> uses) throws SQLException {
+        Connections.query(
                 connection,
                 TYPE,
-                row -> new Type(
+                row -> Map.entry(new Use(row.getLong(8), row.getInt(9)), new Type(
                         row.getString(1),
                         row.getString(2).equals("d"),
                         row.getLong(3),
                         row.getInt(4),
                         row.getInt(5),
                         row.getLong(6),
-                        row.getString(7)),
-                modifier,
-                typeId);
-        if (found.isEmpty()) {
-            throw new CdcException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "The log holds a column whose type (OID %d) has since been dropped.".formatted(typeId),
-                    Advice.COPY_AGAIN);
-        }
-        return found.get(0);
+                        row.getString(7))),
+                Sql.array(uses.stream().map(Use::id).toList()),
+                Sql.array(uses.stream().map(Use::modifier).toList()))
+                .forEach(found -> known.put(found.getKey(), found.getValue()));
     }
 
-    private static Mapping map(Connection connection, Type type, int modifier, int dimensions) throws SQLException {
+    private Type type(long typeId, int modifier) throws SQLException {
+        Use use = new Use(typeId, modifier);
+        if (!known.containsKey(use)) {
+            load(List.of(use));
+        }
+        Type type = known.get(use);
+        if (type == null) {
+            throw new Unreadable("The log holds a column whose type (OID %d) has since been dropped.".formatted(typeId));
+        }
+        return type;
+    }
+
+    private Mapping map(Type type, int modifier, int dimensions) throws SQLException {
         if (type.domain()) {
-            Type base = type(connection, type.base(), type.baseModifier());
-            return map(connection, base, type.baseModifier(), Math.max(dimensions, type.baseDimensions()));
+            Type base = type(type.base(), type.baseModifier());
+            return map(base, type.baseModifier(), Math.max(dimensions, type.baseDimensions()));
         }
         if (type.element() == 0) {
             return scalar(type.builtIn(), modifier);
         }
-        Mapping element = map(connection, type(connection, type.element(), modifier), modifier, 0);
+        Mapping element = map(type(type.element(), modifier), modifier, 0);
         return dimensions <= 1
                         && element.format().fitsArrays()
                         && element.type().element() == null

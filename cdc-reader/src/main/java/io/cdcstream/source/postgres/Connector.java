@@ -35,6 +35,8 @@ final class Connector {
     static final String NO_PRIVILEGE = "42501";
     static final String DUPLICATE_OBJECT = "42710";
     static final String LOCK_NOT_AVAILABLE = "55P03";
+    static final String UNDEFINED_SCHEMA = "3F000";
+    static final String UNDEFINED_FUNCTION = "42883";
     static final String DEADLOCK = "40P01";
     static final String UNDEFINED_OBJECT = "42704";
 

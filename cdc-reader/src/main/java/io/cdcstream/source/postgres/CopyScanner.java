@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -105,15 +106,16 @@ final class CopyScanner implements TableScanner {
             throw e;
         }
         long oid = Catalog.oid(table);
-        if (Catalog.table(connection, table.id())
-                .filter(now -> now.oid() == oid)
-                .isEmpty()) {
+        if (!Catalog.oid(connection, table.id()).equals(Optional.of(oid))) {
             return false;
         }
-        long unchanged = Catalog.attributes(connection, oid).stream()
+        long unchanged = Description.attributes(connection, List.of(oid)).stream()
+                .filter(now -> table.indexOf(now.name()) >= 0)
                 .filter(now -> {
-                    int index = table.indexOf(now.name());
-                    return index >= 0 && ColumnTypes.hasType(table.columns().get(index), now.typeId(), now.modifier());
+                    SourceColumn column = table.columns().get(table.indexOf(now.name()));
+                    int number = ColumnNumbers.of(column);
+                    return ColumnFollower.matches(column, now.name(), now.type())
+                            && (number == now.number() || number == ColumnNumbers.UNKNOWN);
                 })
                 .count();
         return unchanged == table.columns().size();

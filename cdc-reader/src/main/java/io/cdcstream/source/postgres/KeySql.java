@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Conditions on a table's primary key. Key values travel as the text that PostgreSQL prints for them. */
+/** Conditions on a table's key. Key values travel as the text that PostgreSQL prints for them. */
 final class KeySql {
     /** The type under any domains, and the schema and names of the operators that the key's index uses. */
     private static final String KEY_COLUMN = """
@@ -26,9 +26,10 @@ final class KeySql {
                 (SELECT string_agg(oprname, ' ' ORDER BY amopstrategy) FROM pg_amop JOIN pg_operator p ON p.oid = amopopr
                  WHERE amopfamily = opcfamily AND amoplefttype = opcintype AND amoprighttype = opcintype)
             FROM chain LEFT JOIN pg_opclass o
-                ON o.oid = (SELECT indclass[?] FROM pg_index WHERE indrelid = ?::int8::oid AND indisprimary)
+                ON o.oid = (SELECT indclass[?] FROM pg_index i WHERE indrelid = ?::int8::oid AND indisunique
+                    AND array_to_string(%s, ' ') = ? ORDER BY indisprimary DESC, indexrelid LIMIT 1)
                 AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree')
-            ORDER BY depth DESC LIMIT 1""";
+            ORDER BY depth DESC LIMIT 1""".formatted(Catalog.INDEX_COLUMNS);
 
     /** In the order of a B-tree's strategies. */
     private static final List<String> USUAL_OPERATORS = List.of("<", "<=", "=", ">=", ">");
@@ -67,7 +68,7 @@ final class KeySql {
                                     : List.of(row.getString(4).split(" "))),
                     ColumnTypes.typeId(column),
                     parts.size(),
-                    Catalog.oid(table)));
+                    Catalog.oid(table), ColumnNumbers.ofKey(table)));
             if (AmbiguousKeys.mayChangeInUnicode(connection, column)) {
                 fitsABound.append(
                         " AND concat(%1$s) = convert_from(convert_to(concat(%1$s), 'UTF8'), 'UTF8')".formatted(name));

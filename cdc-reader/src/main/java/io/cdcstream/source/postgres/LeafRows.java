@@ -14,8 +14,8 @@ final class LeafRows {
     /** The older of the catalog rows of a table and its key's index. Both are written when it gets a new file. */
     private static final String FILE_MOMENT = """
             SELECT xmin::text::int8 AS writer, cmin::text::int8 AS command FROM pg_class
-            WHERE oid IN (c.oid, (SELECT indexrelid FROM pg_index WHERE indrelid = c.oid AND indisprimary))
-            ORDER BY age(xmin) DESC, 2 LIMIT 1""";
+            WHERE oid IN (c.oid, (%s))
+            ORDER BY age(xmin) DESC, 2 LIMIT 1""".formatted(Catalog.FIRST_INDEX.formatted("c.oid"));
 
     private static final String LEAF = """
             SELECT c.oid::regclass::text, coalesce(pg_get_partition_constraintdef(c.oid), 'true'),

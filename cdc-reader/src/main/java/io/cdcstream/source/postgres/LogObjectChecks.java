@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import java.util.Map;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Position;
@@ -26,11 +28,13 @@ final class LogObjectChecks {
             SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's'
             FROM pg_publication p WHERE pubname::text = ?""";
 
-    private static final String MEMBER = """
-            SELECT to_jsonb(t) ->> 'rowfilter' IS NOT NULL, EXISTS (
-                SELECT FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
-                WHERE p.pubname = t.pubname AND r.prrelid = ?::int8::oid AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
-            FROM pg_publication_tables t WHERE pubname::text = ? AND schemaname::text = ? AND tablename::text = ?""";
+    private static final String MEMBERS = """
+            SELECT schemaname, tablename, to_jsonb(t) ->> 'rowfilter' IS NOT NULL, to_jsonb(r) ->> 'prattrs' IS NOT NULL
+            FROM pg_publication_tables t JOIN pg_publication p USING (pubname)
+            JOIN pg_namespace n ON nspname = schemaname JOIN pg_class c ON relnamespace = n.oid AND relname = tablename
+            LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = c.oid
+            WHERE pubname::text = ?""";
+
     private static final String NESTED = """
             SELECT DISTINCT c.oid::regclass::text FROM pg_class c, pg_partition_ancestors(c.oid)
             WHERE c.oid = ANY (?::oid[]) AND relispartition AND relid <> c.oid AND (relid = ANY (?::oid[]) OR relid IN (
@@ -38,7 +42,7 @@ final class LogObjectChecks {
 
     private record Publication(boolean allOperations, boolean viaRoot, boolean generatedColumns) {}
 
-    private record Member(boolean rowFilter, boolean columnList) {}
+    private record Member(TableId table, boolean rowFilter, boolean columnList) {}
 
     private final SourceConfig.Postgres config;
     private final ReadRequest request;
@@ -56,7 +60,7 @@ final class LogObjectChecks {
         this.publicationName = config.publication().name();
     }
 
-    void run(List<TableSchema> tables, boolean standby) throws SQLException {
+    void run(List<Description> tables, boolean standby) throws SQLException {
         Catalog.Slot slot = checkSlot();
         Optional<Publication> publication = publication();
         if (config.publication().ours()) {
@@ -69,19 +73,17 @@ final class LogObjectChecks {
                     "Run CREATE PUBLICATION %s FOR TABLE %s, or leave publication_name out."
                             .formatted(
                                     Sql.name(publicationName),
-                                    request.tables().stream().map(Sql::name).collect(joining(", "))));
+                                    Sql.names(request.tables())));
         }
         if (request.offset() == StartOffset.Keyword.EARLIEST) {
             problem("Invalid value for key 'offset': earliest, which is for MySQL.", "Use initial, latest or an LSN.");
         } else if (request.offset() instanceof StartOffset.At at && !standby) {
             checkOffset(at.position(), slot);
-            for (TableSchema table : tables) {
-                checkPublishedAtOffset(table);
-            }
+            checkPublishedAtOffset(tables);
         }
     }
 
-    void runForJoining(List<TableSchema> tables) throws SQLException {
+    void runForJoining(List<Description> tables) throws SQLException {
         Publication publication = publication().orElse(null);
         if (publication == null) {
             problem("Publication %s was dropped.".formatted(publicationName), Advice.COPY_AGAIN);
@@ -145,7 +147,7 @@ final class LogObjectChecks {
         return null;
     }
 
-    private void checkOurPublication(boolean exists, List<TableSchema> tables) throws SQLException {
+    private void checkOurPublication(boolean exists, List<Description> tables) throws SQLException {
         String grant = "GRANT CREATE ON DATABASE %s TO %s"
                 .formatted(
                         Sql.name(config.database()), Sql.name(config.endpoint().user()));
@@ -164,52 +166,51 @@ final class LogObjectChecks {
         checkNesting(tables);
     }
 
-    private void checkNesting(List<TableSchema> tables) throws SQLException {
-        String oids = Catalog.oids(tables);
+    private void checkNesting(List<Description> tables) throws SQLException {
+        String oids = Catalog.oids(tables.stream().map(Description::schema).toList());
         for (String partition :
                 Connections.query(connection, NESTED, row -> row.getString(1), oids, oids, publicationName)) {
             problem("%s is a partition of another table that is read.".formatted(partition), "Leave it out.");
         }
     }
 
-    private void checkUsersPublication(Publication publication, List<TableSchema> tables) throws SQLException {
+    private void checkUsersPublication(Publication publication, List<Description> tables) throws SQLException {
         if (!publication.allOperations()) {
             alter("does not publish every kind of change", "SET (publish = 'insert, update, delete, truncate')");
         }
         List<TableId> missing = new ArrayList<>();
-        for (TableSchema table : tables) {
-            long oid = Catalog.oid(table);
-            List<Member> member = Connections.query(
-                    connection,
-                    MEMBER,
-                    row -> new Member(row.getBoolean(1), row.getBoolean(2)),
-                    oid,
-                    publicationName,
-                    table.id().namespace(),
-                    table.id().name());
+        Map<TableId, Member> members = Connections.query(
+                        connection,
+                        MEMBERS,
+                        row -> new Member(new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), row.getBoolean(4)),
+                        publicationName)
+                .stream()
+                .collect(toMap(Member::table, member -> member, (one, same) -> one));
+        for (Description described : tables) {
+            TableSchema table = described.schema();
+            Member member = members.get(table.id());
             if (Catalog.isPartitioned(table) && !publication.viaRoot()) {
                 alter(
                         "does not publish the partitions of %s as that table".formatted(table.id()),
                         "SET (publish_via_partition_root = true)");
-            } else if (member.isEmpty()) {
+            } else if (member == null) {
                 missing.add(table.id());
-            } else if (member.get(0).rowFilter() || member.get(0).columnList()) {
+            } else if (member.rowFilter() || member.columnList()) {
                 alter(
                         "has a %s for %s"
-                                .formatted(member.get(0).rowFilter() ? "row filter" : "column list", table.id()),
+                                .formatted(member.rowFilter() ? "row filter" : "column list", table.id()),
                         "DROP TABLE %1$s; ALTER PUBLICATION %2$s ADD TABLE %1$s"
                                 .formatted(Sql.name(table.id()), Sql.name(publicationName)));
             }
             if (!publication.generatedColumns()
-                    && Catalog.attributes(connection, oid).stream()
+                    && described.attributes().stream()
                             .anyMatch(column -> !column.generated().isEmpty() && table.indexOf(column.name()) >= 0)) {
                 alter("leaves out the generated columns of " + table.id(), "SET (publish_generated_columns = stored)");
             }
         }
         if (!missing.isEmpty()) {
             alter(
-                    missing.stream().map(TableId::toString).collect(joining(", ", "is missing required tables: ", "")),
-                    missing.stream().map(Sql::name).collect(joining(", ", "ADD TABLE ", "")));
+"is missing required tables: " + Advice.some(missing), "ADD TABLE " + Sql.names(missing));
         }
     }
 
@@ -241,13 +242,15 @@ final class LogObjectChecks {
     }
 
     /** The server leaves a change out if its table was not published at the time, and nothing marks the gap. */
-    private void checkPublishedAtOffset(TableSchema table) throws SQLException {
-        if (Catalog.isPublishedRecently(connection, table, slotName, publicationName)) {
+    private void checkPublishedAtOffset(List<Description> tables) throws SQLException {
+        List<TableSchema> recent = Catalog.publishedRecently(
+                connection, tables.stream().map(Description::schema).toList(), slotName, publicationName);
+        if (!recent.isEmpty()) {
             findings.warnings()
                     .add(new Problem(
                             ("Publication %s was altered, or got %s, so recently that it may have been after the offset."
                                             + " Changes between the two would be missing.")
-                                    .formatted(publicationName, table.id()),
+                                    .formatted(publicationName, Advice.some(recent.stream().map(TableSchema::id).toList())),
                             Problem.VERIFY));
         }
     }

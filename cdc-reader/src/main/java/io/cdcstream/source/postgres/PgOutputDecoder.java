@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.Entry.TableLost.How;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.LogPoint;
@@ -25,6 +27,11 @@ final class PgOutputDecoder {
     private final LogSink sink;
     private final Map<Long, CapturedTable> tables = new LinkedHashMap<>();
     private final Set<Long> announced = new HashSet<>();
+    /** Those that the transaction under way has lost. They leave with its commit. */
+    private final Set<CapturedTable> lost = new HashSet<>();
+    /** Those that it shows under another name. They are lost only after it, since a replay may find them renamed back. */
+    private final Map<CapturedTable, Entry.TableLost> renamed = new LinkedHashMap<>();
+
     private final Rejoin rejoin;
     private final Inspector inspector;
     private final CommitVisibility visibility;
@@ -101,6 +108,19 @@ final class PgOutputDecoder {
         sink.commit(position);
     }
 
+    /** Like {@link #reportUnloggedChange}, for the end of a table. */
+    void reportLoss(CapturedTable table, Entry.TableLost loss) throws InterruptedException {
+        sink.begin(Instant.now());
+        sink.lose(loss);
+        sink.commit(position);
+        forget(table);
+    }
+
+    /** Those that are not lost. */
+    List<CapturedTable> tables() {
+        return List.copyOf(tables.values());
+    }
+
     /** The server has sent all that was committed before the point. That says nothing inside a transaction. */
     void keepalive(Lsn point) throws InterruptedException {
         if (inTransaction()) {
@@ -156,6 +176,13 @@ final class PgOutputDecoder {
             position = end;
             landmark = transaction;
             sink.commit(end);
+            lost.forEach(this::forget);
+            renamed.keySet().removeAll(lost);
+            lost.clear();
+            for (Map.Entry<CapturedTable, Entry.TableLost> loss : renamed.entrySet()) {
+                reportLoss(loss.getKey(), loss.getValue());
+            }
+            renamed.clear();
         }
         keepalive(end);
     }
@@ -166,59 +193,131 @@ final class PgOutputDecoder {
         justAnnounced = relation;
         if (table != null) {
             table.announce(relation);
-        } else if (tables.values().stream()
-                .anyMatch(other -> other.hasJoined(transaction.commit())
-                        && other.schema().id().equals(relation.id()))) {
-            throw new CdcException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "The log holds changes to another table named %s: it was dropped or renamed, and created again."
-                            .formatted(relation.id()),
-                    Advice.COPY_AGAIN);
         }
     }
 
-    /** Null for a table that is not captured. */
-    private @Nullable CapturedTable table(ByteBuffer message) {
+    private long relationOid(ByteBuffer message) {
         long oid = Integer.toUnsignedLong(message.getInt());
         Damage.unless(announced.contains(oid), "it is about a table that was not announced");
-        return captured(oid);
+        return oid;
     }
 
-    private @Nullable CapturedTable captured(long oid) {
+    /** The table if the sink is to hear of its change. Null if it is not captured, has yet to join, or is lost. */
+    private @Nullable CapturedTable delivered(long oid) throws InterruptedException {
         CapturedTable table = tables.get(oid);
-        return table != null && table.hasJoined(transaction.commit()) ? table : null;
+        if (table == null || !table.hasJoined(transaction.commit())) {
+            return null;
+        }
+        Relation relation = table.announced();
+        if (relation != null && !relation.id().equals(table.id()) && isNews(table)) {
+            visibility.await(transactionId);
+            Entry.TableLost loss = inspector.lossOfName(table).orElse(null);
+            if (loss != null && mayLoseAhead()) {
+                reportLoss(table, loss);
+            } else if (loss != null) {
+                renamed.put(table, loss);
+            }
+        }
+        if (!tables.containsKey(oid) || !delivers()) {
+            return null;
+        }
+        if (lost.contains(table)) {
+            sink.passOver();
+            return null;
+        }
+        return table;
     }
 
-    private void requireForeign(@Nullable Relation changed) {
-        if (changed != null && (tables.containsKey(changed.oid()) || inspector.isFilledPartition(changed.oid()))) {
-            throw new CdcException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
+    private boolean isNews(CapturedTable table) {
+        return transaction.commit().reaches(position) && table.hasJoined(transaction.commit()) && !lost.contains(table);
+    }
+
+    /** Before the transaction if the sink has yet to hear of that, so that the job is past the loss when it restarts. */
+    private void lose(CapturedTable table, Entry.TableLost loss) throws InterruptedException {
+        if (mayLoseAhead()) {
+            reportLoss(table, loss);
+        } else if (delivers()) {
+            sink.lose(loss);
+            lost.add(table);
+        }
+    }
+
+    private boolean mayLoseAhead() {
+        return phase == Phase.BEGUN && pastResumption;
+    }
+
+    private void forget(CapturedTable table) {
+        tables.values().remove(table);
+        inspector.forget(table);
+    }
+
+    /** A change under a name that is not captured may still be in a captured table, or in one that has taken its name. */
+    private void requireForeign(Relation changed) throws InterruptedException {
+        CapturedTable holder = Optional.ofNullable(tables.get(changed.oid()))
+                .or(() -> inspector.filledFrom(changed.oid()))
+                .orElse(null);
+        CapturedTable namesake = tables.values().stream()
+                .filter(table -> table.id().equals(changed.id()))
+                .findFirst()
+                .orElse(null);
+        if (holder != null && isNews(holder)) {
+            lose(holder, Losses.of(
+                    holder.id(),
+                    Catalog.oid(holder.schema()) == changed.oid() ? How.RENAMED : How.CHANGED,
                     ("The log holds changes to %s under another name than the job reads: it was attached to a partitioned"
                                     + " table or detached from one, or publish_via_partition_root was changed.")
                             .formatted(changed.id()),
-                    Advice.COPY_AGAIN);
+                    Advice.COPY_AGAIN));
+        } else if (namesake != null && isNews(namesake)) {
+            visibility.await(transactionId);
+            lose(namesake, inspector.lossOfName(namesake).orElseGet(() -> Losses.changed(
+                    namesake.id(),
+                    "The log holds changes to another table named %s: it was dropped or renamed, and created again."
+                            .formatted(changed.id()))));
         }
     }
 
     private void change(Operation operation, ByteBuffer message) throws InterruptedException {
-        long oid = Integer.toUnsignedLong(message.getInt(message.position()));
-        CapturedTable table = table(message);
+        long oid = relationOid(message);
         Relation changed = justAnnounced;
         justAnnounced = null;
-        if (table == null && !tables.containsKey(oid)) {
+        if (changed != null && !tables.containsKey(oid)) {
             requireForeign(changed);
         }
-        if (table == null || !delivers()) {
-            message.position(message.limit());
-            return;
+        CapturedTable table = delivered(oid);
+        if (table != null) {
+            try {
+                catchUp(table, changed == null || changed.oid() == oid ? null : changed);
+                deliver(table, operation, message);
+                return;
+            } catch (Unreadable e) {
+                visibility.await(transactionId);
+                lose(table, inspector.lossOfName(table).orElseGet(() -> e.losing(table.id())));
+                sink.passOver();
+            }
         }
-        Relation partition = changed == null || tables.containsKey(changed.oid()) ? null : changed;
+        message.position(message.limit());
+    }
+
+    private void catchUp(CapturedTable table, @Nullable Relation partition) throws InterruptedException {
         if (partition != null) {
             inspector.filling(table, partition.oid(), visibility, transactionId);
         }
-        if (table.catchUp(partition)) {
+        Relation relation = table.announced();
+        if (relation == null) {
+            return;
+        }
+        TableSchema shape = table.schema();
+        if (!ColumnFollower.hasColumns(shape, relation.fields())) {
+            visibility.await(transactionId);
+            shape = inspector.withColumns(table, relation, transaction.commit());
+        }
+        if (table.catchUp(shape, partition)) {
             sink.schemaChange(table.schema(), "");
         }
+    }
+
+    private void deliver(CapturedTable table, Operation operation, ByteBuffer message) throws InterruptedException {
         int columns = table.schema().columns().size();
         byte image = message.get();
         boolean oldLogged = operation.hasOldImage() && (image == 'K' || image == 'O');
@@ -233,13 +332,22 @@ final class PgOutputDecoder {
             if (oldLogged && !newRow.isWhole()) {
                 newRow.fillFrom(oldRow);
             }
+            if (table.admitNulls(newRow)) {
+                sink.schemaChange(table.schema(), "");
+            }
         }
+
         TableChanges changes = sink.changes(table.schema());
-        if (operation.hasOldImage()) {
-            table.appendOld(oldLogged ? oldRow : newRow, oldLogged, changes.oldRows());
-        }
-        if (operation.hasNewImage()) {
-            appendNew(table, changes);
+        try {
+            if (operation.hasOldImage()) {
+                table.appendOld(oldLogged ? oldRow : newRow, oldLogged, changes.oldRows());
+            }
+            if (operation.hasNewImage()) {
+                appendNew(table, changes);
+            }
+        } catch (Unreadable e) {
+            changes.truncate(changes.size());
+            throw e;
         }
         sink.change(changes, operation);
     }
@@ -271,8 +379,8 @@ final class PgOutputDecoder {
         // CASCADE and RESTART IDENTITY do not matter: every table that was emptied is listed.
         message.get();
         for (int i = 0; i < count; i++) {
-            CapturedTable table = table(message);
-            if (table != null && delivers()) {
+            CapturedTable table = delivered(relationOid(message));
+            if (table != null) {
                 visibility.await(transactionId);
                 inspector.truncated(table, transactionId);
                 sink.truncate(table.schema().id());

@@ -67,14 +67,14 @@ final class PostgresLogReader implements LogReader {
         Place place =
                 new Place(first, known == null ? new Rejoin.Landmark(Lsn.of(first), 0) : Rejoin.Landmark.parse(known));
         sink.landmark(place.landmark().text());
+        CatalogFacts catalog = new CatalogFacts(pool, config.publication().name());
         List<CapturedTable> tables = from.tables().stream()
                 .map(table -> new CapturedTable(
                         table.schema(),
-                        pool,
-                        config.endpoint().zone(),
+pool, catalog, config.endpoint().zone(),
                         column -> options.usedColumns().test(table.id(), column)))
                 .toList();
-        Inspector inspector = new Inspector(pool, config.publication().name(), tables, options.workFolder());
+        Inspector inspector = new Inspector(pool, catalog, tables, options.workFolder());
         while (!closed) {
             Connection replication = temporary == null ? connector.openReplication() : temporary.replication();
             connection = replication;
@@ -91,6 +91,7 @@ final class PostgresLogReader implements LogReader {
                 latestDecoder = decoder;
                 follow(open(replication, place, rejoin), decoder, inspector, rejoin);
                 place = new Place(decoder.position().toPosition(), decoder.landmark());
+                tables = decoder.tables();
             } catch (SQLException e) {
                 if (!closed) {
                     throw explain(e, Lsn.of(place.position()));

@@ -51,7 +51,12 @@ public final class PostgresSource implements Source {
 
     @Override
     public TableSchema describe(TableId table) {
-        return pool.call(connection -> Catalog.describe(connection, table));
+        return describeAll(List.of(table)).get(0);
+    }
+
+    @Override
+    public List<TableSchema> describeAll(List<TableId> tables) {
+        return pool.call(connection -> Description.schemas(connection, tables));
     }
 
     @Override
@@ -68,7 +73,7 @@ public final class PostgresSource implements Source {
 
     @Override
     public Checkpoint start(ReadRequest request) {
-        List<TableSchema> tables = request.tables().stream().map(this::describe).toList();
+        List<TableSchema> tables = describeAll(request.tables());
         return request.offset().readsLog()
                 ? provisioner.start(request, tables)
                 : Checkpoint.first("postgresql", null, tables, true);
@@ -82,7 +87,7 @@ public final class PostgresSource implements Source {
 
     @Override
     public List<Checkpoint.Table> join(List<TableId> tables) {
-        return provisioner.join(tables.stream().map(this::describe).toList());
+        return provisioner.join(describeAll(tables));
     }
 
     @Override
@@ -141,7 +146,7 @@ public final class PostgresSource implements Source {
     @Override
     public long estimateRows(TableId table) {
         return pool.call(connection -> {
-            Optional<Catalog.Table> found = Catalog.table(connection, table);
+            Optional<Long> found = Catalog.oid(connection, table);
             if (found.isEmpty()) {
                 return 0L;
             }
@@ -149,7 +154,7 @@ public final class PostgresSource implements Source {
                     requireNonNull(Sql.firstRow(connection, "EXPLAIN SELECT FROM " + Sql.name(table))
                             .get(0)));
             long bytes = Connections.query(
-                            connection, SIZE, row -> row.getLong(1), found.get().oid())
+                            connection, SIZE, row -> row.getLong(1), found.get())
                     .get(0);
             return planned.find() ? Math.min(Long.parseLong(planned.group(1)), bytes / SMALLEST_ROW_BYTES) : 0L;
         });

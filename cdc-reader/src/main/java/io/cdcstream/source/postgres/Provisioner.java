@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Checkpoint;
@@ -85,8 +86,7 @@ final class Provisioner implements AutoCloseable {
                 // What a transaction wrote before its table was published is not in the log.
                 others.outwaitWriters(patience, "Starting to use publication " + publication.name());
             }
-            List<TableFacts> facts =
-                    reserved == null ? tables.stream().map(this::factsOf).toList() : List.of();
+            Map<Long, TableFacts> facts = reserved == null ? factsOf(tables) : Map.of();
             Lsn start = reserved == null ? startOfJob() : startOfStatement(reserved);
             Checkpoint first = Checkpoint.first(
                     identity,
@@ -95,11 +95,7 @@ final class Provisioner implements AutoCloseable {
                                     Lsn.of(at.position()).fields(),
                                     at.position().consumed())
                             : start.toPosition(),
-                    reserved != null
-                            ? tables
-                            : IntStream.range(0, tables.size())
-                                    .mapToObj(i -> TableWatch.withBaseline(pool, tables.get(i), facts.get(i)))
-                                    .toList(),
+reserved != null ? tables : WatchFile.withBaselines(pool, tables, facts),
                     request.offset().copiesTables());
             if (!request.adHoc()) {
                 undo.clear();
@@ -125,10 +121,9 @@ final class Provisioner implements AutoCloseable {
         } catch (InterruptedException e) {
             throw CdcException.interrupted(e);
         }
-        List<TableFacts> facts = tables.stream().map(this::factsOf).toList();
+        Map<Long, TableFacts> facts = factsOf(tables);
         Lsn point = pool.call(Wal::reachableEnd);
-        return IntStream.range(0, tables.size())
-                .mapToObj(i -> TableWatch.withBaseline(pool, tables.get(i), facts.get(i)))
+        return WatchFile.withBaselines(pool, tables, facts).stream()
                 .map(table -> new Checkpoint.Table(
                         CapturedTable.joinedAt(table, point), Checkpoint.Copy.NOT_STARTED, point.fields()))
                 .toList();
@@ -167,16 +162,26 @@ final class Provisioner implements AutoCloseable {
 
     private boolean isNewlyPublished(List<TableSchema> tables) {
         return publication.ours()
-                || tables.stream()
-                        .anyMatch(table -> pool.call(connection ->
-                                Catalog.isPublishedRecently(connection, table, slot.name(), publication.name())));
+|| !pool.call(connection -> Catalog.publishedRecently(connection, tables, slot.name(), publication.name())).isEmpty();
     }
 
-    private TableFacts factsOf(TableSchema table) {
-        return new CatalogFacts(pool, publication.name())
-                .read(table)
-                .orElseThrow(() -> new CdcException(
-                        ErrorCode.UNKNOWN_TABLE, "%s has just been dropped.".formatted(table.id()), "Try again."));
+    /** A table that was dropped or swapped since it was described is not the one that was published. */
+    private Map<Long, TableFacts> factsOf(List<TableSchema> tables) {
+        Map<Long, TableFacts> facts = new CatalogFacts(pool, publication.name()).read(tables);
+        for (TableSchema table : tables) {
+            TableFacts now = facts.get(Catalog.oid(table));
+            if (now == null || !now.id().equals(table.id()) || (publication.ours() && !isListed(now))) {
+                throw new CdcException(
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        "%s has just been dropped, renamed or taken out of publication %s.".formatted(table.id(), publication.name()),
+                        "Try again.");
+            }
+        }
+        return facts;
+    }
+
+    private static boolean isListed(TableFacts table) {
+        return table.publishing() != null && table.publishing().listed();
     }
 
     private String identity() {

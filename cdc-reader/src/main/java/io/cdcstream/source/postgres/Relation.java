@@ -14,7 +14,7 @@ import java.util.List;
  */
 record Relation(long oid, TableId id, boolean fullIdentity, List<Relation.Field> fields) {
     /** @param inIdentity whether old rows hold it */
-    record Field(boolean inIdentity, String name, long typeId, int modifier) {}
+    record Field(boolean inIdentity, String name, ColumnTypes.Use type) {}
 
     static Relation read(ByteBuffer message) {
         long oid = Integer.toUnsignedLong(message.getInt());
@@ -25,8 +25,7 @@ record Relation(long oid, TableId id, boolean fullIdentity, List<Relation.Field>
             fields.add(new Field(
                     (message.get() & 1) != 0,
                     string(message),
-                    Integer.toUnsignedLong(message.getInt()),
-                    message.getInt()));
+new ColumnTypes.Use(Integer.toUnsignedLong(message.getInt()), message.getInt())));
         }
         return new Relation(oid, id, fullIdentity, fields);
     }

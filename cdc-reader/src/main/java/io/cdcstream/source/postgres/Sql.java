@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.TableId;
@@ -24,14 +25,23 @@ final class Sql {
         return name(table.namespace()) + "." + name(table.name());
     }
 
+    static String names(List<TableId> tables) {
+        return tables.stream().map(Sql::name).collect(joining(", "));
+    }
+
     /** Relies on {@code standard_conforming_strings}, which every connection of ours turns on. */
     static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
 
     /** The text of an array, for a parameter. */
-    static String array(Collection<Long> numbers) {
+    static String array(Collection<? extends Number> numbers) {
         return numbers.stream().map(String::valueOf).collect(joining(",", "{", "}"));
+    }
+
+    static String textArray(Stream<String> texts) {
+        return texts.map(text -> '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+                .collect(joining(",", "{", "}"));
     }
 
     /** The column as its type's output function prints it, as the log does. A cast to text differs for some types. */

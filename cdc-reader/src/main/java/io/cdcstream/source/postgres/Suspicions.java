@@ -21,7 +21,11 @@ final class Suspicions {
     private final TableSchema table;
     private final TableFacts before;
     private final TableFacts now;
-    private final List<UnaryOperator<WatchState>> verdicts = new ArrayList<>();
+    private final List<Verdict> verdicts = new ArrayList<>();
+
+    private interface Verdict {
+        WatchState pass(WatchState state, Lsn afterLook);
+    }
 
     Suspicions(Connections pool, TableSchema table, WatchState known, TableFacts now) {
         this.table = table;
@@ -52,31 +56,25 @@ final class Suspicions {
     }
 
     /** The state as of the second look. Unless there are no suspicions, call it once the log has passed that look. */
-    WatchState judge(WatchState known) {
-        WatchState state = known.withFacts(now.remembering(before.columns().entrySet().stream()
-                .filter(column -> table.indexOf(column.getKey()) >= 0)
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue))));
-        for (UnaryOperator<WatchState> verdict : verdicts) {
-            state = verdict.apply(state);
+    WatchState judge(WatchState known, Lsn afterLook) {
+        WatchState state = known.withFacts(now);
+        for (Verdict verdict : verdicts) {
+            state = verdict.pass(state, afterLook);
         }
         return state;
     }
 
-    private void compareColumn(String name, TableFacts.Column was) {
-        TableFacts.Column is = now.columns().get(name);
+    private void compareColumn(int number, TableFacts.Column was) {
+        TableFacts.Column is = now.columns().get(number);
         if (is == null) {
             return;
         }
-        if (is.number() != was.number()) {
-            rewriteIf(state -> true, name, "column %s was replaced by another of that name".formatted(name));
-            return;
-        }
+        String name = is.name();
         was.spelling().entrySet().stream()
                 .filter(item -> !item.getValue().equals(is.spelling().getOrDefault(item.getKey(), item.getValue())))
                 .findFirst()
                 .ifPresent(item -> rewriteIf(
-                        state -> true,
-                        name,
+state -> true, number,
                         item.getKey().startsWith("label")
                                 ? "the enum label '%s' of column %s was renamed, which the log does not report"
                                         .formatted(item.getValue().split(" ", 2)[1], name)
@@ -85,19 +83,14 @@ final class Suspicions {
     }
 
     private void compareKeyAndHeirs() {
-        boolean keyRetyped = table.keyColumns().stream().anyMatch(column -> {
-            TableFacts.Column was = before.columns().get(column.name());
-            TableFacts.Column is = now.columns().get(column.name());
-            return was != null && is != null && !was.type().equals(is.type());
-        });
-        // Giving a key column the type that it has makes a new constraint around the same index file.
-        boolean sameIndex = now.leaves().equals(before.leaves());
-        if (now.keyConstraint() != before.keyConstraint() && !keyRetyped && !sameIndex) {
+        TableFacts.Key was = before.keyOf(table).orElse(null);
+        TableFacts.Key is = now.keyOf(table).orElse(null);
+        if (was != null && is != null && isMadeAnew(was, is)) {
             warn(
-                    "key " + now.keyConstraint(),
-                    ("The primary key of %s was made anew (OID %d), which does harm if rows shared a key meanwhile, or if"
+                    "key " + is.oid(),
+                    ("The %s key of %s was made anew (OID %d), which does harm if rows shared a key meanwhile, or if"
                                     + " its order changed during the copy. %s")
-                            .formatted(table.id(), now.keyConstraint(), Problem.VERIFY));
+                            .formatted(is.primary() ? "primary" : "unique", table.id(), is.oid(), Problem.VERIFY));
         }
         if (before.heir() == null && now.heir() != null) {
             warn(
@@ -105,6 +98,14 @@ final class Suspicions {
                     "%s now inherits from %s, and its rows are not read with it. Give it a job of its own."
                             .formatted(now.heir(), table.id()));
         }
+    }
+
+    private boolean isMadeAnew(TableFacts.Key was, TableFacts.Key is) {
+        boolean retyped = ColumnNumbers.parse(is.columns()).stream()
+                .anyMatch(number -> !before.column(number).type().equals(now.column(number).type()));
+        // Giving a key column the type that it has makes a new constraint around the same index file.
+        boolean sameIndex = was.file() == is.file() && now.leaves().equals(before.leaves());
+        return !retyped && !sameIndex && now.keys().stream().noneMatch(key -> key.oid() == was.oid());
     }
 
     /** A lasting change explains its new version, but cannot show that there was no other. */
@@ -128,7 +129,7 @@ final class Suspicions {
             stopIf(
                     state -> occupied || state.filled().contains(oid),
                     "The partition %s of %s was detached, at least for a while".formatted(rows.name(), table.id()));
-        } else if (was.file() != is.file() && was.keyFile() != is.keyFile()) {
+        } else if (was.file() != is.file() && (is.keyFile() == 0 || was.keyFile() != is.keyFile())) {
             boolean sameOverflow = was.overflow() == is.overflow();
             if (Catalog.isPartitioned(table)) {
                 suspectPartitionFile(oid, rows, sameOverflow);
@@ -175,17 +176,17 @@ final class Suspicions {
                             .formatted(table.id()));
             return;
         }
-        List<String> altered = before.columns().keySet().stream()
-                .filter(name -> !Objects.equals(
-                        before.columns().get(name),
-                        now.columns().getOrDefault(name, before.columns().get(name))))
+        List<Integer> altered = now.columns().keySet().stream()
+                .filter(number -> {
+                    TableFacts.Column was = before.columns().get(number);
+                    TableFacts.Column is = now.column(number);
+                    return was == null || !was.type().equals(is.type()) || !was.version().equals(is.version());
+                })
                 .toList();
         if (!altered.isEmpty() && !rows.hasRowsOlderThan(before.horizon()) && rows.hasRows()) {
             Predicate<WatchState> rewritten = notTruncated(rows, sameOverflow);
-            altered.forEach(name -> rewriteIf(
-                    rewritten,
-                    name,
-                    "ALTER TABLE rewrote the values of column %s, which the log does not report".formatted(name)));
+            altered.forEach(number -> rewriteIf(rewritten, number,
+                    "ALTER TABLE rewrote the values of column %s, which the log does not report".formatted(now.column(number).name())));
         }
     }
 
@@ -195,15 +196,15 @@ final class Suspicions {
     }
 
     private void stopIf(Predicate<WatchState> proven, String what) {
-        verdicts.add(state -> proven.test(state) ? state.withStop(what + ", which the log does not report.") : state);
+        verdicts.add((state, afterLook) -> proven.test(state) ? state.withStop(new WatchState.Stop(what + ", which the log does not report.", false)) : state);
     }
 
     /** Only a job that uses the column minds. */
-    private void rewriteIf(Predicate<WatchState> proven, String column, String cause) {
-        verdicts.add(state -> proven.test(state) ? state.withRewrite(column, cause) : state);
+    private void rewriteIf(Predicate<WatchState> proven, int column, String cause) {
+        verdicts.add((state, afterLook) -> proven.test(state) ? state.withRewrite(column, new WatchState.Rewrite(cause, afterLook.value())) : state);
     }
 
     private void warn(String subject, String warning) {
-        verdicts.add(state -> state.withWarning(subject, warning));
+        verdicts.add((state, afterLook) -> state.withWarning(subject, warning));
     }
 }

@@ -1,206 +1,262 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.error.Problem;
-import io.cdcstream.source.Findings;
-import io.cdcstream.source.SourceConfig;
-import io.cdcstream.source.StartOffset;
-import io.cdcstream.source.jdbc.Connections;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-
-/** Checks that one table can be read exactly, and that publishing it cannot make the application's writes fail. */
+import java.util.ArrayList;
+import java.util.TreeMap;
+import java.util.Comparator;
+import java.util.function.Predicate;
+import java.util.function.Function;
+import java.sql.Connection;
+import java.sql.SQLException;
+import io.cdcstream.change.TableId;
+import io.cdcstream.error.Problem;
+import io.cdcstream.source.Findings;
+import io.cdcstream.source.ReadRequest;
+import io.cdcstream.source.SourceConfig;
+import io.cdcstream.source.Keyless;
+import io.cdcstream.source.jdbc.Connections;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.groupingBy;
+/**
+ * Checks that tables can be read exactly, and that publishing them cannot make the application's writes fail. What many
+ * of them lack is said once.
+ */
 final class TableChecks {
     private static final String ACCESS = """
-            SELECT has_schema_privilege(relnamespace, 'USAGE'), has_table_privilege(oid, 'SELECT'),
-                pg_has_role(relowner, 'USAGE'), relowner::regrole::text, row_security_active(oid),
-                EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p' AND condeferrable),
-                relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
-            FROM pg_class c WHERE oid = ?::int8::oid""";
+            SELECT oid::int8, has_schema_privilege(relnamespace, 'USAGE'), has_table_privilege(oid, 'SELECT'),
+                pg_has_role(relowner, 'USAGE'), relowner::regrole::text, pg_get_userbyid(relowner) = current_user,
+                row_security_active(oid), relkind = 'r' AND relhassubclass AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
+            FROM pg_class c WHERE oid = ANY (?::oid[])""";
 
-    /** An index serves as the identity if its key holds the primary key's columns. */
-    private static final String PARTS = "WITH RECURSIVE " + Catalog.TREE + """
-            SELECT oid::regclass::text, relkind = 'f', relpersistence <> 'p', relreplident = 'f',
-                relreplident IN ('d', 'f') OR relreplident = 'i' AND EXISTS (
-                    SELECT FROM pg_index i JOIN pg_constraint k ON k.conrelid = i.indrelid AND k.contype = 'p'
-                    WHERE i.indrelid = c.oid AND i.indisreplident AND k.conkey <@ (i.indkey::int2[])[0:i.indnkeyatts - 1])
-            FROM tree JOIN pg_class c USING (oid) WHERE relkind <> 'p' ORDER BY 1""";
+    /** A partition numbers its columns by itself, so those of its identity are given by the table's numbers. */
+    private static final String PARTS = """
+            SELECT t.oid::int8, c.oid::regclass::text, c.relkind = 'f', c.relpersistence <> 'p', c.relreplident = 'f',
+                array_to_string(ARRAY(
+                    SELECT whole.attnum FROM pg_index i
+                    JOIN pg_attribute own ON own.attrelid = c.oid AND own.attnum = ANY (%s)
+                    JOIN pg_attribute whole ON whole.attrelid = t.oid AND whole.attname = own.attname
+                    WHERE indrelid = c.oid
+                        AND CASE c.relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END), ' ')
+            FROM pg_class t, LATERAL (WITH RECURSIVE %s SELECT oid FROM tree WHERE kind <> 'p') part,
+                LATERAL (SELECT * FROM pg_class WHERE oid = part.oid OFFSET 0) c
+            WHERE t.oid = ANY (?::oid[]) ORDER BY 2""".formatted(Catalog.INDEX_COLUMNS, Catalog.TREE_OF_T);
 
+    private static final Map<String, String> OTHER_KINDS = Map.of("v", "view", "m", "materialized view", "f", "foreign table");
+
+    /** @param mayOwn whether the role is the owner, or a member of it */
     private record Access(
+            TableId table,
             boolean usage,
             boolean select,
-            boolean owned,
+            boolean mayOwn,
             String owner,
+            boolean isOwner,
             boolean rowSecurity,
-            boolean deferrableKey,
             boolean inherited) {}
 
     /** The table itself, or one of its partitions. */
-    private record Part(String name, boolean foreign, boolean unlogged, boolean fullIdentity, boolean logsKey) {}
+    private record Part(long table, String name, boolean foreign, boolean unlogged, boolean fullIdentity, List<Integer> identity) {}
 
     private final SourceConfig.Postgres config;
+    private final ReadRequest request;
     private final boolean readsLog;
     private final Connection connection;
     private final Findings findings;
-    private final TableId id;
-    private final String name;
     private final String role;
 
-    TableChecks(
-            SourceConfig.Postgres config, StartOffset offset, Connection connection, Findings findings, TableId id) {
+    TableChecks(SourceConfig.Postgres config, ReadRequest request, Connection connection, Findings findings) {
         this.config = config;
-        this.readsLog = offset.readsLog();
+        this.request = request;
+        this.readsLog = request.offset().readsLog();
         this.connection = connection;
         this.findings = findings;
-        this.id = id;
-        this.name = Sql.name(id);
         this.role = Sql.name(config.endpoint().user());
     }
 
-    /** Gives the table's schema, if it is a table. */
-    Optional<TableSchema> run() throws SQLException {
-        Catalog.Table table = Catalog.table(connection, id).orElse(null);
-        if (table == null) {
-            findings.problems().add(Catalog.missing(connection, id));
-            return Optional.empty();
-        }
-        String otherKind = Map.of("v", "view", "m", "materialized view", "f", "foreign table")
-                .get(table.kind());
-        if (otherKind != null) {
-            problem(
-                    "%s is a %s, which has no primary key and no logged changes.".formatted(id, otherKind),
-                    "Name the table that holds its rows.");
-            return Optional.empty();
-        }
-        TableSchema schema = Catalog.describe(connection, id);
-        Access access = Connections.query(
-                        connection,
-                        ACCESS,
-                        row -> new Access(
-                                row.getBoolean(1),
-                                row.getBoolean(2),
-                                row.getBoolean(3),
-                                row.getString(4),
-                                row.getBoolean(5),
-                                row.getBoolean(6),
-                                row.getBoolean(7)),
-                        table.oid())
-                .get(0);
-        List<Part> parts = Connections.query(
-                connection,
-                PARTS,
-                row -> new Part(
-                        row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4), row.getBoolean(5)),
-                table.oid());
-        List<Catalog.Attribute> attributes = Catalog.attributes(connection, table.oid());
-        checkAccess(access);
-        checkKey(schema, attributes, access);
-        checkGenerated(attributes, parts.stream().anyMatch(Part::fullIdentity));
-        if (readsLog) {
-            parts.forEach(this::checkLogging);
-        }
-        if (access.inherited()) {
-            warn(
-                    "Other tables inherit from %s, and their rows are not read with it.".formatted(id),
-                    "Give each of them a job of its own.");
-        }
-        return Optional.of(schema);
-    }
+    /** Gives those that are tables. */
+    List<Description> run() throws SQLException {
+        List<Description> tables = describe();
+        String oids = Catalog.oids(tables.stream().map(Description::schema).toList());
+        checkAccess(tables, oids);
 
-    private void checkAccess(Access access) {
-        require(
-                access.usage(),
-                "The role %s may not use schema %s.".formatted(role, id.namespace()),
-                "GRANT USAGE ON SCHEMA %s TO %s".formatted(Sql.name(id.namespace()), role));
-        require(
-                access.select(),
-                "The role %s may not read %s.".formatted(role, id),
-                "GRANT SELECT ON %s TO %s".formatted(name, role));
-        if (access.rowSecurity()) {
-            require(
-                    false,
-                    "Row-level security hides rows of %s from the role %s.".formatted(id, role),
-                    "ALTER ROLE %s BYPASSRLS".formatted(role));
+        List<TableId> keyless = tables.stream().filter(table -> table.key() == null).map(Description::id).toList();
+        if (!keyless.isEmpty()) {
+            findings.problems().add(Keyless.refusal(keyless));
         }
-        if (readsLog && config.publication().ours()) {
-            findings.grants().add("ALTER TABLE %s OWNER TO %s".formatted(name, role));
-            if (!access.owned()) {
-                problem(
-                        "Only the owner of %s, %s, may publish it.".formatted(id, access.owner()),
-                        ("Have the owner run CREATE PUBLICATION <name> FOR TABLE %s WITH (publish_via_partition_root ="
-                                        + " true) and give that name as publication_name; or run GRANT %s TO %s.")
-                                .formatted(name, access.owner(), role));
+        Map<Long, List<Part>> parts = Connections.query(
+                        connection,
+                        PARTS,
+                        row -> new Part(
+                                row.getLong(1),
+                                row.getString(2),
+                                row.getBoolean(3),
+                                row.getBoolean(4),
+                                row.getBoolean(5),
+                                ColumnNumbers.parse(row.getString(6))),
+                        oids)
+                .stream()
+                .collect(groupingBy(Part::table));
+        boolean twins = AmbiguousKeys.hasTwins(connection);
+        for (Description table : tables) {
+            List<Part> own = parts.getOrDefault(Catalog.oid(table.schema()), List.of());
+            findings.warnings().addAll(AmbiguousKeys.warnings(table.schema(), twins, config.endpoint().zone()));
+            checkGenerated(table, own.stream().anyMatch(Part::fullIdentity));
+            if (readsLog) {
+                checkLogging(table, own);
             }
         }
+        return tables;
     }
 
-    private void checkKey(TableSchema schema, List<Catalog.Attribute> attributes, Access access) throws SQLException {
-        if (attributes.stream().allMatch(attribute -> attribute.keyPlace() == 0)) {
-            problem(
-                    "%s has no primary key.".formatted(id),
-                    "Run ALTER TABLE %s ADD PRIMARY KEY (...).".formatted(name));
+    private List<Description> describe() throws SQLException {
+        Map<TableId, Description> described = Description.of(connection, request.tables());
+        List<Description> tables = new ArrayList<>();
+        for (TableId id : request.tables()) {
+            Description table = described.get(id);
+            if (table == null) {
+                findings.problems().add(Catalog.missing(connection, id));
+            } else if (OTHER_KINDS.containsKey(table.kind())) {
+                problem(
+                        "%s is a %s, which has no primary key and no logged changes.".formatted(id, OTHER_KINDS.get(table.kind())),
+                        "Name the table that holds its rows.");
+            } else {
+                tables.add(table);
+            }
         }
-        if (readsLog && access.deferrableKey()) {
-            problem(
-                    "The primary key of %s is deferrable, so it does not identify rows in the log.".formatted(id),
-                    "Replace it with one that is NOT DEFERRABLE.");
-        }
-        findings.warnings()
-                .addAll(AmbiguousKeys.warnings(
-                        connection, schema, config.endpoint().zone()));
+        return tables;
     }
 
-    private void checkGenerated(List<Catalog.Attribute> attributes, boolean fullIdentity) throws SQLException {
+    private void checkAccess(List<Description> described, String oids) throws SQLException {
+        Map<Long, TableId> ids = described.stream().collect(toMap(table -> Catalog.oid(table.schema()), Description::id, (one, same) -> one));
+        List<Access> tables = new ArrayList<>(Connections.query(
+                connection,
+                ACCESS,
+                row -> new Access(
+                        requireNonNull(ids.get(row.getLong(1))),
+                        row.getBoolean(2),
+                        row.getBoolean(3),
+                        row.getBoolean(4),
+                        row.getString(5),
+                        row.getBoolean(6),
+                        row.getBoolean(7),
+                        row.getBoolean(8)),
+                oids));
+        tables.sort(Comparator.comparing(access -> access.table().toString()));
+
+        by(tables, access -> access.table().namespace()).forEach((schema, within) -> checkReading(schema, within));
+        List<TableId> hidden = ids(tables, Access::rowSecurity);
+        if (!hidden.isEmpty()) {
+            String grant = "ALTER ROLE %s BYPASSRLS".formatted(role);
+            findings.grants().add(grant);
+            problem("Row-level security hides rows of %s from the role %s.".formatted(Advice.some(hidden), role), "Run " + grant + ".");
+        }
+        if (readsLog && config.publication().ours()) {
+            by(tables, Access::owner).forEach(this::checkOwning);
+        }
+        for (TableId parent : ids(tables, Access::inherited)) {
+            findings.warnings()
+                    .add(new Problem(
+                            "Other tables inherit from %s, and their rows are not read with it.".formatted(parent),
+                            "Read each of them as a table of its own."));
+        }
+    }
+
+    private void checkReading(String schema, List<Access> tables) {
+        String usage = "GRANT USAGE ON SCHEMA %s TO %s".formatted(Sql.name(schema), role);
+        findings.grants().add(usage);
+        if (!tables.get(0).usage()) {
+            problem("The role %s may not use schema %s.".formatted(role, schema), "Run " + usage + ".");
+        }
+        findings.grants().add(grantSelect(schema, ids(tables, access -> true)));
+        List<TableId> unreadable = ids(tables, access -> !access.select());
+        if (!unreadable.isEmpty()) {
+            problem("The role %s may not read %s.".formatted(role, Advice.some(unreadable)), "Run " + grantSelect(schema, unreadable) + ".");
+        }
+    }
+
+    private String grantSelect(String schema, List<TableId> tables) {
+        return "GRANT SELECT ON %s TO %s"
+                .formatted(tables.size() > Advice.MOST_NAMED ? "ALL TABLES IN SCHEMA " + Sql.name(schema) : Sql.names(tables), role);
+    }
+
+    private void checkOwning(String owner, List<Access> tables) {
+        if (tables.size() <= Advice.MOST_NAMED) {
+            tables.forEach(access -> findings.grants().add("ALTER TABLE %s OWNER TO %s".formatted(Sql.name(access.table()), role)));
+        } else if (!tables.get(0).isOwner()) {
+            findings.grants().add("GRANT %s TO %s".formatted(owner, role));
+        }
+        if (tables.get(0).mayOwn()) {
+            return;
+        }
+        List<TableId> ids = ids(tables, access -> true);
+        problem(
+                "Only the owner of %s, %s, may publish %s.".formatted(Advice.some(ids), owner, ids.size() == 1 ? "it" : "them"),
+                request.again()
+                        ? "Run GRANT %s TO %s.".formatted(owner, role)
+                        : ("Have the owner run CREATE PUBLICATION <name> FOR TABLE %s WITH (publish_via_partition_root ="
+                                        + " true) and give that name as publication_name; or run GRANT %s TO %s.")
+                                .formatted(ids.size() > Advice.MOST_NAMED ? "<tables>" : Sql.names(ids), owner, role));
+    }
+
+    private void checkGenerated(Description table, boolean fullIdentity) throws SQLException {
         int version = Catalog.version(connection);
-        for (Catalog.Attribute column : attributes) {
+        for (Description.Attribute column : table.attributes()) {
             if (column.isLogged(version)) {
                 continue;
             }
-            String cause = Catalog.notLogged(version, column, id);
-            if (column.keyPlace() > 0) {
+            String cause = Catalog.notLogged(version, column.name(), table.id());
+            if (table.key() != null && table.key().columns().contains(column.number())) {
                 problem(cause + ", which is part of its primary key.", "Give the table a key of ordinary columns.");
             } else if (readsLog && fullIdentity && version >= Catalog.PUBLISHES_GENERATED) {
                 problem(
                         cause
                                 + ", and with REPLICA IDENTITY FULL it would refuse all updates once the table is published.",
-                        "Make the column STORED, or run ALTER TABLE %s REPLICA IDENTITY DEFAULT.".formatted(name));
+                        "Make the column STORED, or run ALTER TABLE %s REPLICA IDENTITY DEFAULT.".formatted(Sql.name(table.id())));
             }
         }
     }
 
-    private void checkLogging(Part part) {
-        if (part.foreign()) {
+    private void checkLogging(Description table, List<Part> parts) {
+        Description.Key key = table.key();
+        if (key != null && key.deferrable()) {
             problem(
-                    "The partition %s is a foreign table, whose changes are not logged.".formatted(part.name()),
-                    "Detach it.");
-        } else if (part.unlogged()) {
-            problem(
-                    "%s is UNLOGGED, so its changes never reach the log.".formatted(part.name()),
-                    "Run ALTER TABLE %s SET LOGGED.".formatted(part.name()));
-        } else if (!part.logsKey()) {
-            problem(
-                    "The replica identity of %s does not hold its primary key, so updates and deletes cannot be followed."
-                            .formatted(part.name()),
-                    "Run ALTER TABLE %s REPLICA IDENTITY DEFAULT (or FULL).".formatted(part.name()));
+                    "The primary key of %s is deferrable, so it does not identify rows in the log.".formatted(table.id()),
+                    "Replace it with one that is NOT DEFERRABLE.");
+        }
+        for (Part part : parts) {
+            if (part.foreign()) {
+                problem("The partition %s is a foreign table, whose changes are not logged.".formatted(part.name()), "Detach it.");
+            } else if (part.unlogged()) {
+                problem(
+                        "%s is UNLOGGED, so its changes never reach the log.".formatted(part.name()),
+                        "Run ALTER TABLE %s SET LOGGED.".formatted(part.name()));
+            } else if (key != null && !part.fullIdentity() && !part.identity().containsAll(key.columns())) {
+                problem(
+                        "The replica identity of %s does not hold its %s, so updates and deletes cannot be followed."
+                                .formatted(part.name(), key.primary() ? "primary key" : "unique key " + key.index()),
+                        "Run ALTER TABLE %s REPLICA IDENTITY %s.".formatted(part.name(), identityFor(table, key)));
+            }
         }
     }
 
-    private void require(boolean held, String cause, String grant) {
-        findings.grants().add(grant);
-        if (!held) {
-            problem(cause, "Run " + grant + ".");
+    private static String identityFor(Description table, Description.Key key) {
+        if (key.primary()) {
+            return "DEFAULT (or FULL)";
         }
+        return Catalog.isPartitioned(table.schema()) ? "FULL" : "USING INDEX %s (or FULL)".formatted(Sql.name(key.index()));
+    }
+
+    private static Map<String, List<Access>> by(List<Access> tables, Function<Access, String> subject) {
+        return new TreeMap<>(tables.stream().collect(groupingBy(subject)));
+    }
+
+    private static List<TableId> ids(List<Access> tables, Predicate<Access> chosen) {
+        return tables.stream().filter(chosen).map(Access::table).toList();
     }
 
     private void problem(String cause, String fix) {
         findings.problems().add(new Problem(cause, fix));
-    }
-
-    private void warn(String cause, String fix) {
-        findings.warnings().add(new Problem(cause, fix));
     }
 }

@@ -1,158 +1,208 @@
 package io.cdcstream.source.postgres;
 
-import static java.util.Objects.requireNonNull;
-
-import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
-import io.cdcstream.source.DurableFiles;
-import io.cdcstream.source.jdbc.Connections;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.Optional;
 import java.util.function.Supplier;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.Entry;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.jdbc.Connections;
 import org.jspecify.annotations.Nullable;
-
+import io.cdcstream.change.Entry.TableLost.How;
+import static java.util.Objects.requireNonNull;
 /**
- * Notices what changes a table's content, or ends its publication, with no trace in the log.
+ * Notices what changes a table's columns or content, or ends its publication, with no trace in the log.
  *
- * <p>The {@link WatchState} of the job's start is in the table's schema, and any later one in a file of the work folder.
+ * <p>The log announces DDL only with the table's next row change, which may never come. So what a look at the catalog
+ * shows is held until the log has passed that moment, and then takes effect.
  */
 final class TableWatch {
-    private static final String BASELINE = "facts";
-
-    /** An older horizon is safe, and only makes fewer rows count as old. */
-    private static final long HORIZON_SAVE_NANOS = Duration.ofSeconds(10).toNanos();
-
-    private static final String FILLED = "WITH RECURSIVE " + Catalog.TREE + """
-            SELECT oid::int8 FROM tree JOIN pg_class USING (oid)
-            WHERE CASE WHEN relispartition AND oid <> ?::int8::oid THEN pg_relation_size(oid) > 0 END""";
-
-    private record Pending(Suspicions suspicions, Lsn due) {}
+    /**
+     * A look that waits for the log.
+     *
+     * @param position how far the log had been read before it
+     * @param announcements how often the log had described the table by then
+     */
+    private record Look(
+            Lsn position,
+            Lsn due,
+            long announcements,
+            @Nullable TableFacts facts,
+            @Nullable Suspicions suspicions,
+            Entry.@Nullable TableLost gone) {}
 
     private final Connections pool;
-    private final CatalogFacts catalog;
-    private final Path file;
-    private WatchState state;
-    private WatchState saved;
-    private long savedAt = System.nanoTime() - HORIZON_SAVE_NANOS;
-    private @Nullable Pending pending;
+    private final String publication;
+    private final CapturedTable table;
+    private final WatchFile.Slot state;
+    private @Nullable Look held;
+    private Lsn checkedTo = new Lsn(0);
 
-    private TableWatch(Connections pool, CatalogFacts catalog, Path file, WatchState state) {
+    TableWatch(Connections pool, String publication, CapturedTable table, WatchFile.Slot state) {
         this.pool = pool;
-        this.catalog = catalog;
-        this.file = file;
+        this.publication = publication;
+        this.table = table;
         this.state = state;
-        this.saved = state;
     }
 
-    /** Call once the log's start is fixed, with facts from before that, so that nothing falls between the two. */
-    static TableSchema withBaseline(Connections pool, TableSchema table, TableFacts facts) {
-        long oid = Catalog.oid(table);
-        List<Long> filled = pool.query(FILLED, row -> row.getLong(1), oid, oid);
-        return Catalog.withAttribute(
-                table, BASELINE, WatchState.first(facts, filled).toJson());
+    CapturedTable table() {
+        return table;
     }
 
-    /** Empty for an ad-hoc read, which promises nothing about a target. */
-    static Optional<TableWatch> open(Connections pool, String publication, TableSchema table, Path workFolder) {
-        String baseline = table.attributes().get(BASELINE);
-        if (baseline == null) {
-            return Optional.empty();
-        }
-        Path file = workFolder.resolve("facts-%s-%x.json".formatted(Catalog.oid(table), baseline.hashCode()));
-        try {
-            WatchState state = WatchState.fromJson(Files.exists(file) ? Files.readString(file) : baseline);
-            return Optional.of(new TableWatch(pool, new CatalogFacts(pool, publication), file, state));
-        } catch (IOException e) {
-            throw DurableFiles.failure(file, e);
-        }
+    /** Whether all that happened before the point has taken effect. */
+    boolean hasChecked(Lsn point) {
+        return checkedTo.reaches(point);
     }
 
-    WatchState state() {
-        return state;
+    /** The point that a look waits for, or null. */
+    @Nullable
+    Lsn due() {
+        return held == null ? null : held.due();
     }
 
-    /** Throws if the target can no longer be kept equal. {@code position} is how far the log has been read. */
-    void inspect(TableSchema table, Lsn position, Supplier<Lsn> logEnd) {
-        if (pending != null && position.reaches(pending.due())) {
-            remember(pending.suspicions().judge(state));
-            pending = null;
+    /**
+     * Takes a look, made when the log was read up to {@code position}.
+     *
+     * @param now null if the table was dropped
+     */
+    void look(@Nullable TableFacts now, Lsn position, Supplier<Lsn> logEnd) {
+        Entry.TableLost gone = Losses.ofName(pool, table.id(), now).or(() -> absorbed(requireNonNull(now))).orElse(null);
+        if (gone != null || now == null) {
+            // What the log holds from before still arrives.
+            held = new Look(position, logEnd.get(), table.announcements(), null, null, gone);
+            return;
         }
-        throwIfStopped();
-        TableFacts now = catalog.read(table).orElse(null);
-        if (now != null && !now.name().equals(state.facts().name())) {
-            throw new CdcException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "%s was renamed to %s.".formatted(table.id(), now.name()),
-                    "Rename it back and resume the job. Or: " + Advice.COPY_AGAIN);
-        }
-        String stop = now == null
-                ? "%s was dropped. Any table that has its name now is another one.".formatted(table.id())
-                : loss(table.id(), now);
+        WatchState.Stop stop = state.get().stop() == null ? stop(now) : state.get().stop();
         if (stop != null) {
-            remember(state.withStop(stop));
-            throwIfStopped();
+            state.set(state.get().withStop(stop));
+            held = new Look(position, position, table.announcements(), null, null, null);
+            return;
         }
-        if (pending == null) {
-            Suspicions suspicions = new Suspicions(pool, table, state, requireNonNull(now));
-            if (suspicions.isEmpty()) {
-                remember(suspicions.judge(state));
-            } else {
-                pending = new Pending(suspicions, logEnd.get());
+        Suspicions suspicions = new Suspicions(pool, table.schema(), state.get(), now);
+        boolean quiet = suspicions.isEmpty() && ColumnFollower.hasColumns(table.schema(), now);
+        held = new Look(position, quiet ? position : logEnd.get(), table.announcements(), now, suspicions, null);
+    }
+
+    /** Call once the log has reached {@link #due}, and save the state before {@link #settle}. */
+    void judge() {
+        Look look = requireNonNull(held);
+        if (look.suspicions() != null) {
+            state.set(look.suspicions().judge(state.get(), look.due()));
+        }
+    }
+
+    /** Gives the table's loss, if the look showed that. Throws if all tables are lost. */
+    Optional<Entry.TableLost> loss() {
+        WatchState.Stop stop = state.get().stop();
+        if (stop == null) {
+            return Optional.ofNullable(requireNonNull(held).gone());
+        }
+        if (stop.everyTable()) {
+            throw new CdcException(ErrorCode.UNSUPPORTED_CHANGE, stop.cause(), Advice.COPY_AGAIN);
+        }
+        return Optional.ofNullable(requireNonNull(held).gone()).or(() -> Optional.of(Losses.changed(table.id(), stop.cause())));
+    }
+
+    /** Ends a look that showed no loss, and gives the table's schema with all that has been found. */
+    TableSchema settle(Lsn position) {
+        Look look = requireNonNull(held);
+        TableFacts now = requireNonNull(look.facts());
+        held = null;
+        TableSchema shape = table.schema();
+        if (!ColumnFollower.hasColumns(shape, now)) {
+            if (table.announcements() != look.announcements()) {
+                // What the log has said meanwhile may be newer than the look.
+                return shape;
             }
+            shape = pool.call(connection -> ColumnFollower.sighted(connection, table.schema(), now, state.get().addedAsNull(), position));
         }
+        checkedTo = look.position();
+
+        List<SourceColumn> columns = shape.columns().stream()
+                .map(column -> ColumnFollower.counting(column, state.get().rewrites().get(ColumnNumbers.of(column)), position))
+                .toList();
+        TableSchema next = new TableSchema(shape.id(), shape.version(), columns, shape.key(), shape.logsWholeOldRow(), shape.attributes());
+        for (Map.Entry<String, String> warning : state.get().warnings().entrySet()) {
+            next = next.withWarning(warning.getKey(), warning.getValue());
+        }
+        return next;
+    }
+
+    /** The numbers of the columns that surely came as NULL, up to this later look. */
+    Set<Integer> addedAsNull(TableFacts now) {
+        return state.get().withFacts(now).addedAsNull();
     }
 
     /** The log has delivered a TRUNCATE of the whole table, which is now visible. */
-    void truncated(TableSchema table, int transaction) {
-        remember(state.withTruncator(LeafRows.truncator(pool, table, transaction)));
+    void truncated(int transaction) {
+        state.set(state.get().withTruncator(LeafRows.truncator(pool, table.schema(), transaction)));
         // The truncator is told from the files as they are now, which an earlier look may not have seen.
-        pending = null;
+        held = null;
     }
 
     boolean isFilled(long partition) {
-        return state.filled().contains(partition);
+        return state.get().filled().contains(partition);
     }
 
     /** The log is about to deliver a change in the partition, which is now visible. */
     void fill(long partition) {
-        remember(state.withFilled(partition));
+        state.set(state.get().withFilled(partition));
+    }
+
+    /** A table that has become a partition lives on under its parent's name. */
+    private Optional<Entry.TableLost> absorbed(TableFacts now) {
+        TableFacts.Publishing is = now.publishing();
+        return now.partition() && !state.get().facts().partition() && is != null && !is.ownName()
+                ? Optional.of(Losses.of(
+                        table.id(),
+                        How.RENAMED,
+                        "%s was attached to a partitioned table, so the log holds its changes under another name.".formatted(table.id()),
+                        Advice.COPY_AGAIN))
+                : Optional.empty();
     }
 
     /** What the catalog alone shows to have cost changes, or null. */
-    private @Nullable String loss(TableId id, TableFacts now) {
-        TableFacts.Publishing was = state.facts().publishing();
+    private WatchState.@Nullable Stop stop(TableFacts now) {
+        TableFacts.Publishing was = state.get().facts().publishing();
         TableFacts.Publishing is = now.publishing();
-        if (is != null && is.withdrawn() != null && WriteGuard.wrote(is.withdrawn())) {
-            return is.withdrawn();
+        if (was == null || is == null || is.oid() != was.oid() || !is.whole()) {
+            return new WatchState.Stop(
+                    WriteGuard.reasonForAll(is).orElseGet(this::publicationAltered), true);
         }
+        if (!is.version().equals(was.version()) && is.options().equals(was.options())) {
+            return new WatchState.Stop(
+                    "Publication %s was altered and is now as it was before, so changes of %s in between may be missing."
+                            .formatted(publication, table.id()),
+                    true);
+        }
+        return WriteGuard.reason(was, is)
+                .or(() -> Optional.ofNullable(lossOfTable(now, was, is)))
+                .map(cause -> new WatchState.Stop(cause, false))
+                .orElse(null);
+    }
+
+    private @Nullable String lossOfTable(TableFacts now, TableFacts.Publishing was, TableFacts.Publishing is) {
+        TableId id = table.id();
         if (now.unlogged()) {
             return "%s or one of its partitions was made UNLOGGED.".formatted(id);
         }
-        if (now.key() == null || !now.key().equals(state.facts().key())) {
-            return "The primary key of %s was changed or dropped.".formatted(id);
+        boolean primary = state.get().facts().keyOf(table.schema()).filter(TableFacts.Key::primary).isPresent();
+        if (!table.schema().key().isEmpty() && now.keyOf(table.schema()).filter(key -> key.primary() || !primary).isEmpty()) {
+            return "The %s key of %s was changed or dropped.".formatted(primary ? "primary" : "unique", id);
         }
-        if (was == null || is == null || is.oid() != was.oid() || !is.whole()) {
-            return "Publication %s was dropped or altered, so changes of %s may be missing."
-                    .formatted(catalog.publication(), id);
+        if (!is.ownName()) {
+            return publicationAltered();
         }
         if (!is.routes().containsAll(was.routes())) {
             return "%s was taken out of publication %s, at least for a while, so changes may be missing."
-                    .formatted(id, catalog.publication());
+                    .formatted(id, publication);
         }
-        if (!is.version().equals(was.version()) && is.options().equals(was.options())) {
-            return "Publication %s was altered and is now as it was before, so changes of %s in between may be missing."
-                    .formatted(catalog.publication(), id);
-        }
-        return state.filled().stream()
+        return state.get().filled().stream()
                 .filter(partition -> !now.leaves().containsKey(partition))
                 .findFirst()
                 .map(partition -> "A partition of %s (OID %d) was detached or dropped, which the log does not report."
@@ -160,39 +210,7 @@ final class TableWatch {
                 .orElse(null);
     }
 
-    private void throwIfStopped() {
-        if (state.stop() != null) {
-            throw new CdcException(ErrorCode.UNSUPPORTED_CHANGE, state.stop(), Advice.COPY_AGAIN);
-        }
-    }
-
-    private void remember(WatchState next) {
-        boolean onlyHorizonMoved = next.withFacts(
-                        next.facts().withHorizon(saved.facts().horizon()))
-                .equals(saved);
-        if (!onlyHorizonMoved || (!next.equals(saved) && System.nanoTime() - savedAt >= HORIZON_SAVE_NANOS)) {
-            save(next);
-            saved = next;
-            savedAt = System.nanoTime();
-        }
-        state = next;
-    }
-
-    private void save(WatchState next) {
-        try {
-            Files.createDirectories(requireNonNull(file.getParent()));
-            Path draft = Path.of(file + ".new");
-            Files.write(
-                    draft,
-                    next.toJson().getBytes(StandardCharsets.UTF_8),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.TRUNCATE_EXISTING,
-                    StandardOpenOption.SYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            // Makes the new name durable too.
-            DurableFiles.open(file).close();
-        } catch (IOException e) {
-            throw DurableFiles.failure(file, e);
-        }
+    private String publicationAltered() {
+        return "Publication %s was dropped or altered, so changes of %s may be missing.".formatted(publication, table.id());
     }
 }

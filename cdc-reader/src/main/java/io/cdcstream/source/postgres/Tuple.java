@@ -48,6 +48,10 @@ final class Tuple {
         return lengths[column] >= 0;
     }
 
+    boolean isNull(int column) {
+        return lengths[column] == NULL;
+    }
+
     /** Whether the server left out a value that is stored out of line, because the update did not change it. */
     boolean isLeftOut(int column) {
         return lengths[column] == UNCHANGED;

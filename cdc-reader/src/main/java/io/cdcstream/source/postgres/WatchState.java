@@ -1,5 +1,7 @@
 package io.cdcstream.source.postgres;
 
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.HashMap;
@@ -15,23 +17,29 @@ import org.jspecify.annotations.Nullable;
  * @param facts of the last look that has been judged
  * @param filled the partitions of which the target may hold rows
  * @param truncator the transaction that made the files of the last logged TRUNCATE, or 0
- * @param rewrites by column, how often its values changed without a row change, and why last
+ * @param addedAsNull the numbers of the columns that surely came as NULL
+ * @param rewrites by column number, the last time that its values changed without a row change
  * @param warnings by subject
- * @param stop why the job cannot go on, which holds even if that is undone
+ * @param stop why the table cannot be read on, which holds even if that is undone
  */
 record WatchState(
         TableFacts facts,
         Set<Long> filled,
         long truncator,
-        Map<String, Rewrite> rewrites,
+        Set<Integer> addedAsNull,
+        Map<Integer, Rewrite> rewrites,
         Map<String, String> warnings,
-        @Nullable String stop) {
+        @Nullable Stop stop) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    record Rewrite(int count, String cause) {}
+    /** @param by a point of the log that lies after it */
+    record Rewrite(String cause, long by) {}
+
+    /** @param everyTable whether the cause lies in the publication, so that no copy of one table would help */
+    record Stop(String cause, boolean everyTable) {}
 
     static WatchState first(TableFacts facts, List<Long> filled) {
-        return new WatchState(facts, Set.copyOf(filled), 0, Map.of(), Map.of(), null);
+        return new WatchState(facts, Set.copyOf(filled), 0, Set.of(), Map.of(), Map.of(), null);
     }
 
     static WatchState fromJson(String json) throws JsonProcessingException {
@@ -43,32 +51,37 @@ record WatchState(
     }
 
     WatchState withFacts(TableFacts next) {
-        return new WatchState(next, filled, truncator, rewrites, warnings, stop);
+        Set<Integer> added = Stream.concat(addedAsNull.stream(), next.addedAsNullSince(facts)).collect(toSet());
+        return new WatchState(next, filled, truncator, added, rewrites, warnings, stop);
+    }
+
+    WatchState withHorizon(long horizon) {
+        return withFacts(facts.withHorizon(horizon));
     }
 
     WatchState withFilled(long partition) {
         Set<Long> more = new HashSet<>(filled);
         more.add(partition);
-        return new WatchState(facts, more, truncator, rewrites, warnings, stop);
+        return new WatchState(facts, more, truncator, addedAsNull, rewrites, warnings, stop);
     }
 
     WatchState withTruncator(long transaction) {
-        return new WatchState(facts, filled, transaction, rewrites, warnings, stop);
+        return new WatchState(facts, filled, transaction, addedAsNull, rewrites, warnings, stop);
     }
 
-    WatchState withRewrite(String column, String cause) {
-        Map<String, Rewrite> more = new HashMap<>(rewrites);
-        more.merge(column, new Rewrite(1, cause), (earlier, latest) -> new Rewrite(earlier.count() + 1, cause));
-        return new WatchState(facts, filled, truncator, more, warnings, stop);
+    WatchState withRewrite(int column, Rewrite rewrite) {
+        Map<Integer, Rewrite> more = new HashMap<>(rewrites);
+        more.put(column, rewrite);
+        return new WatchState(facts, filled, truncator, addedAsNull, more, warnings, stop);
     }
 
     WatchState withWarning(String subject, String warning) {
         Map<String, String> more = new HashMap<>(warnings);
         more.putIfAbsent(subject, warning);
-        return new WatchState(facts, filled, truncator, rewrites, more, stop);
+        return new WatchState(facts, filled, truncator, addedAsNull, rewrites, more, stop);
     }
 
-    WatchState withStop(String cause) {
-        return new WatchState(facts, filled, truncator, rewrites, warnings, stop == null ? cause : stop);
+    WatchState withStop(Stop cause) {
+        return new WatchState(facts, filled, truncator, addedAsNull, rewrites, warnings, stop == null ? cause : stop);
     }
 }

@@ -8,6 +8,7 @@ import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.reader.ReaderOptions;
+import io.cdcstream.reader.Throttle;
 import io.cdcstream.source.Endpoint;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.ReadRequest;
@@ -50,6 +51,7 @@ final class Fixture implements AutoCloseable {
     int splitRows = 8096;
     boolean backfill = true;
     boolean exactImages;
+    boolean outlivesTables;
     long batchBytes = ReaderOptions.DEFAULT_BATCH_BYTES;
 
     private final List<AutoCloseable> opened = new ArrayList<>();
@@ -141,9 +143,9 @@ final class Fixture implements AutoCloseable {
     }
 
     /** The checkpoint of a job that was started and is now paused. */
-    Checkpoint paused() {
+    Checkpoint paused(TableId... tables) {
         try (Source source = source()) {
-            return source.start(request(StartOffset.Keyword.LATEST, false));
+            return source.start(request(StartOffset.Keyword.LATEST, false, tables));
         }
     }
 
@@ -197,7 +199,7 @@ final class Fixture implements AutoCloseable {
         Reading reading = new Reading(
                 source,
                 Checkpoint.fromJson(from.toJson()),
-                new ReaderOptions(splitRows, 2, backfill, exactImages, batchBytes, workFolder));
+                new ReaderOptions(splitRows, 2, backfill, exactImages, batchBytes, workFolder, Throttle.NONE, ReaderOptions.ANY_NUMBER, (table, column) -> true, outlivesTables));
         opened.add(reading);
         return reading;
     }

@@ -67,7 +67,7 @@ class PostgresChecksTest extends PostgresTestBase {
     @Test
     void tablesThatCannotBeFollowedAreRefused() {
         assertRefused("CREATE TABLE \"T\" (id int)", "Table does not exist: t", "table 'T'");
-        assertRefused("CREATE TABLE t (id int)", "no primary key");
+        assertRefused("CREATE TABLE t (id int)", "do not have primary key defined: public.t");
         assertRefused("CREATE TABLE t (id int PRIMARY KEY DEFERRABLE)", "deferrable");
         assertRefused("CREATE UNLOGGED TABLE t (id int PRIMARY KEY)", "SET LOGGED");
         assertRefused(TABLE + "; ALTER TABLE t REPLICA IDENTITY NOTHING", "REPLICA IDENTITY DEFAULT");

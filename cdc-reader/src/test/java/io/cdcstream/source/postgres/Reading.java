@@ -113,7 +113,7 @@ final class Reading implements AutoCloseable {
         }
     }
 
-    private static Stream<String> lines(Entry entry) {
+    static Stream<String> lines(Entry entry) {
         if (entry instanceof TableChanges changes) {
             return IntStream.range(0, changes.size())
                     .mapToObj(i -> Stream.of(
@@ -128,7 +128,7 @@ final class Reading implements AutoCloseable {
                     .collect(joining(
                             ", ", "v" + change.to().version() + " ", change.to().logsWholeOldRow() ? " full" : "")));
         }
-        return Stream.of("truncate");
+        return Stream.of(entry instanceof Entry.TableLost lost ? lost.table().name() + " " + lost.how() : "truncate");
     }
 
     private static String row(Rows rows, int row) {
