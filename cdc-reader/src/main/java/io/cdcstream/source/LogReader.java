@@ -15,7 +15,7 @@ import java.util.function.BiPredicate;
  * written or prepared before. Its copy begins once {@link LogSink#commit} or {@link LogSink#advance} has reached the
  * point, so a reader calls one of them even if it starts there. After {@link LogSink#lose} the sink hears no more of that
  * name, whichever table comes to have it. A table that a query finds gone or replaced must be lost by the time the
- * reader reaches a {@link Source#logEnd} taken after that query.
+ * reader reaches a {@link Source#logEnd} taken after that query, and {@link #hasChecked} it.
  */
 public interface LogReader extends AutoCloseable {
     /**

@@ -36,7 +36,7 @@ class PostgresColumnsTest extends PostgresTestBase {
         cases.put("RENAME a TO x; row; RENAME x TO y; row", "id a>x b / id x>y b");
         cases.put("RENAME id TO k", "id>k a b");
         cases.put("RENAME a TO x; RENAME b TO a; RENAME x TO b; row", "id a>b b>a");
-        cases.put("DROP a; row; ADD c int; row", "id b / id b +c");
+        cases.put("DROP a; row; ADD c int; row", "id b / id b +c=NULL");
         cases.put("ADD c int; row; RENAME c TO d; ADD e int", "id a b +c=NULL / id a b c>d +e=NULL");
         cases.put("ADD c int; row; DROP c", "id a b +c / id a b");
         cases.put("DROP b; ADD c int", "id a +c");
