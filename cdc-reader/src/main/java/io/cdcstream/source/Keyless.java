@@ -1,9 +1,11 @@
 package io.cdcstream.source;
 
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.Problem;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
+
 /** Refuses tables whose rows have no identity. */
 public final class Keyless {
     private Keyless() {}

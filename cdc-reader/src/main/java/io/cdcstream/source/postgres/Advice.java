@@ -1,8 +1,10 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import io.cdcstream.change.TableId;
 import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.TableId;
+import java.util.List;
+
 /** Fixes that several failures share. */
 final class Advice {
     static final String COPY_AGAIN = "Run RESYNC JOB to copy the table again.";

@@ -49,8 +49,7 @@ final class AmbiguousKeys {
 
     /** Whether a value that we send back may be another than the one that we read. */
     static boolean mayChangeInUnicode(Connection connection, SourceColumn column) throws SQLException {
-        return MAY_HOLD_TEXT.contains(ColumnTypes.format(column))
-                && hasTwins(connection);
+        return MAY_HOLD_TEXT.contains(ColumnTypes.format(column)) && hasTwins(connection);
     }
 
     static boolean hasTwins(Connection connection) throws SQLException {

@@ -1,22 +1,22 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Set;
-import java.util.Iterator;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.time.ZoneId;
-import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
-import io.cdcstream.source.jdbc.Connections;
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Rows;
+import io.cdcstream.source.jdbc.Connections;
+import java.time.ZoneId;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One table along the log: its shape at the reader's position, and the decoders for that shape. */
 final class CapturedTable {
@@ -39,7 +39,8 @@ final class CapturedTable {
     private long announcements;
     private boolean identityHoldsKey = true;
 
-    CapturedTable(TableSchema schema, Connections pool, CatalogFacts catalog, ZoneId zone, Predicate<String> usedColumns) {
+    CapturedTable(
+            TableSchema schema, Connections pool, CatalogFacts catalog, ZoneId zone, Predicate<String> usedColumns) {
         this.pool = pool;
         this.catalog = catalog;
         this.zone = zone;
@@ -118,7 +119,8 @@ final class CapturedTable {
             holdsKey &= identityHoldsKey;
         }
         identityHoldsKey = holdsKey && (whole || !shape.key().isEmpty());
-        return changeTo(new TableSchema(shape.id(), shape.version(), shape.columns(), shape.key(), whole, shape.attributes()));
+        return changeTo(
+                new TableSchema(shape.id(), shape.version(), shape.columns(), shape.key(), whole, shape.attributes()));
     }
 
     /** The log does not report DROP NOT NULL, but a NULL shows it. Says whether the schema changed. */
@@ -126,7 +128,9 @@ final class CapturedTable {
         for (int column : notNull) {
             if (row.isNull(column)) {
                 return changeTo(withColumns(IntStream.range(0, decoders.length)
-                        .mapToObj(i -> row.isNull(i) ? nullable(schema.columns().get(i)) : schema.columns().get(i))
+                        .mapToObj(i -> row.isNull(i)
+                                ? nullable(schema.columns().get(i))
+                                : schema.columns().get(i))
                         .toList()));
             }
         }
@@ -165,7 +169,8 @@ final class CapturedTable {
         if (leftOut == null) {
             leftOut = new LeftOutValues(pool, catalog, schema);
         }
-        Iterator<@Nullable String> current = leftOut.read(row, missed(row).boxed().toList()).iterator();
+        Iterator<@Nullable String> current =
+                leftOut.read(row, missed(row).boxed().toList()).iterator();
         for (int i = 0; i < decoders.length; i++) {
             if (!isMissed(row, i) || !current.hasNext()) {
                 row.append(i, decoders[i], into.vector(i));
@@ -196,7 +201,8 @@ final class CapturedTable {
     }
 
     private TableSchema withColumns(List<SourceColumn> columns) {
-        return new TableSchema(schema.id(), schema.version(), columns, schema.key(), schema.logsWholeOldRow(), schema.attributes());
+        return new TableSchema(
+                schema.id(), schema.version(), columns, schema.key(), schema.logsWholeOldRow(), schema.attributes());
     }
 
     private static SourceColumn nullable(SourceColumn column) {
@@ -211,6 +217,8 @@ final class CapturedTable {
                 .toArray(ValueDecoder[]::new);
         inKey = new boolean[decoders.length];
         to.key().forEach(column -> inKey[column] = true);
-        notNull = IntStream.range(0, decoders.length).filter(i -> !to.columns().get(i).nullable()).toArray();
+        notNull = IntStream.range(0, decoders.length)
+                .filter(i -> !to.columns().get(i).nullable())
+                .toArray();
     }
 }

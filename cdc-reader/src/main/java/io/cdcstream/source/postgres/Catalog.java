@@ -1,27 +1,21 @@
 package io.cdcstream.source.postgres;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
-import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Retention;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
 
 /** What the server says about its tables and slots. No query here needs a privilege or takes a lock on a table. */
 final class Catalog {
@@ -112,7 +106,9 @@ final class Catalog {
     }
 
     static Optional<Long> oid(Connection connection, TableId id) throws SQLException {
-        return Connections.query(connection, TABLE, row -> row.getLong(1), id.namespace(), id.name(), id.name()).stream().findFirst();
+        return Connections.query(connection, TABLE, row -> row.getLong(1), id.namespace(), id.name(), id.name())
+                .stream()
+                .findFirst();
     }
 
     static List<TableId> tables(Connection connection) throws SQLException {
@@ -194,7 +190,8 @@ final class Catalog {
     static List<TableSchema> publishedRecently(
             Connection connection, List<TableSchema> tables, String slot, String publication) throws SQLException {
         String sql = PUBLISHED_SINCE.formatted(version(connection) >= PUBLISHES_SCHEMAS ? SCHEMA_PUBLISHED_SINCE : "");
-        Set<Long> recent = Set.copyOf(Connections.query(connection, sql, row -> row.getLong(1), slot, publication, oids(tables)));
+        Set<Long> recent =
+                Set.copyOf(Connections.query(connection, sql, row -> row.getLong(1), slot, publication, oids(tables)));
         return tables.stream().filter(table -> recent.contains(oid(table))).toList();
     }
 

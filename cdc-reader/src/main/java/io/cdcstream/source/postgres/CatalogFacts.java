@@ -1,13 +1,14 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
 import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.source.jdbc.Connections;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads {@link TableFacts}, in one statement so that all are of one moment. Needs no privilege and locks no table. */

@@ -1,9 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import static java.util.stream.Collectors.joining;
-
-import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Findings;
@@ -64,7 +60,8 @@ final class Checks {
         List<Description> tables = new TableChecks(config, request, connection, findings).run();
         if (request.adHoc()) {
             // A job's INSERT is refused if it needs such a column.
-            tables.forEach(table -> table.schema().leftOut()
+            tables.forEach(table -> table.schema()
+                    .leftOut()
                     .values()
                     .forEach(reason -> findings.warnings().add(new Problem(reason, ""))));
         }
@@ -77,7 +74,8 @@ final class Checks {
 
     /** The server and the slot are those of a job that runs, so only the tables are in question. */
     Findings runForJoining() throws SQLException {
-        new LogObjectChecks(config, request, connection, findings).runForJoining(new TableChecks(config, request, connection, findings).run());
+        new LogObjectChecks(config, request, connection, findings)
+                .runForJoining(new TableChecks(config, request, connection, findings).run());
         return result();
     }
 

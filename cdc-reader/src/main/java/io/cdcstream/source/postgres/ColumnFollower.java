@@ -1,18 +1,19 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.Collections;
-import java.util.stream.IntStream;
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Works out a table's next schema from its columns' names, types and numbers.
  *
@@ -48,7 +49,9 @@ final class ColumnFollower {
         this.addedAsNull = addedAsNull;
         this.point = point;
         this.origins = IntStream.range(0, fields.size()).mapToObj(this::origin).toList();
-        this.leaving = from.columns().stream().filter(column -> !origins.contains(Optional.of(column))).toList();
+        this.leaving = from.columns().stream()
+                .filter(column -> !origins.contains(Optional.of(column)))
+                .toList();
     }
 
     /**
@@ -70,30 +73,40 @@ final class ColumnFollower {
     }
 
     /** The columns that the catalog showed, at a moment which the log has reached. */
-    static TableSchema sighted(Connection connection, TableSchema from, TableFacts now, Set<Integer> addedAsNull, Lsn point)
+    static TableSchema sighted(
+            Connection connection, TableSchema from, TableFacts now, Set<Integer> addedAsNull, Lsn point)
             throws SQLException {
         List<Integer> numbers = now.loggedColumns();
         List<Relation.Field> fields = numbers.stream()
                 .map(now::column)
                 .map(column -> new Relation.Field(true, column.name(), column.type()))
                 .toList();
-        TableSchema next = new ColumnFollower(from, fields, numbers, now, addedAsNull, point).follow(connection, now.highest());
+        TableSchema next =
+                new ColumnFollower(from, fields, numbers, now, addedAsNull, point).follow(connection, now.highest());
 
         Map<String, String> attributes = new HashMap<>(next.attributes());
         attributes.keySet().removeIf(name -> name.startsWith(TableSchema.LEFT_OUT_PREFIX));
         for (String name : now.unloggedColumns()) {
             String attribute = TableSchema.LEFT_OUT_PREFIX + name;
-            attributes.put(attribute, from.attributes().getOrDefault(
+            attributes.put(
                     attribute,
-                    "The log of %s does not carry the generated column %s, so it is left out.".formatted(from.id(), name)));
+                    from.attributes()
+                            .getOrDefault(
+                                    attribute,
+                                    "The log of %s does not carry the generated column %s, so it is left out."
+                                            .formatted(from.id(), name)));
         }
-        return new TableSchema(next.id(), next.version(), next.columns(), next.key(), next.logsWholeOldRow(), attributes);
+        return new TableSchema(
+                next.id(), next.version(), next.columns(), next.key(), next.logsWholeOldRow(), attributes);
     }
 
     static boolean hasColumns(TableSchema table, List<Relation.Field> fields) {
         return fields.size() == table.columns().size()
                 && IntStream.range(0, fields.size())
-                        .allMatch(i -> matches(table.columns().get(i), fields.get(i).name(), fields.get(i).type()));
+                        .allMatch(i -> matches(
+                                table.columns().get(i),
+                                fields.get(i).name(),
+                                fields.get(i).type()));
     }
 
     static boolean hasColumns(TableSchema table, TableFacts now) {
@@ -125,7 +138,9 @@ final class ColumnFollower {
     /** A dropped table cannot be copied again, so its target keeps most if as many columns are taken for the same. */
     private static List<Integer> guess(TableSchema from, List<Relation.Field> fields) {
         boolean inPlace = fields.size() == from.columns().size()
-                && IntStream.range(0, fields.size()).allMatch(i -> from.indexOf(fields.get(i).name()) == i || from.indexOf(fields.get(i).name()) < 0);
+                && IntStream.range(0, fields.size())
+                        .allMatch(i -> from.indexOf(fields.get(i).name()) == i
+                                || from.indexOf(fields.get(i).name()) < 0);
         return inPlace
                 ? from.columns().stream().map(ColumnNumbers::of).toList()
                 : Collections.nCopies(fields.size(), ColumnNumbers.UNKNOWN);
@@ -151,22 +166,32 @@ final class ColumnFollower {
     /** @param highest how many columns the table had had by then */
     private TableSchema follow(Connection connection, int highest) throws SQLException {
         List<Description.Attribute> declared = Description.attributes(connection, List.of(Catalog.oid(from)));
-        ColumnTypes types = new ColumnTypes(connection, fields.stream().map(Relation.Field::type).toList());
+        ColumnTypes types = new ColumnTypes(
+                connection, fields.stream().map(Relation.Field::type).toList());
         List<SourceColumn> columns = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             Relation.Field field = fields.get(i);
             int number = numbers.get(i);
             Optional<Description.Attribute> today = declared.stream()
-                    .filter(column -> number == ColumnNumbers.UNKNOWN ? column.name().equals(field.name()) : column.number() == number)
+                    .filter(column -> number == ColumnNumbers.UNKNOWN
+                            ? column.name().equals(field.name())
+                            : column.number() == number)
                     .findFirst();
             SourceColumn old = origins.get(i).orElse(null);
             // The log does not say when a column became NOT NULL.
-            boolean nullable = old == null || old.nullable() || today.filter(Description.Attribute::nullable).isPresent();
+            boolean nullable = old == null
+                    || old.nullable()
+                    || today.filter(Description.Attribute::nullable).isPresent();
             Map<String, String> attributes = old == null ? ofAdded(i, today) : ofKept(i, old);
             columns.add(
                     old != null && ColumnTypes.use(old).equals(field.type())
                             ? new SourceColumn(field.name(), old.type(), nullable, old.sourceType(), attributes)
-                            : types.column(field.name(), field.type(), today.map(Description.Attribute::dimensions).orElse(0), nullable, attributes));
+                            : types.column(
+                                    field.name(),
+                                    field.type(),
+                                    today.map(Description.Attribute::dimensions).orElse(0),
+                                    nullable,
+                                    attributes));
         }
 
         Map<String, String> attributes = new HashMap<>(from.attributes());
@@ -185,11 +210,14 @@ final class ColumnFollower {
         attributes.put(COUNTED_TO, Long.toString(point.value()));
         today.map(Description.Attribute::comment).ifPresent(comment -> attributes.put(SourceColumn.COMMENT, comment));
         // Its first values may have been taken for those of a column that leaves, or whose number was unknown.
-        if (addedAsNull.contains(number) && leaving.isEmpty() && from.columns().stream().noneMatch(ColumnFollower::isUnknown)) {
+        if (addedAsNull.contains(number)
+                && leaving.isEmpty()
+                && from.columns().stream().noneMatch(ColumnFollower::isUnknown)) {
             attributes.put(SourceColumn.ADDED_AS_NULL, "true");
         }
-        namesake(field).ifPresent(old ->
-                markRewritten(attributes, old, "column %s was replaced by another of that name".formatted(old.name())));
+        namesake(field)
+                .ifPresent(old -> markRewritten(
+                        attributes, old, "column %s was replaced by another of that name".formatted(old.name())));
         return attributes;
     }
 
@@ -207,7 +235,8 @@ final class ColumnFollower {
             markRewritten(
                     attributes,
                     old,
-                    "the log does not tell column %s from one that was dropped".formatted(fields.get(field).name()));
+                    "the log does not tell column %s from one that was dropped"
+                            .formatted(fields.get(field).name()));
         }
         return attributes;
     }
@@ -216,7 +245,8 @@ final class ColumnFollower {
         List<Integer> key = new ArrayList<>();
         for (SourceColumn column : from.keyColumns()) {
             if (leaving.contains(column)) {
-                throw new Unreadable("The key column %s of %s was renamed or dropped.".formatted(column.name(), from.id()));
+                throw new Unreadable(
+                        "The key column %s of %s was renamed or dropped.".formatted(column.name(), from.id()));
             }
             key.add(origins.indexOf(Optional.of(column)));
         }

@@ -1,13 +1,15 @@
 package io.cdcstream.source.postgres;
 
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.ArrayList;
-import java.util.stream.Stream;
 import java.util.stream.IntStream;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+
 /**
  * Tells which column is which. PostgreSQL numbers a table's columns as they are added and never reuses a number, but
  * the log gives only their names and types, in that order, and the catalog may have moved on.
@@ -32,7 +34,9 @@ final class ColumnNumbers {
     }
 
     static List<Integer> parse(String numbers) {
-        return numbers.isEmpty() ? List.of() : Stream.of(numbers.split(" ", -1)).map(Integer::valueOf).toList();
+        return numbers.isEmpty()
+                ? List.of()
+                : Stream.of(numbers.split(" ", -1)).map(Integer::valueOf).toList();
     }
 
     static String text(Stream<Integer> numbers) {
@@ -46,7 +50,8 @@ final class ColumnNumbers {
 
     /** The table is known to have had this many columns by then. */
     static int highest(TableSchema table) {
-        return Stream.concat(table.columns().stream().map(ColumnNumbers::of), absent(table).stream()).reduce(0, Math::max);
+        return Stream.concat(table.columns().stream().map(ColumnNumbers::of), absent(table).stream())
+                .reduce(0, Math::max);
     }
 
     static void noteAbsent(Map<String, String> tableAttributes, List<Integer> present, int highest) {
@@ -82,7 +87,9 @@ final class ColumnNumbers {
             }
             certainBefore += candidate.certain() ? 1 : 0;
         }
-        return IntStream.range(0, count).mapToObj(place -> choices[place] == 1 ? numbers[place] : UNKNOWN).toList();
+        return IntStream.range(0, count)
+                .mapToObj(place -> choices[place] == 1 ? numbers[place] : UNKNOWN)
+                .toList();
     }
 
     private static List<Candidate> candidates(TableSchema earlier, TableFacts now) {

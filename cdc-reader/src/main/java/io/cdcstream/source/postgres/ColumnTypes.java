@@ -1,17 +1,15 @@
 package io.cdcstream.source.postgres;
 
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.data.DataType;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +77,9 @@ final class ColumnTypes {
     }
 
     static Use use(SourceColumn column) {
-        return new Use(typeId(column), Integer.parseInt(requireNonNull(column.attributes().get(MODIFIER))));
+        return new Use(
+                typeId(column),
+                Integer.parseInt(requireNonNull(column.attributes().get(MODIFIER))));
     }
 
     static ValueFormat format(SourceColumn column) {
@@ -99,18 +99,20 @@ final class ColumnTypes {
 
     private void load(List<Use> uses) throws SQLException {
         Connections.query(
-                connection,
-                TYPE,
-                row -> Map.entry(new Use(row.getLong(8), row.getInt(9)), new Type(
-                        row.getString(1),
-                        row.getString(2).equals("d"),
-                        row.getLong(3),
-                        row.getInt(4),
-                        row.getInt(5),
-                        row.getLong(6),
-                        row.getString(7))),
-                Sql.array(uses.stream().map(Use::id).toList()),
-                Sql.array(uses.stream().map(Use::modifier).toList()))
+                        connection,
+                        TYPE,
+                        row -> Map.entry(
+                                new Use(row.getLong(8), row.getInt(9)),
+                                new Type(
+                                        row.getString(1),
+                                        row.getString(2).equals("d"),
+                                        row.getLong(3),
+                                        row.getInt(4),
+                                        row.getInt(5),
+                                        row.getLong(6),
+                                        row.getString(7))),
+                        Sql.array(uses.stream().map(Use::id).toList()),
+                        Sql.array(uses.stream().map(Use::modifier).toList()))
                 .forEach(found -> known.put(found.getKey(), found.getValue()));
     }
 
@@ -121,7 +123,8 @@ final class ColumnTypes {
         }
         Type type = known.get(use);
         if (type == null) {
-            throw new Unreadable("The log holds a column whose type (OID %d) has since been dropped.".formatted(typeId));
+            throw new Unreadable(
+                    "The log holds a column whose type (OID %d) has since been dropped.".formatted(typeId));
         }
         return type;
     }

@@ -1,27 +1,33 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.ResultSet;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.jdbc.Connections;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.groupingBy;
+
 /**
  * A table, or a view or the like, as it is now. Its schema leaves out the generated columns that the log cannot carry.
  *
  * @param kind as in {@code pg_class.relkind}
  * @param key the index that identifies its rows
  */
-record Description(TableSchema schema, String kind, List<Attribute> attributes, @Nullable Key key) {
+record Description(
+        TableSchema schema,
+        String kind,
+        List<Attribute> attributes,
+        @Nullable Key key) {
     /** Without a primary key, the replica identity comes first and then the oldest index, so new ones change nothing. */
     private static final String TABLES = """
             SELECT asked.namespace, asked.name, t.oid::int8, t.relkind, obj_description(t.oid, 'pg_class'), t.relnatts,
@@ -73,7 +79,13 @@ record Description(TableSchema schema, String kind, List<Attribute> attributes, 
     }
 
     private record Table(
-            TableId id, long oid, String kind, @Nullable String comment, int highest, boolean wholeOldRows, @Nullable Key key) {}
+            TableId id,
+            long oid,
+            String kind,
+            @Nullable String comment,
+            int highest,
+            boolean wholeOldRows,
+            @Nullable Key key) {}
 
     /** Those that exist, in a few queries however many they are. */
     static Map<TableId, Description> of(Connection connection, List<TableId> ids) throws SQLException {
@@ -83,14 +95,17 @@ record Description(TableSchema schema, String kind, List<Attribute> attributes, 
                 Description::readTable,
                 Sql.textArray(ids.stream().map(TableId::namespace)),
                 Sql.textArray(ids.stream().map(TableId::name)));
-        List<Attribute> attributes = attributes(connection, tables.stream().map(Table::oid).toList());
-        ColumnTypes types = new ColumnTypes(connection, attributes.stream().map(Attribute::type).toList());
+        List<Attribute> attributes =
+                attributes(connection, tables.stream().map(Table::oid).toList());
+        ColumnTypes types = new ColumnTypes(
+                connection, attributes.stream().map(Attribute::type).toList());
         Map<Long, List<Attribute>> byTable = attributes.stream().collect(groupingBy(Attribute::table));
 
         Map<TableId, Description> described = new HashMap<>();
         for (Table table : tables) {
             List<Attribute> own = byTable.getOrDefault(table.oid(), List.of());
-            described.put(table.id(), new Description(schema(connection, table, own, types), table.kind(), own, table.key()));
+            described.put(
+                    table.id(), new Description(schema(connection, table, own, types), table.kind(), own, table.key()));
         }
         return described;
     }
@@ -139,7 +154,11 @@ record Description(TableSchema schema, String kind, List<Attribute> attributes, 
                 row.getBoolean(7),
                 row.getString(8) == null
                         ? null
-                        : new Key(row.getString(8), ColumnNumbers.parse(row.getString(9)), row.getBoolean(10), !row.getBoolean(11)));
+                        : new Key(
+                                row.getString(8),
+                                ColumnNumbers.parse(row.getString(9)),
+                                row.getBoolean(10),
+                                !row.getBoolean(11)));
     }
 
     private static TableSchema schema(Connection connection, Table table, List<Attribute> declared, ColumnTypes types)
@@ -166,14 +185,22 @@ record Description(TableSchema schema, String kind, List<Attribute> attributes, 
                         "%s, so it is left out. Compute it in the SELECT: %s."
                                 .formatted(
                                         Catalog.notLogged(version, column.name(), table.id()),
-                                        String.join("", Connections.query(connection, EXPRESSION, row -> row.getString(1), table.oid(), column.number()))));
+                                        String.join(
+                                                "",
+                                                Connections.query(
+                                                        connection,
+                                                        EXPRESSION,
+                                                        row -> row.getString(1),
+                                                        table.oid(),
+                                                        column.number()))));
             }
         }
         List<Integer> numbers = columns.stream().map(ColumnNumbers::of).toList();
         ColumnNumbers.noteAbsent(attributes, numbers, table.highest());
-        List<Integer> key = table.key() == null || !numbers.containsAll(table.key().columns())
-                ? List.of()
-                : table.key().columns().stream().map(numbers::indexOf).toList();
+        List<Integer> key =
+                table.key() == null || !numbers.containsAll(table.key().columns())
+                        ? List.of()
+                        : table.key().columns().stream().map(numbers::indexOf).toList();
         return new TableSchema(table.id(), 1, columns, key, table.wholeOldRows(), attributes);
     }
 }

@@ -1,20 +1,20 @@
 package io.cdcstream.source.postgres;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.Optional;
-import io.cdcstream.change.TableSchema;
 import io.cdcstream.change.Entry;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.source.jdbc.Connections;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks in the catalog, between transactions, for what the log does not say about a job's tables. */
@@ -87,7 +87,9 @@ final class Inspector {
 
         Lsn wanted = request.wanted;
         if (wanted != null && position.reaches(wanted)) {
-            for (List<TableWatch> free = unchecked(wanted, position).filter(Inspector::isFree).toList();
+            for (List<TableWatch> free = unchecked(wanted, position)
+                            .filter(Inspector::isFree)
+                            .toList();
                     !free.isEmpty();
                     free = unchecked(wanted, position).filter(Inspector::isFree).toList()) {
                 look(free, decoder);
@@ -141,7 +143,10 @@ final class Inspector {
 
     /** The table whose target has rows of the partition. */
     Optional<CapturedTable> filledFrom(long partition) {
-        return watches.values().stream().filter(watch -> watch.isFilled(partition)).map(TableWatch::table).findFirst();
+        return watches.values().stream()
+                .filter(watch -> watch.isFilled(partition))
+                .map(TableWatch::table)
+                .findFirst();
     }
 
     private Stream<TableWatch> joined(Lsn position) {
@@ -184,7 +189,10 @@ final class Inspector {
         }
         Map<Long, TableFacts> facts = catalog.read(schemas(chosen));
         for (TableWatch watch : chosen) {
-            watch.look(facts.get(Catalog.oid(watch.table().schema())), decoder.position(), () -> pool.call(Wal::reachableEnd));
+            watch.look(
+                    facts.get(Catalog.oid(watch.table().schema())),
+                    decoder.position(),
+                    () -> pool.call(Wal::reachableEnd));
         }
         due = decoder.position();
         settle(decoder);

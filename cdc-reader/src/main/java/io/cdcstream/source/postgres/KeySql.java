@@ -68,7 +68,8 @@ final class KeySql {
                                     : List.of(row.getString(4).split(" "))),
                     ColumnTypes.typeId(column),
                     parts.size(),
-                    Catalog.oid(table), ColumnNumbers.ofKey(table)));
+                    Catalog.oid(table),
+                    ColumnNumbers.ofKey(table)));
             if (AmbiguousKeys.mayChangeInUnicode(connection, column)) {
                 fitsABound.append(
                         " AND concat(%1$s) = convert_from(convert_to(concat(%1$s), 'UTF8'), 'UTF8')".formatted(name));

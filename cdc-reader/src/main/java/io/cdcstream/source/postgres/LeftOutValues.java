@@ -1,14 +1,16 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
-import io.cdcstream.source.jdbc.Connections;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
+
 /** Reads by key the large values that an update left out of the log, under the names that they have by now. */
 final class LeftOutValues {
     private static final int ATTEMPTS = 3;
@@ -43,8 +45,9 @@ final class LeftOutValues {
             }
             catalog.read(logged).ifPresent(this::rename);
         }
-        throw new Unreadable("An update of %s left out a large value, which can no longer be read: its column or table was dropped."
-                .formatted(logged.id()));
+        throw new Unreadable(
+                "An update of %s left out a large value, which can no longer be read: its column or table was dropped."
+                        .formatted(logged.id()));
     }
 
     private List<@Nullable String> query(Connection connection, Tuple row, List<Integer> columns) throws SQLException {
@@ -60,14 +63,21 @@ final class LeftOutValues {
             return key.firstRow(
                     connection,
                     READ.formatted(
-                            wanted.stream().map(column -> Sql.outputText(column.name())).collect(joining(", ")),
+                            wanted.stream()
+                                    .map(column -> Sql.outputText(column.name()))
+                                    .collect(joining(", ")),
                             Catalog.rowsOf(renamed),
                             key.equalTo(logged.key().stream().map(row::text).toList()),
                             Sql.literal(Sql.name(renamed.id())),
                             Long.toString(Catalog.oid(logged)),
                             names));
         } catch (SQLException e) {
-            if (!Connector.hasState(e, Connector.UNDEFINED_TABLE, Connector.UNDEFINED_COLUMN, Connector.UNDEFINED_SCHEMA, Connector.UNDEFINED_FUNCTION)) {
+            if (!Connector.hasState(
+                    e,
+                    Connector.UNDEFINED_TABLE,
+                    Connector.UNDEFINED_COLUMN,
+                    Connector.UNDEFINED_SCHEMA,
+                    Connector.UNDEFINED_FUNCTION)) {
                 throw e;
             }
             return List.of();
@@ -80,10 +90,16 @@ final class LeftOutValues {
                     TableFacts.Column is = now.columns().get(ColumnNumbers.of(column));
                     return is == null
                             ? column
-                            : new SourceColumn(is.name(), column.type(), column.nullable(), column.sourceType(), column.attributes());
+                            : new SourceColumn(
+                                    is.name(),
+                                    column.type(),
+                                    column.nullable(),
+                                    column.sourceType(),
+                                    column.attributes());
                 })
                 .toList();
-        renamed = new TableSchema(now.id(), logged.version(), columns, logged.key(), logged.logsWholeOldRow(), logged.attributes());
+        renamed = new TableSchema(
+                now.id(), logged.version(), columns, logged.key(), logged.logsWholeOldRow(), logged.attributes());
         key = null;
     }
 }

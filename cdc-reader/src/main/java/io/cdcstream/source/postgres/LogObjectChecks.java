@@ -1,8 +1,6 @@
 package io.cdcstream.source.postgres;
 
-import java.util.Map;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableId;
@@ -18,6 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -71,9 +70,7 @@ final class LogObjectChecks {
             problem(
                     "publication does not exist: %s, in database %s.".formatted(publicationName, config.database()),
                     "Run CREATE PUBLICATION %s FOR TABLE %s, or leave publication_name out."
-                            .formatted(
-                                    Sql.name(publicationName),
-                                    Sql.names(request.tables())));
+                            .formatted(Sql.name(publicationName), Sql.names(request.tables())));
         }
         if (request.offset() == StartOffset.Keyword.EARLIEST) {
             problem("Invalid value for key 'offset': earliest, which is for MySQL.", "Use initial, latest or an LSN.");
@@ -182,7 +179,8 @@ final class LogObjectChecks {
         Map<TableId, Member> members = Connections.query(
                         connection,
                         MEMBERS,
-                        row -> new Member(new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), row.getBoolean(4)),
+                        row -> new Member(
+                                new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), row.getBoolean(4)),
                         publicationName)
                 .stream()
                 .collect(toMap(Member::table, member -> member, (one, same) -> one));
@@ -197,8 +195,7 @@ final class LogObjectChecks {
                 missing.add(table.id());
             } else if (member.rowFilter() || member.columnList()) {
                 alter(
-                        "has a %s for %s"
-                                .formatted(member.rowFilter() ? "row filter" : "column list", table.id()),
+                        "has a %s for %s".formatted(member.rowFilter() ? "row filter" : "column list", table.id()),
                         "DROP TABLE %1$s; ALTER PUBLICATION %2$s ADD TABLE %1$s"
                                 .formatted(Sql.name(table.id()), Sql.name(publicationName)));
             }
@@ -209,8 +206,7 @@ final class LogObjectChecks {
             }
         }
         if (!missing.isEmpty()) {
-            alter(
-"is missing required tables: " + Advice.some(missing), "ADD TABLE " + Sql.names(missing));
+            alter("is missing required tables: " + Advice.some(missing), "ADD TABLE " + Sql.names(missing));
         }
     }
 
@@ -250,7 +246,11 @@ final class LogObjectChecks {
                     .add(new Problem(
                             ("Publication %s was altered, or got %s, so recently that it may have been after the offset."
                                             + " Changes between the two would be missing.")
-                                    .formatted(publicationName, Advice.some(recent.stream().map(TableSchema::id).toList())),
+                                    .formatted(
+                                            publicationName,
+                                            Advice.some(recent.stream()
+                                                    .map(TableSchema::id)
+                                                    .toList())),
                             Problem.VERIFY));
         }
     }

@@ -1,13 +1,14 @@
 package io.cdcstream.source.postgres;
 
-import java.util.Optional;
-import io.cdcstream.change.TableId;
 import io.cdcstream.change.Entry;
+import io.cdcstream.change.Entry.TableLost.How;
+import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.jdbc.Connections;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import io.cdcstream.change.Entry.TableLost.How;
+
 /** Says how a table was lost. */
 final class Losses {
     /**
@@ -50,10 +51,19 @@ final class Losses {
                             "%s was renamed to %s.".formatted(table, now.id()),
                             "Rename it back and resume the job. Or: " + Advice.COPY_AGAIN));
         }
-        boolean swapped = !pool.query(RENAMED_INTO_PLACE, row -> table, table.namespace(), table.name()).isEmpty();
+        boolean swapped = !pool.query(RENAMED_INTO_PLACE, row -> table, table.namespace(), table.name())
+                .isEmpty();
         return Optional.of(
                 swapped
-                        ? of(table, How.RENAMED, "%s was dropped, and another table was given its name.".formatted(table), Advice.COPY_AGAIN)
-                        : of(table, How.DROPPED, "%s was dropped. Any table that has its name now is another one.".formatted(table), Advice.COPY_AGAIN));
+                        ? of(
+                                table,
+                                How.RENAMED,
+                                "%s was dropped, and another table was given its name.".formatted(table),
+                                Advice.COPY_AGAIN)
+                        : of(
+                                table,
+                                How.DROPPED,
+                                "%s was dropped. Any table that has its name now is another one.".formatted(table),
+                                Advice.COPY_AGAIN));
     }
 }

@@ -1,9 +1,9 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.change.Entry;
-import io.cdcstream.change.Entry.TableLost.How;
 import static java.util.stream.Collectors.joining;
 
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.Entry.TableLost.How;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.Position;
@@ -261,19 +261,25 @@ final class PgOutputDecoder {
                 .findFirst()
                 .orElse(null);
         if (holder != null && isNews(holder)) {
-            lose(holder, Losses.of(
-                    holder.id(),
-                    Catalog.oid(holder.schema()) == changed.oid() ? How.RENAMED : How.CHANGED,
-                    ("The log holds changes to %s under another name than the job reads: it was attached to a partitioned"
-                                    + " table or detached from one, or publish_via_partition_root was changed.")
-                            .formatted(changed.id()),
-                    Advice.COPY_AGAIN));
+            lose(
+                    holder,
+                    Losses.of(
+                            holder.id(),
+                            Catalog.oid(holder.schema()) == changed.oid() ? How.RENAMED : How.CHANGED,
+                            ("The log holds changes to %s under another name than the job reads: it was attached to a partitioned"
+                                            + " table or detached from one, or publish_via_partition_root was changed.")
+                                    .formatted(changed.id()),
+                            Advice.COPY_AGAIN));
         } else if (namesake != null && isNews(namesake)) {
             visibility.await(transactionId);
-            lose(namesake, inspector.lossOfName(namesake).orElseGet(() -> Losses.changed(
-                    namesake.id(),
-                    "The log holds changes to another table named %s: it was dropped or renamed, and created again."
-                            .formatted(changed.id()))));
+            lose(
+                    namesake,
+                    inspector
+                            .lossOfName(namesake)
+                            .orElseGet(() -> Losses.changed(
+                                    namesake.id(),
+                                    "The log holds changes to another table named %s: it was dropped or renamed, and created again."
+                                            .formatted(changed.id()))));
         }
     }
 

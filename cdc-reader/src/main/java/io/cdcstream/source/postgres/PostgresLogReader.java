@@ -71,7 +71,9 @@ final class PostgresLogReader implements LogReader {
         List<CapturedTable> tables = from.tables().stream()
                 .map(table -> new CapturedTable(
                         table.schema(),
-pool, catalog, config.endpoint().zone(),
+                        pool,
+                        catalog,
+                        config.endpoint().zone(),
                         column -> options.usedColumns().test(table.id(), column)))
                 .toList();
         Inspector inspector = new Inspector(pool, catalog, tables, options.workFolder());

@@ -153,8 +153,7 @@ public final class PostgresSource implements Source {
             Matcher planned = PLANNED_ROWS.matcher(
                     requireNonNull(Sql.firstRow(connection, "EXPLAIN SELECT FROM " + Sql.name(table))
                             .get(0)));
-            long bytes = Connections.query(
-                            connection, SIZE, row -> row.getLong(1), found.get())
+            long bytes = Connections.query(connection, SIZE, row -> row.getLong(1), found.get())
                     .get(0);
             return planned.find() ? Math.min(Long.parseLong(planned.group(1)), bytes / SMALLEST_ROW_BYTES) : 0L;
         });

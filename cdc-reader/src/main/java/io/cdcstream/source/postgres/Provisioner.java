@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Checkpoint;
@@ -20,9 +19,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,7 +94,7 @@ final class Provisioner implements AutoCloseable {
                                     Lsn.of(at.position()).fields(),
                                     at.position().consumed())
                             : start.toPosition(),
-reserved != null ? tables : WatchFile.withBaselines(pool, tables, facts),
+                    reserved != null ? tables : WatchFile.withBaselines(pool, tables, facts),
                     request.offset().copiesTables());
             if (!request.adHoc()) {
                 undo.clear();
@@ -162,7 +161,9 @@ reserved != null ? tables : WatchFile.withBaselines(pool, tables, facts),
 
     private boolean isNewlyPublished(List<TableSchema> tables) {
         return publication.ours()
-|| !pool.call(connection -> Catalog.publishedRecently(connection, tables, slot.name(), publication.name())).isEmpty();
+                || !pool.call(connection ->
+                                Catalog.publishedRecently(connection, tables, slot.name(), publication.name()))
+                        .isEmpty();
     }
 
     /** A table that was dropped or swapped since it was described is not the one that was published. */
@@ -173,7 +174,8 @@ reserved != null ? tables : WatchFile.withBaselines(pool, tables, facts),
             if (now == null || !now.id().equals(table.id()) || (publication.ours() && !isListed(now))) {
                 throw new CdcException(
                         ErrorCode.SOURCE_UNAVAILABLE,
-                        "%s has just been dropped, renamed or taken out of publication %s.".formatted(table.id(), publication.name()),
+                        "%s has just been dropped, renamed or taken out of publication %s."
+                                .formatted(table.id(), publication.name()),
                         "Try again.");
             }
         }

@@ -25,7 +25,7 @@ record Relation(long oid, TableId id, boolean fullIdentity, List<Relation.Field>
             fields.add(new Field(
                     (message.get() & 1) != 0,
                     string(message),
-new ColumnTypes.Use(Integer.toUnsignedLong(message.getInt()), message.getInt())));
+                    new ColumnTypes.Use(Integer.toUnsignedLong(message.getInt()), message.getInt())));
         }
         return new Relation(oid, id, fullIdentity, fields);
     }

@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.TableId;
@@ -11,6 +10,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Quoting, and statements without results. */

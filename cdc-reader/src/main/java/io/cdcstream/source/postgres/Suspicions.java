@@ -1,17 +1,13 @@
 package io.cdcstream.source.postgres;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.jdbc.Connections;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /**
  * What may have happened to a table's rows between two looks at the catalog. The log up to the second look has the last
@@ -74,7 +70,8 @@ final class Suspicions {
                 .filter(item -> !item.getValue().equals(is.spelling().getOrDefault(item.getKey(), item.getValue())))
                 .findFirst()
                 .ifPresent(item -> rewriteIf(
-state -> true, number,
+                        state -> true,
+                        number,
                         item.getKey().startsWith("label")
                                 ? "the enum label '%s' of column %s was renamed, which the log does not report"
                                         .formatted(item.getValue().split(" ", 2)[1], name)
@@ -102,7 +99,8 @@ state -> true, number,
 
     private boolean isMadeAnew(TableFacts.Key was, TableFacts.Key is) {
         boolean retyped = ColumnNumbers.parse(is.columns()).stream()
-                .anyMatch(number -> !before.column(number).type().equals(now.column(number).type()));
+                .anyMatch(number ->
+                        !before.column(number).type().equals(now.column(number).type()));
         // Giving a key column the type that it has makes a new constraint around the same index file.
         boolean sameIndex = was.file() == is.file() && now.leaves().equals(before.leaves());
         return !retyped && !sameIndex && now.keys().stream().noneMatch(key -> key.oid() == was.oid());
@@ -180,13 +178,18 @@ state -> true, number,
                 .filter(number -> {
                     TableFacts.Column was = before.columns().get(number);
                     TableFacts.Column is = now.column(number);
-                    return was == null || !was.type().equals(is.type()) || !was.version().equals(is.version());
+                    return was == null
+                            || !was.type().equals(is.type())
+                            || !was.version().equals(is.version());
                 })
                 .toList();
         if (!altered.isEmpty() && !rows.hasRowsOlderThan(before.horizon()) && rows.hasRows()) {
             Predicate<WatchState> rewritten = notTruncated(rows, sameOverflow);
-            altered.forEach(number -> rewriteIf(rewritten, number,
-                    "ALTER TABLE rewrote the values of column %s, which the log does not report".formatted(now.column(number).name())));
+            altered.forEach(number -> rewriteIf(
+                    rewritten,
+                    number,
+                    "ALTER TABLE rewrote the values of column %s, which the log does not report"
+                            .formatted(now.column(number).name())));
         }
     }
 
@@ -196,12 +199,16 @@ state -> true, number,
     }
 
     private void stopIf(Predicate<WatchState> proven, String what) {
-        verdicts.add((state, afterLook) -> proven.test(state) ? state.withStop(new WatchState.Stop(what + ", which the log does not report.", false)) : state);
+        verdicts.add((state, afterLook) -> proven.test(state)
+                ? state.withStop(new WatchState.Stop(what + ", which the log does not report.", false))
+                : state);
     }
 
     /** Only a job that uses the column minds. */
     private void rewriteIf(Predicate<WatchState> proven, int column, String cause) {
-        verdicts.add((state, afterLook) -> proven.test(state) ? state.withRewrite(column, new WatchState.Rewrite(cause, afterLook.value())) : state);
+        verdicts.add((state, afterLook) -> proven.test(state)
+                ? state.withRewrite(column, new WatchState.Rewrite(cause, afterLook.value()))
+                : state);
     }
 
     private void warn(String subject, String warning) {

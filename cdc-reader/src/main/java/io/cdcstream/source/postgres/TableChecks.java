@@ -1,24 +1,26 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import java.util.Comparator;
-import java.util.function.Predicate;
-import java.util.function.Function;
-import java.sql.Connection;
-import java.sql.SQLException;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Findings;
+import io.cdcstream.source.Keyless;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.SourceConfig;
-import io.cdcstream.source.Keyless;
 import io.cdcstream.source.jdbc.Connections;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.groupingBy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
 /**
  * Checks that tables can be read exactly, and that publishing them cannot make the application's writes fail. What many
  * of them lack is said once.
@@ -43,7 +45,8 @@ final class TableChecks {
                 LATERAL (SELECT * FROM pg_class WHERE oid = part.oid OFFSET 0) c
             WHERE t.oid = ANY (?::oid[]) ORDER BY 2""".formatted(Catalog.INDEX_COLUMNS, Catalog.TREE_OF_T);
 
-    private static final Map<String, String> OTHER_KINDS = Map.of("v", "view", "m", "materialized view", "f", "foreign table");
+    private static final Map<String, String> OTHER_KINDS =
+            Map.of("v", "view", "m", "materialized view", "f", "foreign table");
 
     /** @param mayOwn whether the role is the owner, or a member of it */
     private record Access(
@@ -57,7 +60,8 @@ final class TableChecks {
             boolean inherited) {}
 
     /** The table itself, or one of its partitions. */
-    private record Part(long table, String name, boolean foreign, boolean unlogged, boolean fullIdentity, List<Integer> identity) {}
+    private record Part(
+            long table, String name, boolean foreign, boolean unlogged, boolean fullIdentity, List<Integer> identity) {}
 
     private final SourceConfig.Postgres config;
     private final ReadRequest request;
@@ -81,7 +85,10 @@ final class TableChecks {
         String oids = Catalog.oids(tables.stream().map(Description::schema).toList());
         checkAccess(tables, oids);
 
-        List<TableId> keyless = tables.stream().filter(table -> table.key() == null).map(Description::id).toList();
+        List<TableId> keyless = tables.stream()
+                .filter(table -> table.key() == null)
+                .map(Description::id)
+                .toList();
         if (!keyless.isEmpty()) {
             findings.problems().add(Keyless.refusal(keyless));
         }
@@ -101,7 +108,9 @@ final class TableChecks {
         boolean twins = AmbiguousKeys.hasTwins(connection);
         for (Description table : tables) {
             List<Part> own = parts.getOrDefault(Catalog.oid(table.schema()), List.of());
-            findings.warnings().addAll(AmbiguousKeys.warnings(table.schema(), twins, config.endpoint().zone()));
+            findings.warnings()
+                    .addAll(AmbiguousKeys.warnings(
+                            table.schema(), twins, config.endpoint().zone()));
             checkGenerated(table, own.stream().anyMatch(Part::fullIdentity));
             if (readsLog) {
                 checkLogging(table, own);
@@ -119,7 +128,8 @@ final class TableChecks {
                 findings.problems().add(Catalog.missing(connection, id));
             } else if (OTHER_KINDS.containsKey(table.kind())) {
                 problem(
-                        "%s is a %s, which has no primary key and no logged changes.".formatted(id, OTHER_KINDS.get(table.kind())),
+                        "%s is a %s, which has no primary key and no logged changes."
+                                .formatted(id, OTHER_KINDS.get(table.kind())),
                         "Name the table that holds its rows.");
             } else {
                 tables.add(table);
@@ -129,7 +139,8 @@ final class TableChecks {
     }
 
     private void checkAccess(List<Description> described, String oids) throws SQLException {
-        Map<Long, TableId> ids = described.stream().collect(toMap(table -> Catalog.oid(table.schema()), Description::id, (one, same) -> one));
+        Map<Long, TableId> ids = described.stream()
+                .collect(toMap(table -> Catalog.oid(table.schema()), Description::id, (one, same) -> one));
         List<Access> tables = new ArrayList<>(Connections.query(
                 connection,
                 ACCESS,
@@ -150,7 +161,9 @@ final class TableChecks {
         if (!hidden.isEmpty()) {
             String grant = "ALTER ROLE %s BYPASSRLS".formatted(role);
             findings.grants().add(grant);
-            problem("Row-level security hides rows of %s from the role %s.".formatted(Advice.some(hidden), role), "Run " + grant + ".");
+            problem(
+                    "Row-level security hides rows of %s from the role %s.".formatted(Advice.some(hidden), role),
+                    "Run " + grant + ".");
         }
         if (readsLog && config.publication().ours()) {
             by(tables, Access::owner).forEach(this::checkOwning);
@@ -172,18 +185,25 @@ final class TableChecks {
         findings.grants().add(grantSelect(schema, ids(tables, access -> true)));
         List<TableId> unreadable = ids(tables, access -> !access.select());
         if (!unreadable.isEmpty()) {
-            problem("The role %s may not read %s.".formatted(role, Advice.some(unreadable)), "Run " + grantSelect(schema, unreadable) + ".");
+            problem(
+                    "The role %s may not read %s.".formatted(role, Advice.some(unreadable)),
+                    "Run " + grantSelect(schema, unreadable) + ".");
         }
     }
 
     private String grantSelect(String schema, List<TableId> tables) {
         return "GRANT SELECT ON %s TO %s"
-                .formatted(tables.size() > Advice.MOST_NAMED ? "ALL TABLES IN SCHEMA " + Sql.name(schema) : Sql.names(tables), role);
+                .formatted(
+                        tables.size() > Advice.MOST_NAMED
+                                ? "ALL TABLES IN SCHEMA " + Sql.name(schema)
+                                : Sql.names(tables),
+                        role);
     }
 
     private void checkOwning(String owner, List<Access> tables) {
         if (tables.size() <= Advice.MOST_NAMED) {
-            tables.forEach(access -> findings.grants().add("ALTER TABLE %s OWNER TO %s".formatted(Sql.name(access.table()), role)));
+            tables.forEach(access ->
+                    findings.grants().add("ALTER TABLE %s OWNER TO %s".formatted(Sql.name(access.table()), role)));
         } else if (!tables.get(0).isOwner()) {
             findings.grants().add("GRANT %s TO %s".formatted(owner, role));
         }
@@ -192,7 +212,8 @@ final class TableChecks {
         }
         List<TableId> ids = ids(tables, access -> true);
         problem(
-                "Only the owner of %s, %s, may publish %s.".formatted(Advice.some(ids), owner, ids.size() == 1 ? "it" : "them"),
+                "Only the owner of %s, %s, may publish %s."
+                        .formatted(Advice.some(ids), owner, ids.size() == 1 ? "it" : "them"),
                 request.again()
                         ? "Run GRANT %s TO %s.".formatted(owner, role)
                         : ("Have the owner run CREATE PUBLICATION <name> FOR TABLE %s WITH (publish_via_partition_root ="
@@ -213,7 +234,8 @@ final class TableChecks {
                 problem(
                         cause
                                 + ", and with REPLICA IDENTITY FULL it would refuse all updates once the table is published.",
-                        "Make the column STORED, or run ALTER TABLE %s REPLICA IDENTITY DEFAULT.".formatted(Sql.name(table.id())));
+                        "Make the column STORED, or run ALTER TABLE %s REPLICA IDENTITY DEFAULT."
+                                .formatted(Sql.name(table.id())));
             }
         }
     }
@@ -222,12 +244,15 @@ final class TableChecks {
         Description.Key key = table.key();
         if (key != null && key.deferrable()) {
             problem(
-                    "The primary key of %s is deferrable, so it does not identify rows in the log.".formatted(table.id()),
+                    "The primary key of %s is deferrable, so it does not identify rows in the log."
+                            .formatted(table.id()),
                     "Replace it with one that is NOT DEFERRABLE.");
         }
         for (Part part : parts) {
             if (part.foreign()) {
-                problem("The partition %s is a foreign table, whose changes are not logged.".formatted(part.name()), "Detach it.");
+                problem(
+                        "The partition %s is a foreign table, whose changes are not logged.".formatted(part.name()),
+                        "Detach it.");
             } else if (part.unlogged()) {
                 problem(
                         "%s is UNLOGGED, so its changes never reach the log.".formatted(part.name()),
@@ -245,7 +270,9 @@ final class TableChecks {
         if (key.primary()) {
             return "DEFAULT (or FULL)";
         }
-        return Catalog.isPartitioned(table.schema()) ? "FULL" : "USING INDEX %s (or FULL)".formatted(Sql.name(key.index()));
+        return Catalog.isPartitioned(table.schema())
+                ? "FULL"
+                : "USING INDEX %s (or FULL)".formatted(Sql.name(key.index()));
     }
 
     private static Map<String, List<Access>> by(List<Access> tables, Function<Access, String> subject) {

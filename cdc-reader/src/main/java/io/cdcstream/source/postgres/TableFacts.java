@@ -1,16 +1,17 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.Optional;
-import java.util.stream.Stream;
-import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.annotation.JsonFormat;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one look at the catalog shows of a table. A stored format.
@@ -108,11 +109,17 @@ record TableFacts(
 
     /** Their numbers, in order. */
     List<Integer> loggedColumns() {
-        return columns.keySet().stream().filter(number -> column(number).logged()).sorted().toList();
+        return columns.keySet().stream()
+                .filter(number -> column(number).logged())
+                .sorted()
+                .toList();
     }
 
     Set<String> unloggedColumns() {
-        return columns.values().stream().filter(column -> !column.logged()).map(Column::name).collect(toSet());
+        return columns.values().stream()
+                .filter(column -> !column.logged())
+                .map(Column::name)
+                .collect(toSet());
     }
 
     /**
@@ -126,6 +133,8 @@ record TableFacts(
             return leaf.getValue().file() == (was == null ? leaf.getKey() : was.file());
         });
         return columns.keySet().stream()
-                .filter(number -> sameFiles && number > earlier.highest() && !column(number).filledIn());
+                .filter(number -> sameFiles
+                        && number > earlier.highest()
+                        && !column(number).filledIn());
     }
 }

@@ -1,20 +1,22 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.Optional;
-import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.Entry;
+import io.cdcstream.change.Entry.TableLost.How;
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
-import io.cdcstream.change.Entry;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.jdbc.Connections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import io.cdcstream.change.Entry.TableLost.How;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Notices what changes a table's columns or content, or ends its publication, with no trace in the log.
  *
@@ -71,13 +73,16 @@ final class TableWatch {
      * @param now null if the table was dropped
      */
     void look(@Nullable TableFacts now, Lsn position, Supplier<Lsn> logEnd) {
-        Entry.TableLost gone = Losses.ofName(pool, table.id(), now).or(() -> absorbed(requireNonNull(now))).orElse(null);
+        Entry.TableLost gone = Losses.ofName(pool, table.id(), now)
+                .or(() -> absorbed(requireNonNull(now)))
+                .orElse(null);
         if (gone != null || now == null) {
             // What the log holds from before still arrives.
             held = new Look(position, logEnd.get(), table.announcements(), null, null, gone);
             return;
         }
-        WatchState.Stop stop = state.get().stop() == null ? stop(now) : state.get().stop();
+        WatchState.Stop stop =
+                state.get().stop() == null ? stop(now) : state.get().stop();
         if (stop != null) {
             state.set(state.get().withStop(stop));
             held = new Look(position, position, table.announcements(), null, null, null);
@@ -105,7 +110,8 @@ final class TableWatch {
         if (stop.everyTable()) {
             throw new CdcException(ErrorCode.UNSUPPORTED_CHANGE, stop.cause(), Advice.COPY_AGAIN);
         }
-        return Optional.ofNullable(requireNonNull(held).gone()).or(() -> Optional.of(Losses.changed(table.id(), stop.cause())));
+        return Optional.ofNullable(requireNonNull(held).gone())
+                .or(() -> Optional.of(Losses.changed(table.id(), stop.cause())));
     }
 
     /** Ends a look that showed no loss, and gives the table's schema with all that has been found. */
@@ -119,14 +125,17 @@ final class TableWatch {
                 // What the log has said meanwhile may be newer than the look.
                 return shape;
             }
-            shape = pool.call(connection -> ColumnFollower.sighted(connection, table.schema(), now, state.get().addedAsNull(), position));
+            shape = pool.call(connection -> ColumnFollower.sighted(
+                    connection, table.schema(), now, state.get().addedAsNull(), position));
         }
         checkedTo = look.position();
 
         List<SourceColumn> columns = shape.columns().stream()
-                .map(column -> ColumnFollower.counting(column, state.get().rewrites().get(ColumnNumbers.of(column)), position))
+                .map(column ->
+                        ColumnFollower.counting(column, state.get().rewrites().get(ColumnNumbers.of(column)), position))
                 .toList();
-        TableSchema next = new TableSchema(shape.id(), shape.version(), columns, shape.key(), shape.logsWholeOldRow(), shape.attributes());
+        TableSchema next = new TableSchema(
+                shape.id(), shape.version(), columns, shape.key(), shape.logsWholeOldRow(), shape.attributes());
         for (Map.Entry<String, String> warning : state.get().warnings().entrySet()) {
             next = next.withWarning(warning.getKey(), warning.getValue());
         }
@@ -161,7 +170,8 @@ final class TableWatch {
                 ? Optional.of(Losses.of(
                         table.id(),
                         How.RENAMED,
-                        "%s was attached to a partitioned table, so the log holds its changes under another name.".formatted(table.id()),
+                        "%s was attached to a partitioned table, so the log holds its changes under another name."
+                                .formatted(table.id()),
                         Advice.COPY_AGAIN))
                 : Optional.empty();
     }
@@ -171,8 +181,7 @@ final class TableWatch {
         TableFacts.Publishing was = state.get().facts().publishing();
         TableFacts.Publishing is = now.publishing();
         if (was == null || is == null || is.oid() != was.oid() || !is.whole()) {
-            return new WatchState.Stop(
-                    WriteGuard.reasonForAll(is).orElseGet(this::publicationAltered), true);
+            return new WatchState.Stop(WriteGuard.reasonForAll(is).orElseGet(this::publicationAltered), true);
         }
         if (!is.version().equals(was.version()) && is.options().equals(was.options())) {
             return new WatchState.Stop(
@@ -191,8 +200,15 @@ final class TableWatch {
         if (now.unlogged()) {
             return "%s or one of its partitions was made UNLOGGED.".formatted(id);
         }
-        boolean primary = state.get().facts().keyOf(table.schema()).filter(TableFacts.Key::primary).isPresent();
-        if (!table.schema().key().isEmpty() && now.keyOf(table.schema()).filter(key -> key.primary() || !primary).isEmpty()) {
+        boolean primary = state.get()
+                .facts()
+                .keyOf(table.schema())
+                .filter(TableFacts.Key::primary)
+                .isPresent();
+        if (!table.schema().key().isEmpty()
+                && now.keyOf(table.schema())
+                        .filter(key -> key.primary() || !primary)
+                        .isEmpty()) {
             return "The %s key of %s was changed or dropped.".formatted(primary ? "primary" : "unique", id);
         }
         if (!is.ownName()) {
@@ -211,6 +227,7 @@ final class TableWatch {
     }
 
     private String publicationAltered() {
-        return "Publication %s was dropped or altered, so changes of %s may be missing.".formatted(publication, table.id());
+        return "Publication %s was dropped or altered, so changes of %s may be missing."
+                .formatted(publication, table.id());
     }
 }

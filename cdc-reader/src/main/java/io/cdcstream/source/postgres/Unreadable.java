@@ -1,8 +1,9 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.change.TableId;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.Entry.TableLost.How;
+import io.cdcstream.change.TableId;
+
 /** A change that cannot be told from what the log holds. It costs the job that table, and no other. */
 final class Unreadable extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -1,26 +1,27 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.source.jdbc.Connections;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.source.DurableFiles;
+import io.cdcstream.source.jdbc.Connections;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the {@link WatchState} of each of a job's tables. That of a table's start is in its schema, and any later one in
@@ -83,12 +84,15 @@ final class WatchFile {
 
     /** Call once the log's start is fixed, with facts from before that, so that nothing falls between the two. */
     static List<TableSchema> withBaselines(Connections pool, List<TableSchema> tables, Map<Long, TableFacts> facts) {
-        Map<Long, List<Long>> filled = pool.query(FILLED, row -> Map.entry(row.getLong(1), row.getLong(2)), Catalog.oids(tables)).stream()
-                .collect(groupingBy(Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+        Map<Long, List<Long>> filled =
+                pool.query(FILLED, row -> Map.entry(row.getLong(1), row.getLong(2)), Catalog.oids(tables)).stream()
+                        .collect(groupingBy(
+                                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
         return tables.stream()
                 .map(table -> {
                     long oid = Catalog.oid(table);
-                    WatchState first = WatchState.first(requireNonNull(facts.get(oid)), filled.getOrDefault(oid, List.of()));
+                    WatchState first =
+                            WatchState.first(requireNonNull(facts.get(oid)), filled.getOrDefault(oid, List.of()));
                     return Catalog.withAttribute(table, BASELINE, first.toJson());
                 })
                 .toList();
@@ -101,7 +105,8 @@ final class WatchFile {
             return Optional.empty();
         }
         try {
-            String name = "%s-%x-%x".formatted(Catalog.oid(table.schema()), table.joinedAt().value(), baseline.hashCode());
+            String name = "%s-%x-%x"
+                    .formatted(Catalog.oid(table.schema()), table.joinedAt().value(), baseline.hashCode());
             Slot slot = new Slot(name, WatchState.fromJson(baseline));
             slots.add(slot);
             return Optional.of(slot);
@@ -116,7 +121,8 @@ final class WatchFile {
         }
         Map<String, Stored> all = new TreeMap<>();
         slots.forEach(slot -> all.put(
-                slot.name, new Stored(slot.state.facts().horizon(), isAlike(slot.state, slot.baseline) ? null : slot.state)));
+                slot.name,
+                new Stored(slot.state.facts().horizon(), isAlike(slot.state, slot.baseline) ? null : slot.state)));
         try {
             Files.createDirectories(requireNonNull(file.getParent()));
             Path draft = Path.of(file + ".new");

@@ -1,7 +1,7 @@
 package io.cdcstream.source.postgres;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.HashMap;
@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +52,8 @@ record WatchState(
     }
 
     WatchState withFacts(TableFacts next) {
-        Set<Integer> added = Stream.concat(addedAsNull.stream(), next.addedAsNullSince(facts)).collect(toSet());
+        Set<Integer> added = Stream.concat(addedAsNull.stream(), next.addedAsNullSince(facts))
+                .collect(toSet());
         return new WatchState(next, filled, truncator, added, rewrites, warnings, stop);
     }
 

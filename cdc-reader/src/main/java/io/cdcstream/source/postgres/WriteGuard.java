@@ -1,12 +1,14 @@
 package io.cdcstream.source.postgres;
 
-import java.util.Optional;
-import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
-import io.cdcstream.source.jdbc.Connections;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
+
 /**
  * Keeps a publication of ours from failing the application's writes. PostgreSQL refuses to update or delete rows of a
  * published table that it cannot identify in the log, and DDL can make a table so at any time.
@@ -77,16 +79,23 @@ final class WriteGuard {
                 UNWRITABLE,
                 row -> new Unwritable(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4)),
                 publication)) {
-            Stream<String> earlier = Connections.query(connection, COMMENT, row -> row.getString(1), publication).stream().flatMap(String::lines);
+            Stream<String> earlier =
+                    Connections.query(connection, COMMENT, row -> row.getString(1), publication).stream()
+                            .flatMap(String::lines);
             String comment = "; COMMENT ON PUBLICATION %s IS %s"
                     .formatted(
                             Sql.name(publication),
-                            Sql.literal(Stream.concat(Stream.of(found.reason()), earlier).limit(MOST_REASONS).collect(joining("\n"))));
+                            Sql.literal(Stream.concat(Stream.of(found.reason()), earlier)
+                                    .limit(MOST_REASONS)
+                                    .collect(joining("\n"))));
             String removal = OwnPublication.removal(publication, found.table()) + comment;
             if (!OwnPublication.tryAlter(connection, removal)
-                    && OwnPublication.tryAlter(connection, "LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE NOWAIT".formatted(found.part()))
+                    && OwnPublication.tryAlter(
+                            connection, "LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE NOWAIT".formatted(found.part()))
                     && !OwnPublication.tryAlter(connection, removal)) {
-                return Sql.execute(connection, "ALTER PUBLICATION %s SET (publish = '')%s".formatted(Sql.name(publication), comment));
+                return Sql.execute(
+                        connection,
+                        "ALTER PUBLICATION %s SET (publish = '')%s".formatted(Sql.name(publication), comment));
             }
         }
         return connection;

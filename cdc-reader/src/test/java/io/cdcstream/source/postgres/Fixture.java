@@ -199,7 +199,17 @@ final class Fixture implements AutoCloseable {
         Reading reading = new Reading(
                 source,
                 Checkpoint.fromJson(from.toJson()),
-                new ReaderOptions(splitRows, 2, backfill, exactImages, batchBytes, workFolder, Throttle.NONE, ReaderOptions.ANY_NUMBER, (table, column) -> true, outlivesTables));
+                new ReaderOptions(
+                        splitRows,
+                        2,
+                        backfill,
+                        exactImages,
+                        batchBytes,
+                        workFolder,
+                        Throttle.NONE,
+                        ReaderOptions.ANY_NUMBER,
+                        (table, column) -> true,
+                        outlivesTables));
         opened.add(reading);
         return reading;
     }

@@ -1,31 +1,32 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import io.cdcstream.change.TableId;
-import io.cdcstream.change.TableSchema;
-import io.cdcstream.change.SourceColumn;
+import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
+import static io.cdcstream.source.StartOffset.Keyword.LATEST;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Entry;
+import io.cdcstream.change.SourceColumn;
+import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
+import io.cdcstream.testing.Feature;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
-import static io.cdcstream.source.StartOffset.Keyword.LATEST;
-
-import io.cdcstream.testing.Feature;
 
 /**
  * Which column is which across DDL. A change is written as its columns: {@code a>b} was renamed, {@code +a} added,
  * {@code +a=NULL} surely added as NULL, {@code a!} rewritten, and {@code a?} may now hold NULL.
  */
 class PostgresColumnsTest extends PostgresTestBase {
-    private static final String FILLED = "CREATE TABLE t (id int PRIMARY KEY, a int, b int); INSERT INTO t VALUES (1, 2, 3)";
+    private static final String FILLED =
+            "CREATE TABLE t (id int PRIMARY KEY, a int, b int); INSERT INTO t VALUES (1, 2, 3)";
     private static final String ROW = "UPDATE t SET id = id";
 
     /** Each case has a table of its own, and all are read by one job that was paused meanwhile. */
@@ -57,13 +58,17 @@ class PostgresColumnsTest extends PostgresTestBase {
         cases.put("ALTER a TYPE int USING 7; RENAME a TO x", "id a>x! b");
 
         List<String> ddl = List.copyOf(cases.keySet());
-        TableId[] tables = IntStream.range(0, ddl.size()).mapToObj(i -> new TableId("public", "t" + i)).toArray(TableId[]::new);
+        TableId[] tables = IntStream.range(0, ddl.size())
+                .mapToObj(i -> new TableId("public", "t" + i))
+                .toArray(TableId[]::new);
         db.execute("CREATE DOMAIN eleven AS int DEFAULT 11");
         Stream.of(tables).forEach(table -> db.execute(FILLED.replace(" t ", " " + table + " ")));
         Checkpoint checkpoint = job.paused(tables);
         for (int i = 0; i < tables.length; i++) {
             for (String step : ddl.get(i).split("; ")) {
-                String sql = step.equals("row") ? "UPDATE %s SET id = id" : step.contains("%s") ? step : "ALTER TABLE %s " + step;
+                String sql = step.equals("row")
+                        ? "UPDATE %s SET id = id"
+                        : step.contains("%s") ? step : "ALTER TABLE %s " + step;
                 db.execute(sql.formatted(tables[i]));
             }
         }
@@ -157,7 +162,8 @@ class PostgresColumnsTest extends PostgresTestBase {
         reading.catchUpChecked();
 
         boolean logged = db.server().supports(Feature.POSTGRES_18);
-        assertThat(changes(reading, Fixture.T)).isEqualTo(logged ? "id a b +g / id a b g +c=NULL" : "id a b / id a b +c=NULL");
+        assertThat(changes(reading, Fixture.T))
+                .isEqualTo(logged ? "id a b +g / id a b g +c=NULL" : "id a b / id a b +c=NULL");
         assertThat(reading.schema().leftOut().containsKey("g")).isEqualTo(!logged);
     }
 
@@ -168,14 +174,19 @@ class PostgresColumnsTest extends PostgresTestBase {
         TableSchema table = job.source().describe(Fixture.T);
 
         assertThat(table.attributes()).containsEntry(SourceColumn.COMMENT, "It's a table");
-        assertThat(table.columns()).map(column -> column.attributes().get(SourceColumn.COMMENT)).containsExactly(null, null, "b");
+        assertThat(table.columns())
+                .map(column -> column.attributes().get(SourceColumn.COMMENT))
+                .containsExactly(null, null, "b");
     }
 
     private static String changes(Reading reading, TableId table) {
         return reading.entries.stream()
-                .filter(entry -> entry instanceof Entry.SchemaChange && entry.table().equals(table))
+                .filter(entry ->
+                        entry instanceof Entry.SchemaChange && entry.table().equals(table))
                 .map(Entry.SchemaChange.class::cast)
-                .map(change -> change.to().columns().stream().map(column -> describe(change.from(), column)).collect(joining(" ")))
+                .map(change -> change.to().columns().stream()
+                        .map(column -> describe(change.from(), column))
+                        .collect(joining(" ")))
                 .collect(joining(" / "));
     }
 

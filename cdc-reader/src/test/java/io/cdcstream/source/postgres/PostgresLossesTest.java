@@ -1,26 +1,26 @@
 package io.cdcstream.source.postgres;
 
-import java.util.List;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.sql.Connection;
-import io.cdcstream.change.TableId;
+import static io.cdcstream.source.postgres.Fixture.T;
+import static io.cdcstream.source.postgres.Fixture.U;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Entry;
+import io.cdcstream.change.TableId;
 import io.cdcstream.source.StartOffset;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Tag;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.cdcstream.source.postgres.Fixture.T;
-import static io.cdcstream.source.postgres.Fixture.U;
-
-import org.junit.jupiter.api.BeforeEach;
 
 /** What costs a job one table, while its others go on. */
 class PostgresLossesTest extends PostgresTestBase {
@@ -39,30 +39,46 @@ class PostgresLossesTest extends PostgresTestBase {
         Map<String, String> cases = new LinkedHashMap<>();
         cases.put("DROP TABLE $t", "1 DROPPED");
         cases.put("DROP TABLE $t; CREATE TABLE $t (id int PRIMARY KEY); INSERT INTO $t VALUES (2)", "1 DROPPED");
-        cases.put("DROP TABLE $t; CREATE TABLE $t (id int); ALTER TABLE $t OWNER TO " + job.useRole("SUPERUSER"), "1 DROPPED");
+        cases.put(
+                "DROP TABLE $t; CREATE TABLE $t (id int); ALTER TABLE $t OWNER TO " + job.useRole("SUPERUSER"),
+                "1 DROPPED");
         cases.put("ALTER TABLE $t RENAME TO $n; INSERT INTO $n VALUES (2)", "1 RENAMED");
-        cases.put("INSERT INTO $t VALUES (2);ALTER TABLE $t RENAME TO $n;INSERT INTO $n VALUES (3); INSERT INTO $n VALUES (4)", "1 2 3 RENAMED");
+        cases.put(
+                "INSERT INTO $t VALUES (2);ALTER TABLE $t RENAME TO $n;INSERT INTO $n VALUES (3); INSERT INTO $n VALUES (4)",
+                "1 2 3 RENAMED");
         cases.put("ALTER TABLE $t SET SCHEMA away", "1 RENAMED");
-        cases.put(SHADOW + "ALTER TABLE $t RENAME TO $n_old;ALTER TABLE $n RENAME TO $t; INSERT INTO $t VALUES (2)", "1 RENAMED");
+        cases.put(
+                SHADOW + "ALTER TABLE $t RENAME TO $n_old;ALTER TABLE $n RENAME TO $t; INSERT INTO $t VALUES (2)",
+                "1 RENAMED");
         cases.put(SHADOW + "DROP TABLE $t;ALTER TABLE $n RENAME TO $t", "1 RENAMED");
         cases.put("ALTER TABLE $t RENAME TO $n; INSERT INTO $n VALUES (2); ALTER TABLE $n RENAME TO $t", "1 2");
         cases.put("ALTER TABLE $t DROP CONSTRAINT $t_pkey, ADD PRIMARY KEY (id, v)", "CHANGED");
         cases.put("ALTER TABLE $t DROP id", "CHANGED");
-        cases.put("ALTER TABLE $t REPLICA IDENTITY USING INDEX $t_v_key; DELETE FROM $t; ALTER TABLE $t REPLICA IDENTITY DEFAULT", "1 CHANGED");
+        cases.put(
+                "ALTER TABLE $t REPLICA IDENTITY USING INDEX $t_v_key; DELETE FROM $t; ALTER TABLE $t REPLICA IDENTITY DEFAULT",
+                "1 CHANGED");
         if (ourPublication) {
             cases.put("ALTER PUBLICATION doris_pub_1 DROP TABLE $t", "CHANGED");
         } else {
             cases.put("ALTER TABLE $t SET UNLOGGED", "CHANGED");
-            cases.put("CREATE TABLE $n (LIKE $t) PARTITION BY LIST (id); ALTER TABLE $n ATTACH PARTITION $t DEFAULT", "1 RENAMED");
+            cases.put(
+                    "CREATE TABLE $n (LIKE $t) PARTITION BY LIST (id); ALTER TABLE $n ATTACH PARTITION $t DEFAULT",
+                    "1 RENAMED");
             job.useOwnPublication("FOR ALL TABLES WITH (publish_via_partition_root = true)");
         }
 
         List<String> ddl = List.copyOf(cases.keySet());
-        List<TableId> tables = IntStream.range(0, ddl.size()).mapToObj(i -> new TableId("public", "t" + i)).toList();
+        List<TableId> tables = IntStream.range(0, ddl.size())
+                .mapToObj(i -> new TableId("public", "t" + i))
+                .toList();
         tables.forEach(table -> db.execute("CREATE TABLE %s (id int PRIMARY KEY, v serial UNIQUE)".formatted(table)));
-        Checkpoint checkpoint = job.paused(Stream.concat(tables.stream(), Stream.of(U)).toArray(TableId[]::new));
+        Checkpoint checkpoint =
+                job.paused(Stream.concat(tables.stream(), Stream.of(U)).toArray(TableId[]::new));
         for (int i = 0; i < ddl.size(); i++) {
-            db.execute(("INSERT INTO $t VALUES (1); " + ddl.get(i)).replace("$t", "t" + i).replace("$n", "n" + i).split("; "));
+            db.execute(("INSERT INTO $t VALUES (1); " + ddl.get(i))
+                    .replace("$t", "t" + i)
+                    .replace("$n", "n" + i)
+                    .split("; "));
         }
         db.execute("INSERT INTO u VALUES (1)");
 
@@ -108,7 +124,11 @@ class PostgresLossesTest extends PostgresTestBase {
 
         lines.addAll(job.resume(checkpoint).catchUpChecked());
 
-        assertThat(lines).contains("t DROPPED").filteredOn(line -> line.startsWith("c ")).hasSize(3000).doesNotHaveDuplicates();
+        assertThat(lines)
+                .contains("t DROPPED")
+                .filteredOn(line -> line.startsWith("c "))
+                .hasSize(3000)
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -122,7 +142,8 @@ class PostgresLossesTest extends PostgresTestBase {
         db.execute("DELETE FROM t", "INSERT INTO u VALUES (1)");
         Reading reading = job.resume(checkpoint);
         assertThat(reading.catchUpChecked()).containsExactly("t CHANGED", "c 1");
-        assertThat(((Entry.TableLost) reading.entries.get(0)).failure()).hasMessageContaining("stopped publishing public.t");
+        assertThat(((Entry.TableLost) reading.entries.get(0)).failure())
+                .hasMessageContaining("stopped publishing public.t");
     }
 
     @Test

@@ -55,7 +55,11 @@ class PostgresWritersTest extends PostgresTestBase {
         db.execute(TABLE, "ALTER TABLE t REPLICA IDENTITY FULL", "INSERT INTO t VALUES (1, 'a')");
         Reading reading = job.start(LATEST);
         db.execute("ALTER TABLE t ADD c int GENERATED ALWAYS AS (id + 1) STORED", "UPDATE t SET v = 'b'");
-        assertThat(reading.catchUpChecked()).last().asString().startsWith("u 1|a");
+        assertThat(reading.catchUpChecked())
+                .filteredOn(line -> !line.startsWith("v"))
+                .singleElement()
+                .asString()
+                .startsWith("u 1|a");
     }
 
     @Test
