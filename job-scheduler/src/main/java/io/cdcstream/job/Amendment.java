@@ -6,8 +6,13 @@ import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.statement.JobStatement;
 import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.DatabaseArguments;
+import io.cdcstream.tvf.FromTo;
+import io.cdcstream.tvf.FromToAmendment;
 import io.cdcstream.tvf.InsertAmendment;
 import io.cdcstream.tvf.InsertStatement;
+import io.cdcstream.tvf.JobArguments;
+import io.cdcstream.tvf.JobBody;
 import io.cdcstream.tvf.Offsets;
 import java.util.Map;
 import java.util.Objects;
@@ -22,59 +27,80 @@ import org.jspecify.annotations.Nullable;
  */
 record Amendment(
         JobDefinition definition,
-        Arguments arguments,
+        JobArguments arguments,
         Optional<Position> offset,
-        boolean hasInsert,
+        boolean hasBody,
         boolean changesSelect,
         boolean changesServer,
         Report report) {
 
+    private record Body(String sql, JobArguments arguments, boolean changesSelect) {}
+
     /** Throws all that is wrong with the text. */
     static Amendment of(JobStatement.AlterJob statement, JobDefinition job, @Nullable String currentDatabase) {
         Report report = new Report();
-        Arguments before = (Arguments) job.form().arguments();
+        JobArguments before = job.form().arguments();
         Map<String, String> properties = JobProperties.check(job.properties(), statement.properties(), report);
         Optional<Position> offset = Optional.ofNullable(properties.remove(JobProperties.OFFSET))
                 .flatMap(text -> offset(text, before, report));
-        InsertStatement given = (InsertStatement) statement.body();
-        InsertStatement insert = job.insert();
-        Arguments after = before;
-        if (given != null) {
-            checkNames(given, job, currentDatabase, report);
-            insert = InsertAmendment.merge(insert, given, report);
-            after = Arguments.parse(insert.arguments(), Arguments.Use.JOB, report);
-            InsertAmendment.checkFixed(before, job.zoneId(), after, report);
+        JobBody given = statement.body();
+        Body body;
+        if (given == null) {
+            body = new Body(job.sql(), before, false);
+        } else if (given instanceof InsertStatement insert && before instanceof Arguments call) {
+            body = amend(insert, job, call, currentDatabase, report);
+        } else if (given instanceof FromTo fromTo && before instanceof DatabaseArguments tables) {
+            body = amend(fromTo, job, tables, report);
+        } else {
+            throw Job.refusal(
+                    "ALTER JOB cannot turn an INSERT into FROM ... TO, or back.",
+                    "Alter %s in the form that SHOW CREATE JOB shows, or create another job.".formatted(job));
         }
         report.throwIfRefused();
+        return new Amendment(
+                job.amended(Objects.requireNonNullElse(statement.comment(), job.comment()), properties, body.sql()),
+                body.arguments(),
+                offset,
+                given != null,
+                body.changesSelect(),
+                !before.source()
+                        .url()
+                        .address()
+                        .equalsIgnoreCase(body.arguments().source().url().address()),
+                report);
+    }
+
+    private static Body amend(
+            InsertStatement given, JobDefinition job, Arguments before, @Nullable String current, Report report) {
+        checkNames(given, job, current, report);
+        InsertStatement insert = InsertAmendment.merge(job.insert(), given, report);
+        Arguments after = Arguments.parse(insert.arguments(), Arguments.Use.JOB, report);
+        InsertAmendment.checkFixed(before, job.zoneId(), after, report);
         boolean changesSelect = !InsertAmendment.sameSelect(job.insert(), insert)
                 || before.deleteSign() != after.deleteSign()
                 || before.metadata() != after.metadata();
         // Keeps the text as it is stored if the statement only repeats it.
-        String sql = changesSelect || !after.equals(before) ? insert.sql() : job.sql();
-        return new Amendment(
-                job.amended(Objects.requireNonNullElse(statement.comment(), job.comment()), properties, sql),
-                after,
-                offset,
-                given != null,
-                changesSelect,
-                !before.source()
-                        .url()
-                        .address()
-                        .equalsIgnoreCase(after.source().url().address()),
-                report);
+        return new Body(changesSelect || !after.equals(before) ? insert.sql() : job.sql(), after, changesSelect);
+    }
+
+    private static Body amend(FromTo given, JobDefinition job, DatabaseArguments before, Report report) {
+        FromTo merged = FromToAmendment.merge((FromTo) JobBody.parse(job.sql()), given, report);
+        DatabaseArguments after = DatabaseArguments.parse(merged, report);
+        FromToAmendment.checkFixed(before, job.zoneId(), after, report);
+        return new Body(merged.sql(), after, false);
     }
 
     /** Whether the source and the target have a say. */
     boolean needsChecks() {
-        return hasInsert || offset.isPresent();
+        return hasBody || offset.isPresent();
     }
 
     Amendment withServerId(long serverId) {
         return new Amendment(
-                definition.withServerId(serverId), arguments, offset, hasInsert, changesSelect, changesServer, report);
+                definition.withServerId(serverId), arguments, offset, hasBody, changesSelect, changesServer, report);
     }
 
-    private static Optional<Position> offset(String text, Arguments job, Report report) {
+    private static Optional<Position> offset(String text, JobArguments job, Report report) {
         if (!job.offset().readsLog()) {
             report.refuse("The job has offset 'snapshot', so it has no position in the log to move.", "");
         } else if (Offsets.parse(text).orElse(null) instanceof StartOffset.At at) {

@@ -3,7 +3,9 @@ package io.cdcstream.job;
 import io.cdcstream.data.Column;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.tvf.Arguments;
+import io.cdcstream.tvf.DatabaseArguments;
 import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.Offsets;
 import io.cdcstream.tvf.SourceSettings;
 import java.util.ArrayList;
@@ -18,24 +20,37 @@ final class Explanation {
 
     private Explanation() {}
 
-    static List<String> lines(JobDefinition job, Arguments arguments, NewJob.Checked checked, List<String> warnings) {
-        InsertPlan plan = checked.tables().get(0).bound().plan();
+    static List<String> lines(JobDefinition job, Form form, NewJob.Checked checked, List<String> warnings) {
         Explanation text = new Explanation();
         text.lines.add("JOB %s: all checks passed; nothing was created".formatted(job.name()));
-        text.section("SOURCE", source(job, arguments));
+        text.section("SOURCE", source(job, form, checked.tables().size()));
         text.section("ON THE SOURCE", checked.findings().steps());
-        text.section("TARGET " + plan.target().name(), target(plan, arguments));
-        text.section("IN THE TARGET", checked.tables().get(0).steps());
+        text.section(
+                "TARGET " + form.targetName(),
+                form.arguments() instanceof DatabaseArguments arguments
+                        ? tables(checked.tables(), arguments)
+                        : insert(checked.tables().get(0).bound().plan(), form.arguments()));
+        text.section(
+                "IN THE TARGET",
+                checked.tables().stream()
+                        .flatMap(table -> table.steps().stream())
+                        .distinct()
+                        .flatMap(String::lines)
+                        .toList());
         text.section("LEAST GRANTS", checked.findings().grants());
         text.section("WARNINGS", warnings);
         return text.lines;
     }
 
-    private static List<String> source(JobDefinition job, Arguments arguments) {
+    private static List<String> source(JobDefinition job, Form form, int tables) {
+        JobArguments arguments = form.arguments();
         SourceSettings source = arguments.source();
         List<String> lines = new ArrayList<>();
-        lines.add("%s table %s at %s, as %s"
-                .formatted(source.type(), arguments.table(), source.url().address(), source.user()));
+        String what = form.findsTables()
+                ? "%s, %d %s,".formatted(form.sourceName(), tables, tables == 1 ? "table" : "tables")
+                : "table " + form.sourceName();
+        lines.add(
+                "%s %s at %s, as %s".formatted(source.type(), what, source.url().address(), source.user()));
         lines.add("offset: "
                 + (arguments.offset() instanceof StartOffset.At at
                         ? Offsets.format(at.position())
@@ -54,7 +69,18 @@ final class Explanation {
         return lines;
     }
 
-    private static List<String> target(InsertPlan plan, Arguments arguments) {
+    private static List<String> tables(List<Form.Preview> tables, DatabaseArguments arguments) {
+        List<String> lines = new ArrayList<>();
+        for (Form.Preview table : tables) {
+            InsertPlan plan = table.bound().plan();
+            lines.add("%s <- %s".formatted(plan.target().name(), plan.source()));
+        }
+        lines.add("schema_change_behavior: " + arguments.behavior());
+        lines.add("on_truncate: " + arguments.onTruncate());
+        return lines;
+    }
+
+    private static List<String> insert(InsertPlan plan, JobArguments arguments) {
         List<String> lines = new ArrayList<>();
         lines.add("model: %s, key (%s)"
                 .formatted(

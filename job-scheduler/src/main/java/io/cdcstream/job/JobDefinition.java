@@ -67,11 +67,12 @@ record JobDefinition(
         String listed = properties.entrySet().stream()
                 .map(property -> Quoting.string(property.getKey()) + " = " + Quoting.string(property.getValue()))
                 .collect(joining(", ", "PROPERTIES (", ")\n"));
-        return "CREATE JOB %s\n%sON STREAMING\n%sDO %s"
+        return "CREATE JOB %s\n%sON STREAMING\n%s%s%s"
                 .formatted(
                         Quoting.name(name),
                         properties.isEmpty() ? "" : listed,
                         comment.isEmpty() ? "" : "COMMENT " + Quoting.string(comment) + "\n",
+                        JobBody.parse(sql) instanceof InsertStatement ? "DO " : "",
                         Masking.statement(sql));
     }
 

@@ -166,7 +166,7 @@ final class NewJob implements AutoCloseable {
     }
 
     List<String> explain(Checked checked) {
-        return Explanation.lines(definition, (Arguments) arguments, checked, warnings(checked));
+        return Explanation.lines(definition, form, checked, warnings(checked));
     }
 
     /** The table may have been altered since it was described, or have had other columns at a past offset. */

@@ -256,7 +256,7 @@ final class Roster {
         return form.preview(lastShape(schema.id(), progress), schema, job.target(), new Report());
     }
 
-    private static @Nullable TableSchema lastShape(TableId table, Progress progress) {
+    static @Nullable TableSchema lastShape(TableId table, Progress progress) {
         TableState known = progress.tables().get(table);
         return known == null ? null : known.shape();
     }
@@ -271,7 +271,12 @@ final class Roster {
     }
 
     private Findings check(List<TableId> tables) {
-        return readsLog()
+        return check(source, form, tables);
+    }
+
+    /** What the source says of tables that are to join a job of this form. */
+    static Findings check(Source source, Form form, List<TableId> tables) {
+        return form.arguments().offset().readsLog()
                 ? source.checkJoining(tables)
                 : source.check(new ReadRequest(tables, form.arguments().offset(), false, true));
     }

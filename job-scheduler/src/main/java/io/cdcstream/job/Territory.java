@@ -4,6 +4,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.database.Placement;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.sql.Report;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,6 +34,19 @@ final class Territory {
             }
             others.add(new Holding(job.id(), job.toString(), table, placement));
         });
+    }
+
+    /** Refuses what {@link #claim} would if the job had just these tables. */
+    synchronized void check(JobDefinition job, Form form, List<TableId> tables, Report report) {
+        Territory trial = new Territory();
+        byTarget.forEach((target, holdings) -> trial.byTarget.put(target, new ArrayList<>(holdings)));
+        trial.release(job);
+        for (TableId table : tables) {
+            report.attempt(() -> {
+                trial.claim(job, form, table);
+                return true;
+            });
+        }
     }
 
     /** Makes these all that the job has. They were claimed once, so they are not checked. */
