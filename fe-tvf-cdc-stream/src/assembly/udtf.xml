@@ -78,6 +78,7 @@
         <excludes>
           <exclude>META-INF/**</exclude>
           <exclude>module-info.class</exclude>
+          <exclude>io/cdcstream/source/mongodb/**</exclude>
           <!-- Debezium needs only the configuration and utility classes of Kafka's client. -->
           <exclude>common/message/**</exclude>
           <exclude>org/apache/kafka/clients/**</exclude>

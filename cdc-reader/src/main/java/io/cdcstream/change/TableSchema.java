@@ -24,6 +24,9 @@ public record TableSchema(
     /** With a column's name, the attribute that says why the source cannot give that column, and what to do instead. */
     public static final String LEFT_OUT_PREFIX = "leftOut:";
 
+    /** The attribute that holds {@link #wholeRowsCommand}. */
+    public static final String WHOLE_ROWS_COMMAND = "wholeRowsCommand";
+
     private static final String WARNING_PREFIX = "warning:";
 
     public TableSchema {
@@ -48,6 +51,15 @@ public record TableSchema(
             }
         }
         return -1;
+    }
+
+    /** What to run on the source for it to log whole old rows. That is PostgreSQL's statement, unless it gave another. */
+    public String wholeRowsCommand() {
+        return attributes.getOrDefault(
+                WHOLE_ROWS_COMMAND,
+                "ALTER TABLE \"%s\".\"%s\" REPLICA IDENTITY FULL"
+                        .formatted(
+                                id.namespace().replace("\"", "\"\""), id.name().replace("\"", "\"\"")));
     }
 
     public TableSchema withVersion(int newVersion) {

@@ -247,8 +247,8 @@ public final class BatchImages {
                                 RowKey.describe(rows, row, changes.schema().key()),
                                 plan.source(),
                                 plan.target().name()),
-                "Run ALTER TABLE %s REPLICA IDENTITY FULL on the source, then RESYNC JOB here."
-                        .formatted(plan.source()));
+                "Run %s on the source, then RESYNC JOB here."
+                        .formatted(changes.schema().wholeRowsCommand()));
     }
 
     private boolean isWhole(int entry, Rows rows, int row) {

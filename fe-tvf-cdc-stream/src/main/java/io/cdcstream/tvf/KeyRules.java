@@ -52,7 +52,7 @@ public final class KeyRules {
                                     + " or a delete could not be found.")
                             .formatted(plan.target().name(), String.join(", ", unlogged), source.id()),
                     "Run %s on the source, or key the target on (%s). On MySQL, give every session binlog_row_image=FULL and run RESYNC JOB."
-                            .formatted(logWholeRows(), String.join(", ", sourceKey)));
+                            .formatted(source.wholeRowsCommand(), String.join(", ", sourceKey)));
         }
     }
 
@@ -125,16 +125,5 @@ public final class KeyRules {
             case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, LARGEINT, DECIMAL -> true;
             default -> false;
         };
-    }
-
-    private String logWholeRows() {
-        return "ALTER TABLE %s.%s REPLICA IDENTITY FULL"
-                .formatted(
-                        postgresName(source.id().namespace()),
-                        postgresName(source.id().name()));
-    }
-
-    private static String postgresName(String name) {
-        return '"' + name.replace("\"", "\"\"") + '"';
     }
 }

@@ -191,6 +191,7 @@ class PluginJarIT {
     @CsvSource(
             delimiter = '|',
             value = {
+                "type|mongodb|reads MySQL and PostgreSQL, but not MongoDB",
                 "tabel|orders|Unknown parameter 'tabel'",
                 "offset|initial|cdc_changes reads only the log",
                 "slot_name||slot_name and publication_name are required",

@@ -3,6 +3,8 @@ package io.cdcstream.regression;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.MongoServer;
+import io.cdcstream.testing.MongoTestDatabase;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import java.util.LinkedHashMap;
@@ -27,6 +29,18 @@ public final class SourceParameters {
         if (!mysql) {
             parameters.put("schema", "public");
         }
+        return parameters;
+    }
+
+    /** Likewise, with the account. */
+    public static Map<String, String> of(MongoTestDatabase database) {
+        MongoServer server = database.server();
+        Map<String, String> parameters = new LinkedHashMap<>();
+        parameters.put("type", server.toString());
+        parameters.put("uri", server.uri());
+        parameters.put("user", server.user());
+        parameters.put("password", server.password());
+        parameters.put("database", database.name());
         return parameters;
     }
 

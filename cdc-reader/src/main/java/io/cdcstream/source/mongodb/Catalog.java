@@ -49,7 +49,13 @@ final class Catalog {
         }
 
         TableSchema schema() {
-            return new TableSchema(id, 1, COLUMNS, List.of(0), keepsImages, Map.of(UUID_ATTRIBUTE, uuid));
+            return new TableSchema(
+                    id,
+                    1,
+                    COLUMNS,
+                    List.of(0),
+                    keepsImages,
+                    Map.of(UUID_ATTRIBUTE, uuid, TableSchema.WHOLE_ROWS_COMMAND, keepImages(id)));
         }
 
         boolean is(TableSchema table) {
@@ -66,7 +72,7 @@ final class Catalog {
     }
 
     /** The command that has a collection keep its documents as they were before and after each change. */
-    static String keepImages(TableId table) {
+    private static String keepImages(TableId table) {
         return "db.getSiblingDB(%s).runCommand({collMod: %s, changeStreamPreAndPostImages: {enabled: true}})"
                 .formatted(ExtendedJson.quote(table.namespace()), ExtendedJson.quote(table.name()));
     }

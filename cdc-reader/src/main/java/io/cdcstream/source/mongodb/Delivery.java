@@ -121,7 +121,7 @@ final class Delivery {
                     table.attributes());
         }
         if (lookedUp && options.exactImages() && lookUps.isLate(table.id())) {
-            table = table.withWarning("images", lateWarning(table.id()));
+            table = table.withWarning("images", lateWarning(table));
         }
         if (!table.equals(known)) {
             table = table.withVersion(known.version() + 1);
@@ -144,9 +144,9 @@ final class Delivery {
         sink.change(changes, operation);
     }
 
-    private static String lateWarning(TableId table) {
+    private static String lateWarning(TableSchema table) {
         return ("Updates of %s were read when MongoDB no longer had the document as it was then, so their doc is a later"
                         + " version, or NULL if it was deleted since. To keep each version, run %s on the source.")
-                .formatted(table, Catalog.keepImages(table));
+                .formatted(table.id(), table.wholeRowsCommand());
     }
 }

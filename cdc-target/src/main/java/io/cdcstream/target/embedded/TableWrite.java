@@ -170,7 +170,8 @@ final class TableWrite {
         String cause = misfit.cause(images.describe(image), table);
         List<String> inputs = part.mapping().inputsOf(misfit.column().id());
         if (misfit.sample() == null && images.has(image, inputs, ColumnVector.State.ABSENT)) {
-            cause += " The source logs only the key of a deleted row, unless its table has REPLICA IDENTITY FULL.";
+            cause +=
+                    " The source logs only the key of a deleted row, unless its table has REPLICA IDENTITY FULL, or on MongoDB changeStreamPreAndPostImages.";
         } else if (misfit.sample() == null && images.has(image, inputs, ColumnVector.State.UNREPRESENTABLE)) {
             cause += " The source holds a value that Doris has none for, such as a zero date, which arrives as NULL.";
         }

@@ -3,7 +3,6 @@ package io.cdcstream.regression.suite;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.cdcstream.testing.Ports;
-import io.cdcstream.testing.SourceServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,9 +32,9 @@ final class SharedFiles implements AutoCloseable {
         }
     }
 
-    void addCertificates(SourceServer server) throws IOException {
-        Files.copy(server.caCertificate(), folder.resolve("ca.pem"), StandardCopyOption.REPLACE_EXISTING);
-        Files.copy(server.wrongCaCertificate(), folder.resolve("wrong-ca.pem"), StandardCopyOption.REPLACE_EXISTING);
+    void addCertificates(Path authority, Path wrongAuthority) throws IOException {
+        Files.copy(authority, folder.resolve("ca.pem"), StandardCopyOption.REPLACE_EXISTING);
+        Files.copy(wrongAuthority, folder.resolve("wrong-ca.pem"), StandardCopyOption.REPLACE_EXISTING);
     }
 
     Path folder() {

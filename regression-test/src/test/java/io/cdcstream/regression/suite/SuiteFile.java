@@ -1,9 +1,7 @@
 package io.cdcstream.regression.suite;
 
-import io.cdcstream.testing.Engine;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -11,10 +9,10 @@ import java.util.regex.Pattern;
 /** A parsed {@code .test} file. The format is in docs/testing.md. */
 record SuiteFile(String name, List<SourceChoice> sources, List<Step> steps) {
     /** A source to run the file against; with settings, it is a private server. */
-    record SourceChoice(Engine engine, List<String> settings) {}
+    record SourceChoice(String type, List<String> settings) {}
 
     /** One record: the words of its first line, its SQL, and the lines after {@code ----}. */
-    record Step(int line, Optional<Engine> onlyIf, List<String> words, String sql, List<String> expected) {
+    record Step(int line, Optional<String> onlyIf, List<String> words, String sql, List<String> expected) {
         String kind() {
             return words.get(0);
         }
@@ -34,7 +32,7 @@ record SuiteFile(String name, List<SourceChoice> sources, List<Step> steps) {
             "let \\w+(,\\w+)*( source)?",
             "require \\w+",
             "restart( kill)?",
-            "source (mysql|postgres)( \\S+)*",
+            "source (mysql|postgres|mongodb)( \\S+)*",
             "foreach \\w+( \\S+)+",
             "endloop"));
 
@@ -46,7 +44,7 @@ record SuiteFile(String name, List<SourceChoice> sources, List<Step> steps) {
         for (Step step : records(name, text.lines().toList())) {
             List<String> words = step.words();
             if (step.kind().equals("source")) {
-                sources.add(new SourceChoice(engine(words.get(1)), words.subList(2, words.size())));
+                sources.add(new SourceChoice(words.get(1), words.subList(2, words.size())));
             } else if (step.kind().equals("foreach")) {
                 check(loop == null, name, step.line(), "loops do not nest");
                 loop = step;
@@ -69,7 +67,7 @@ record SuiteFile(String name, List<SourceChoice> sources, List<Step> steps) {
 
     private static List<Step> records(String name, List<String> lines) {
         List<Step> steps = new ArrayList<>();
-        Optional<Engine> onlyIf = Optional.empty();
+        Optional<String> onlyIf = Optional.empty();
         int next = 0;
         while (next < lines.size()) {
             String header = lines.get(next++).strip();
@@ -77,8 +75,8 @@ record SuiteFile(String name, List<SourceChoice> sources, List<Step> steps) {
                 continue;
             }
             List<String> words = List.of(header.split(" "));
-            if (header.matches("onlyif (mysql|postgres)")) {
-                onlyIf = Optional.of(engine(words.get(1)));
+            if (header.matches("onlyif (mysql|postgres|mongodb)")) {
+                onlyIf = Optional.of(words.get(1));
                 continue;
             }
             int line = next;
@@ -99,10 +97,6 @@ record SuiteFile(String name, List<SourceChoice> sources, List<Step> steps) {
             onlyIf = Optional.empty();
         }
         return steps;
-    }
-
-    private static Engine engine(String type) {
-        return Engine.valueOf(type.toUpperCase(Locale.ROOT));
     }
 
     private static void check(boolean holds, String name, int line, String problem) {

@@ -26,7 +26,7 @@ final class SuiteRun implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final ServerProcess server;
-    private final TestDatabase source;
+    private final SuiteSource source;
     private final Variables variables;
     private final List<String> failures = new ArrayList<>();
     private final Map<Boolean, Connection> connections = new HashMap<>();
@@ -35,7 +35,7 @@ final class SuiteRun implements AutoCloseable {
     private record Outcome(List<List<String>> rows, String warnings) {}
 
     /** The source is null for a suite that needs none. */
-    SuiteRun(ServerProcess server, TestDatabase source, Variables variables) {
+    SuiteRun(ServerProcess server, SuiteSource source, Variables variables) {
         this.server = server;
         this.source = source;
         this.variables = variables;
@@ -44,8 +44,7 @@ final class SuiteRun implements AutoCloseable {
     /** Gives the failures, each with its place. */
     List<String> run(SuiteFile suite) {
         for (Step step : suite.steps()) {
-            if (step.onlyIf().isPresent()
-                    && step.onlyIf().get() != source.server().engine()) {
+            if (step.onlyIf().isPresent() && !step.onlyIf().get().equals(source.type())) {
                 continue;
             }
             String place = suite.name() + ":" + step.line() + ": ";
@@ -55,7 +54,7 @@ final class SuiteRun implements AutoCloseable {
                     if (!failures.isEmpty()) {
                         break;
                     }
-                    source.server().assume(Feature.valueOf(step.words().get(1)));
+                    sqlSource().server().assume(Feature.valueOf(step.words().get(1)));
                 } else {
                     perform(step).ifPresent(problem -> failures.add(place + problem + "\nin: " + step.sql()));
                 }
@@ -140,13 +139,17 @@ final class SuiteRun implements AutoCloseable {
     private Outcome execute(Step step) throws SQLException {
         boolean onSource = step.words().get(step.words().size() - 1).equals("source")
                 || step.words().indexOf("source") == 1;
+        String[] statements = variables.expand(step.sql()).split(";\n");
+        if (onSource && source instanceof SuiteSource.Mongo mongo) {
+            return new Outcome(mongo.execute(statements), "");
+        }
         if (!connections.containsKey(onSource)) {
-            connections.put(onSource, (onSource ? source : server.in(DATABASE)).connect());
+            connections.put(onSource, (onSource ? sqlSource() : server.in(DATABASE)).connect());
         }
         try (Statement statement = connections.get(onSource).createStatement()) {
             statement.setEscapeProcessing(false);
             boolean hasRows = false;
-            for (String sql : variables.expand(step.sql()).split(";\n")) {
+            for (String sql : statements) {
                 hasRows = statement.execute(sql);
             }
             List<List<String>> rows = hasRows ? SqlEndpoint.rows(statement.getResultSet()) : List.of();
@@ -162,8 +165,12 @@ final class SuiteRun implements AutoCloseable {
         }
     }
 
+    private TestDatabase sqlSource() {
+        return ((SuiteSource.Sql) source).database();
+    }
+
     private void checkSecrecy(Step step, String answer) {
-        if (source != null && answer.contains(source.server().password())) {
+        if (source != null && answer.contains(source.password())) {
             failures.add("line " + step.line() + ": the answer shows the source's password: " + answer);
         }
     }

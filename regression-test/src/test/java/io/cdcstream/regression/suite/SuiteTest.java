@@ -9,6 +9,8 @@ import io.cdcstream.regression.Build;
 import io.cdcstream.regression.ServerProcess;
 import io.cdcstream.regression.suite.SuiteFile.SourceChoice;
 import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.MongoServer;
+import io.cdcstream.testing.MongoTestDatabase;
 import io.cdcstream.testing.Ports;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
@@ -20,6 +22,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -78,7 +81,7 @@ class SuiteTest {
                     runs.add(Arguments.of(named(suite.name(), suite), null));
                 }
                 for (SourceChoice source : suite.sources()) {
-                    String name = suite.name() + " on " + source.engine().type();
+                    String name = suite.name() + " on " + source.type();
                     if (wanted.test(name)) {
                         runs.add(Arguments.of(named(name, suite), source));
                     }
@@ -93,20 +96,33 @@ class SuiteTest {
     void suite(SuiteFile suite, SourceChoice choice) throws Exception {
         if (choice == null) {
             run(suite, null);
-        } else if (choice.settings().isEmpty()) {
-            runOn(suite, TestDatabases.shared(choice.engine()));
+            return;
+        }
+        String[] settings = choice.settings().toArray(String[]::new);
+        if (choice.type().equals("mongodb")) {
+            try (MongoServer own = settings.length == 0 ? null : TestDatabases.startMongodb(settings)) {
+                runOn(suite, own == null ? TestDatabases.mongodb() : own);
+            }
         } else {
-            try (SourceServer own =
-                    TestDatabases.start(choice.engine(), choice.settings().toArray(String[]::new))) {
-                runOn(suite, own);
+            Engine engine = Engine.valueOf(choice.type().toUpperCase(Locale.ROOT));
+            try (SourceServer own = settings.length == 0 ? null : TestDatabases.start(engine, settings)) {
+                runOn(suite, own == null ? TestDatabases.shared(engine) : own);
             }
         }
     }
 
+    private void runOn(SuiteFile suite, MongoServer sourceServer) throws Exception {
+        files.addCertificates(sourceServer.caCertificate(), sourceServer.wrongCaCertificate());
+        try (MongoTestDatabase source = sourceServer.newDatabase()) {
+            run(suite, new SuiteSource.Mongo(source));
+            assertThat(server.log()).as("the server's log").doesNotContain(sourceServer.password());
+        }
+    }
+
     private void runOn(SuiteFile suite, SourceServer sourceServer) throws Exception {
-        files.addCertificates(sourceServer);
+        files.addCertificates(sourceServer.caCertificate(), sourceServer.wrongCaCertificate());
         try (TestDatabase source = sourceServer.newDatabase()) {
-            run(suite, source);
+            run(suite, new SuiteSource.Sql(source));
             assertThat(server.log()).as("the server's log").doesNotContain(sourceServer.password());
             if (sourceServer.engine() == Engine.POSTGRES) {
                 await("no slot or publication of a dropped job is left")
@@ -121,7 +137,7 @@ class SuiteTest {
         }
     }
 
-    private void run(SuiteFile suite, TestDatabase source) throws SQLException, IOException {
+    private void run(SuiteFile suite, SuiteSource source) throws SQLException, IOException {
         Variables variables = new Variables();
         variables.put("files", files.folder().toString());
         variables.put("http", files.url());
@@ -142,7 +158,7 @@ class SuiteTest {
             if (!failures.isEmpty()) {
                 fail("%s\n%s\n\nThe server's log:\n%s"
                         .formatted(
-                                source == null ? "" : "On " + source.server() + ":",
+                                source == null ? "" : "On " + source.type() + ":",
                                 String.join("\n\n", failures),
                                 server.log().substring(logStart)));
             }

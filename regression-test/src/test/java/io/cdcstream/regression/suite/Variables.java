@@ -1,7 +1,6 @@
 package io.cdcstream.regression.suite;
 
 import io.cdcstream.regression.SourceParameters;
-import io.cdcstream.testing.TestDatabase;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,11 +19,11 @@ final class Variables {
         values.put(name, value);
     }
 
-    void describe(TestDatabase source) {
-        sourceParameters.putAll(SourceParameters.of(source));
+    void describe(SuiteSource source) {
+        sourceParameters.putAll(source.parameters());
         values.putAll(sourceParameters);
-        put("host", source.server().host());
-        put("port", String.valueOf(source.server().port()));
+        put("host", source.host());
+        put("port", String.valueOf(source.port()));
     }
 
     String expand(String text) {
