@@ -1,5 +1,6 @@
 package io.cdcstream.target;
 
+import java.util.Collection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.error.CdcException;
@@ -22,8 +23,22 @@ public final class Marks {
 
     /** Another run, table or key gives another name, so marks that no longer mean the same are never found. */
     public static String name(long jobId, long run, String tableAndKey) {
-        UUID digest = UUID.nameUUIDFromBytes((run + " " + tableAndKey).getBytes(UTF_8));
-        return prefix(jobId) + Long.toHexString(digest.getLeastSignificantBits());
+        UUID digest = UUID.nameUUIDFromBytes(tableAndKey.getBytes(UTF_8));
+        return prefix(jobId) + tag(run) + Integer.toHexString(digest.hashCode());
+    }
+
+    /** That of the table in which a run's rows are staged, where the target needs one. */
+    public static String stagingName(long jobId, long run) {
+        return "cdc_check_" + jobId + "_" + Long.toHexString(run);
+    }
+
+    /** Whether a scratch table of the job is of one of the runs. */
+    public static boolean isOf(String table, long jobId, Collection<Long> runs) {
+        return runs.stream().anyMatch(run -> table.startsWith(prefix(jobId) + tag(run)) || table.equals(stagingName(jobId, run)));
+    }
+
+    private static String tag(long run) {
+        return Long.toHexString(run) + "_";
     }
 
     /** A failure that passes, since a RESYNC that finds no marks starts over. */

@@ -8,7 +8,7 @@ import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.target.Comparison;
+import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
@@ -87,7 +87,7 @@ final class MemoryTarget implements Target {
     }
 
     @Override
-    public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
+    public Comparisons compare(long jobId) {
         throw new UnsupportedOperationException("Only a target that evaluates SQL can compare");
     }
 

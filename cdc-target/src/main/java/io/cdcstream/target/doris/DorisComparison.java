@@ -18,10 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Has Doris compare staged rows with the target. It keeps a journal apart from the sink's, which lists its scratch tables
- * and settles its INSERTs: a mark that is not yet visible, or a removal that arrives late, would cost a live row.
- */
+/** Has Doris compare staged rows with the target. */
 final class DorisComparison implements Comparison {
     /** Beyond these the staging table is dropped and made anew. */
     private static final int MOST_BATCHES = 300;
@@ -43,7 +40,7 @@ final class DorisComparison implements Comparison {
         this.plan = plan;
         this.extent = extent;
         this.journal = journal;
-        this.staging = scratch("cdc_check_" + jobId);
+        this.staging = scratch(Marks.stagingName(jobId, extent.run()));
     }
 
     @Override
@@ -136,16 +133,6 @@ final class DorisComparison implements Comparison {
     public void removeUnmarked() {
         ComparisonSql now = look();
         insert(plan.target().name(), now::removeUnmarked, sealOf(now));
-    }
-
-    @Override
-    public void cancel() {
-        journal.interrupt();
-    }
-
-    @Override
-    public void close() {
-        journal.close();
     }
 
     /** The statements for the target as it is now. */

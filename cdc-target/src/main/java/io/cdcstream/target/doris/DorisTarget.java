@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.DataFolder;
-import io.cdcstream.job.target.Comparison;
+import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.job.target.Shard;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
@@ -150,8 +150,8 @@ public final class DorisTarget implements Target, AutoCloseable {
     }
 
     @Override
-    public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
-        return new DorisComparison(jobId, plan, extent, comparingJournalOf(jobId));
+    public Comparisons compare(long jobId) {
+        return new DorisComparisons(jobId, comparingJournalOf(jobId));
     }
 
     @Override

@@ -25,25 +25,22 @@ final class EmbeddedComparison implements Comparison {
     /** No column of a table may have a name like this. */
     private static final String CARRIED = "__DORIS_CARRIED__";
 
+    private final EmbeddedComparisons shared;
     private final Catalog catalog;
     private final EngineConnection connection;
     private final long jobId;
     private final InsertPlan plan;
     private final Extent extent;
     private final Dialect dialect;
-    private volatile boolean cancelled;
 
-    EmbeddedComparison(Catalog catalog, EngineConnection connection, long jobId, InsertPlan plan, Extent extent) {
+    EmbeddedComparison(EmbeddedComparisons shared, Catalog catalog, EngineConnection connection, long jobId, InsertPlan plan, Extent extent) {
+        this.shared = shared;
         this.catalog = catalog;
         this.connection = connection;
         this.jobId = jobId;
         this.plan = plan;
         this.extent = extent;
         this.dialect = Scope.ofJob(catalog, connection, plan).dialect();
-    }
-
-    static void dropMarks(EngineConnection connection, long jobId) {
-        tablesNamed(connection, Marks.prefix(jobId)).forEach(name -> connection.execute("DROP TABLE " + name));
     }
 
     @Override
@@ -108,17 +105,6 @@ final class EmbeddedComparison implements Comparison {
     public void removeUnmarked() {
         withMarks(table -> connection.execute("DELETE FROM %s WHERE rowid IN (SELECT carried FROM %s)"
                 .formatted(table.physicalName(), unmarked(table))));
-    }
-
-    @Override
-    public void cancel() {
-        cancelled = true;
-        connection.cancel();
-    }
-
-    @Override
-    public void close() {
-        connection.close();
     }
 
     /** Only these columns are evaluated, as if the table had no others. */
@@ -201,7 +187,7 @@ final class EmbeddedComparison implements Comparison {
     }
 
     private boolean hasMarks(TableDefinition table) {
-        return tablesNamed(connection, marks(table)).contains(marks(table));
+        return shared.tablesOfMarks().contains(marks(table));
     }
 
     private <T> T withMarks(Function<TableDefinition, T> work) {
@@ -214,23 +200,7 @@ final class EmbeddedComparison implements Comparison {
     }
 
     private <T> T withTable(Function<TableDefinition, T> work) {
-        try {
-            if (cancelled) {
-                throw EngineErrors.cancelled();
-            }
-            return catalog.writing(plan.target().name(), work);
-        } finally {
-            connection.reset();
-        }
-    }
-
-    private static List<String> tablesNamed(EngineConnection connection, String prefix) {
-        return connection
-                .list("SELECT table_name FROM duckdb_tables() WHERE starts_with(table_name, %s)"
-                        .formatted(DuckSql.literal(prefix)))
-                .stream()
-                .map(row -> requireNonNull(row.get(0)))
-                .toList();
+        return shared.run(() -> catalog.writing(plan.target().name(), work));
     }
 
     private static String each(List<ColumnDefinition> columns, String format, String separator) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.target.Comparison;
+import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.Quoting;
@@ -135,14 +135,14 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     }
 
     @Override
-    public Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
-        return new EmbeddedComparison(catalog, engine.connect(), jobId, plan, extent);
+    public Comparisons compare(long jobId) {
+        return new EmbeddedComparisons(catalog, engine.connect(), jobId);
     }
 
     @Override
     public void dropMarks(long jobId) {
-        try (EngineConnection connection = engine.connect()) {
-            EmbeddedComparison.dropMarks(connection, jobId);
+        try (Comparisons open = compare(jobId)) {
+            open.keepOnly(List.of());
         }
     }
 

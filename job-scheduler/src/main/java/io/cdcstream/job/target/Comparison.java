@@ -8,10 +8,10 @@ import java.util.List;
  * Compares a keyed target table with the rows that a job's SELECT gives, and <em>marks</em> their target keys in a
  * scratch table. Once every source row is marked, the target's unmarked rows are those that it should not have.
  *
- * <p>One thread uses it, between the batches of the job's sink. Marks are durable when a call returns, and marking a key
+ * <p>Marks are durable when a call returns, and marking a key
  * twice does no harm. If the marks are gone, or the table's key has changed, a call fails rather than go on without them.
  */
-public interface Comparison extends AutoCloseable {
+public interface Comparison {
     /**
      * What is compared.
      *
@@ -55,11 +55,4 @@ public interface Comparison extends AutoCloseable {
 
     /** Deletes the unmarked rows in the extent. After a failure, {@link Target#settle} ends any doubt about it. */
     void removeUnmarked();
-
-    /** Makes the call under way and all later ones fail, from any thread. */
-    void cancel();
-
-    /** Keeps the marks, until {@link Target#dropMarks}. */
-    @Override
-    void close();
 }

@@ -51,7 +51,7 @@ public interface FeedTarget extends Target {
     }
 
     @Override
-    default Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent) {
+    default Comparisons compare(long jobId) {
         throw noTables();
     }
 

@@ -80,8 +80,8 @@ public interface Target {
         return false;
     }
 
-    /** A job has at most one comparison open at a time. */
-    Comparison compare(long jobId, InsertPlan plan, Comparison.Extent extent);
+    /** A job has at most one open at a time, and none during {@link #settle}. */
+    Comparisons compare(long jobId);
 
     /** Removes all that the job's comparisons have left. None is open. */
     default void dropMarks(long jobId) {}
