@@ -1,11 +1,11 @@
 package io.cdcstream.target;
 
-import java.util.Collection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.TableName;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -34,7 +34,8 @@ public final class Marks {
 
     /** Whether a scratch table of the job is of one of the runs. */
     public static boolean isOf(String table, long jobId, Collection<Long> runs) {
-        return runs.stream().anyMatch(run -> table.startsWith(prefix(jobId) + tag(run)) || table.equals(stagingName(jobId, run)));
+        return runs.stream()
+                .anyMatch(run -> table.startsWith(prefix(jobId) + tag(run)) || table.equals(stagingName(jobId, run)));
     }
 
     private static String tag(long run) {

@@ -11,10 +11,10 @@ import java.util.List;
 /**
  * What follows the job's name in {@code VERIFY JOB} or {@code RESYNC JOB}, in any order.
  *
- * @param table the parts of a table's name; empty for all of the job's
+ * @param tables names, qualified or not, in which {@code *} stands for any text; empty for all of the job's
  * @param bounds all of which a row must meet
  */
-public record PassOptions(Kind kind, List<String> table, List<Bound> bounds, Extra extra, boolean waits) {
+public record PassOptions(Kind kind, List<String> tables, List<Bound> bounds, Extra extra, boolean waits) {
     private static final List<String> OPERATORS = List.of("<=", ">=", "<", ">", "=");
 
     /** What is done about the rows that differ. */
@@ -34,8 +34,13 @@ public record PassOptions(Kind kind, List<String> table, List<Bound> bounds, Ext
     /** A comparison of a key column with a constant, whose text is without quotes. */
     public record Bound(String column, String operator, String value) {}
 
-    /** Whether the job leaves its place in the log and writes every row, rather than those that differ. */
-    public boolean startsOver() {
+    /** A RESYNC of all rows. */
+    public static PassOptions resync(Extra extra) {
+        return new PassOptions(Kind.RESYNC, List.of(), List.of(), extra, true);
+    }
+
+    /** Whether the job writes every row, rather than those that differ. */
+    public boolean copiesAgain() {
         return kind == Kind.RESYNC && bounds.isEmpty();
     }
 
@@ -48,17 +53,18 @@ public record PassOptions(Kind kind, List<String> table, List<Bound> bounds, Ext
 
     static PassOptions parse(TokenCursor cursor, Kind statement) {
         Kind kind = statement;
-        List<String> table = new ArrayList<>();
+        List<String> tables = new ArrayList<>();
         List<Bound> bounds = new ArrayList<>();
         Extra extra = Extra.UNSAID;
         boolean waits = true;
         while (!cursor.atEnd()) {
             if (kind == Kind.VERIFY && cursor.accept("REPAIR")) {
                 kind = Kind.REPAIR;
-            } else if (table.isEmpty() && cursor.accept("TABLE")) {
+            } else if (tables.isEmpty() && cursor.accept("TABLE")) {
                 do {
-                    table.add(cursor.nameOrString("a table name"));
-                } while (table.size() < 2 && cursor.accept("."));
+                    String name = cursor.nameOrString("a table name");
+                    tables.add(cursor.accept(".") ? name + "." + cursor.nameOrString("a table name") : name);
+                } while (cursor.accept(","));
             } else if (cursor.accept("WHERE") || cursor.accept("AND")) {
                 readBounds(cursor, bounds);
             } else if (extra == Extra.UNSAID && (cursor.at("KEEP") || cursor.at("REMOVE"))) {
@@ -79,7 +85,7 @@ public record PassOptions(Kind kind, List<String> table, List<Bound> bounds, Ext
         if (!waits && !bounds.isEmpty()) {
             throw cursor.error("A RESYNC of a key range ends with its statement.", "Leave NOWAIT out.");
         }
-        return new PassOptions(kind, List.copyOf(table), List.copyOf(bounds), extra, waits);
+        return new PassOptions(kind, List.copyOf(tables), List.copyOf(bounds), extra, waits);
     }
 
     private static void readBounds(TokenCursor cursor, List<Bound> bounds) {

@@ -12,18 +12,18 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A job's {@link ChangeReader}, whose batches go through the {@link Pass} under way, if there is one. */
+/** A job's {@link ChangeReader}, which also reads for the passes of a {@link Round}. */
 final class Feed implements AutoCloseable {
     private final Source source;
     private final ChangeReader reader;
-    private final @Nullable Pass pass;
+    private final Round round;
     private Checkpoint committed;
 
-    Feed(Source source, Checkpoint from, ReaderOptions options, @Nullable Pass pass) {
+    Feed(Source source, Checkpoint from, ReaderOptions options, Round round) {
         this.source = source;
-        this.pass = pass;
+        this.round = round;
         this.committed = from;
-        this.reader = ChangeReader.open(source, pass == null ? from : pass.forReader(from), options);
+        this.reader = ChangeReader.open(source, round.forReader(from), options);
     }
 
     @Nullable
@@ -31,8 +31,9 @@ final class Feed implements AutoCloseable {
         return reader.poll(timeout);
     }
 
-    Batch throughPass(Batch batch) {
-        return pass == null ? batch : pass.take(batch, source, reader.copyStatus());
+    /** See {@link Round#take}. */
+    Batch throughPasses(Batch batch) {
+        return round.isEmpty() ? batch : round.take(batch, source, reader.copyStatus());
     }
 
     boolean awaitFull(Duration timeout) throws InterruptedException {
@@ -41,29 +42,30 @@ final class Feed implements AutoCloseable {
 
     void confirm(Checkpoint checkpoint) {
         committed = checkpoint;
-        reader.confirm(pass == null ? checkpoint : pass.forReader(checkpoint));
+        reader.confirm(round.forReader(checkpoint));
     }
 
-    /** Nothing is checked during a RESYNC, so WAIT JOB also waits for the removal that follows its copy. */
     boolean hasChecked(LogPoint point) {
-        return (pass == null || !pass.isDurable()) && reader.hasChecked(point);
+        return reader.hasChecked(point);
     }
 
     Optional<LogPoint> endOfFailure() {
         return reader.endOfFailure();
     }
 
-    /** Of the copy that the job's checkpoint knows. */
+    /** Of the copies that the job's checkpoint knows. */
     List<CopyStatus> copyStatus() {
-        return pass == null || pass.isDurable() ? reader.copyStatus() : List.of();
+        return reader.copyStatus().stream()
+                .filter(copy -> !round.compares(copy.table()))
+                .toList();
     }
 
     @Override
     public void close() {
         try (reader) {
-            if (pass != null && !pass.isDurable()) {
-                // The job's own checkpoint has no copy, which lets the reader delete the files of this one.
-                reader.confirm(committed);
+            if (round.compares()) {
+                // This lets the reader delete the files of the passes that are read or cancelled.
+                confirm(committed);
             }
         }
     }

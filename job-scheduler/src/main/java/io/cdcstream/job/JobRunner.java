@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -110,19 +111,10 @@ final class JobRunner {
             long began = System.nanoTime();
             long rowsBefore = job.state().progress().tally().scannedRows();
             try {
-                job.target().settle(job.definition().id());
-                if (!job.passes().isResyncing()) {
-                    updateTables();
-                }
-                if (job.passes().runIfDue(this::attempt)) {
-                    continue;
-                }
-                Progress progress = job.recover();
-                if (progress.checkpoint().finished()) {
+                if (playRound()) {
                     job.finished();
                     return;
                 }
-                attempt(progress, null);
             } catch (CdcException e) {
                 if (!e.code().isTransient() || isStopping()) {
                     throw e;
@@ -144,34 +136,56 @@ final class JobRunner {
         }
     }
 
-    private void updateTables() {
-        Progress progress = job.recover();
-        if (!progress.isAtBoundary() || progress.checkpoint().finished()) {
-            return;
+    /** Does what can only be done between two readers, and then makes an attempt. Says whether the job has finished. */
+    private boolean playRound() throws InterruptedException {
+        Passes passes = job.passes();
+        Round round = passes.newRound();
+        try (round) {
+            job.target().settle(job.definition().id());
+            job.recover();
+            if (job.isNewlyMoved()) {
+                job.target().startOver(job.definition().id());
+            }
+            if (passes.hasNewResync()) {
+                withSource(passes::takeUpResync);
+            }
+            Progress recovered = job.state().progress();
+            if (recovered.isAtBoundary() && !recovered.checkpoint().finished()) {
+                withSource(opened -> updateTables(recovered, opened));
+            }
+            Progress progress = passes.advance(round);
+            if (progress.checkpoint().finished() && round.isEmpty()) {
+                return true;
+            }
+            attempt(progress, round);
+        } catch (RuntimeException e) {
+            if (!passes.absorb(e, round)) {
+                throw e;
+            }
         }
+        return false;
+    }
+
+    private void withSource(Consumer<Source> work) {
         try (Source opened = services.openSource(job.definition(), job.arguments(), new Report())) {
             source = opened;
-            Roster roster = new Roster(job, opened);
-            Progress amended = roster.amend(progress);
-            if (!amended.equals(progress)) {
-                startOverIfMoved();
-                job.commit(amended);
-            }
-            roster.releaseOthers(amended);
+            work.accept(opened);
         } finally {
             source = null;
         }
     }
 
-    private void startOverIfMoved() {
-        if (job.isNewlyMoved()) {
-            job.target().startOver(job.definition().id());
+    private void updateTables(Progress progress, Source opened) {
+        Roster roster = new Roster(job, opened);
+        Progress amended = roster.amend(progress);
+        if (!amended.equals(progress)) {
+            job.commit(amended);
         }
+        roster.releaseOthers(amended);
     }
 
-    /** Returns when the job is stopping or finished, or should go on with batches of another size. */
-    private void attempt(Progress from, @Nullable Pass pass) throws InterruptedException {
-        startOverIfMoved();
+    /** Returns when the job is stopping or finished, or should go on with another reader. */
+    private void attempt(Progress from, Round round) throws InterruptedException {
         long batchBytes = services.budget().batchBytes();
         Arguments.Snapshot snapshot = job.arguments().snapshot();
         try (Source opened = services.openSource(job.definition(), job.arguments(), new Report());
@@ -181,25 +195,27 @@ final class JobRunner {
             ReaderOptions options = new ReaderOptions(
                     snapshot.splitRows(),
                     snapshot.parallelism(),
-                    snapshot.backfill() || pass != null,
+                    snapshot.backfill()
+                            || round.compares()
+                            || !from.recopies().tables().isEmpty(),
                     plans.stream().anyMatch(plan -> !plan.target().model().keyed()),
                     batchBytes,
                     services.store().workFolder(job.definition().id()),
                     job.throttle(),
-                    pass == null ? narrowing.batchTransactions() : ReaderOptions.ANY_NUMBER,
+                    round.compares() ? ReaderOptions.ANY_NUMBER : narrowing.batchTransactions(),
                     job.form().usedColumns(plans),
                     job.form().findsTables() || plans.stream().allMatch(Plans::canStartOver));
-            try (Feed reader = new Feed(opened, from.checkpoint(), options, pass)) {
+            try (Feed reader = new Feed(opened, from.checkpoint(), options, round)) {
                 job.state().startedReading();
                 Pump pump = new Pump(job, services, opened, reader, writer, from);
                 try {
                     while (!isStopping()
-                            && goesOn(pump, pass, services.budget().outdates(batchBytes))
-                            && (pass != null || !narrowing.ends(opened, pump.position()))) {
+                            && goesOn(pump, round, services.budget().outdates(batchBytes))
+                            && (round.compares() || !narrowing.ends(opened, pump.position()))) {
                         pump.step();
                     }
                 } catch (RuntimeException e) {
-                    if (pass != null || isStopping()) {
+                    if (round.compares() || isStopping()) {
                         throw e;
                     }
                     narrowing.judge(e, pump.position(), pump.unwritten(), reader);
@@ -210,9 +226,10 @@ final class JobRunner {
         }
     }
 
-    private boolean goesOn(Pump pump, @Nullable Pass pass, boolean outdated) {
-        return pass == null
-                ? !pump.finished() && !outdated && !job.passes().isDue() && !pump.yieldsToRoster()
-                : pass.goesOn() && !(outdated && pass.isDurable());
+    private boolean goesOn(Pump pump, Round round, boolean outdated) {
+        return (!pump.finished() || round.compares())
+                && !outdated
+                && !round.isCancelled()
+                && !pump.yields(job.passes().isDue(round));
     }
 }

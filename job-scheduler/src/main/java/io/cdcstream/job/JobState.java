@@ -189,11 +189,12 @@ final class JobState {
         State state = state();
         Phase phase = state == State.FINISHED ? Phase.FINISHED : Phase.LOG;
         JobStatus.Work work = null;
+        List<Recopies.Recopy> recopies = progress.recopies().in(progress.checkpoint());
         if (activity != null) {
             phase = activity.phase();
             work = activity.work();
-        } else if (progress.checkpoint().copying()) {
-            phase = Phase.SNAPSHOT;
+        } else if (progress.copying()) {
+            phase = recopies.isEmpty() ? Phase.SNAPSHOT : Phase.RESYNC;
             work = new JobStatus.Work(
                     tally.copying().rows(),
                     tally.copying().estimatedRows(),
@@ -213,7 +214,18 @@ final class JobState {
                 state == State.FINISHED ? null : pause != null ? pause : retrying,
                 lastFailure,
                 reading && retrying == null ? obstacle : null,
-                warnings(),
+                withRecopies(warnings(), recopies),
                 List.copyOf(tasks));
+    }
+
+    /** These are never stored or cleared, and a RESYNC JOB has one warning for all its tables. */
+    private static List<Warning> withRecopies(List<Warning> warnings, List<Recopies.Recopy> recopies) {
+        if (warnings.stream().anyMatch(warning -> warning.kind() == Warning.Kind.RESYNCING)) {
+            return warnings;
+        }
+        Stream<Warning> due = recopies.stream()
+                .map(recopy ->
+                        new Warning(Warning.Kind.RESYNCING, recopy.table().toString(), "", 0, List.of(), 0));
+        return Stream.concat(warnings.stream(), due).toList();
     }
 }

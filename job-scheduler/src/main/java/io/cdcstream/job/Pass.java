@@ -5,142 +5,161 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Entry;
-import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.LogPoint;
-import io.cdcstream.change.Position;
 import io.cdcstream.change.TableChanges;
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Comparison;
-import io.cdcstream.job.target.Target;
-import io.cdcstream.reader.CopyStatus;
+import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.source.Source;
-import io.cdcstream.sql.Result;
 import io.cdcstream.statement.PassOptions;
-import java.util.ArrayList;
+import java.security.SecureRandom;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * A second copy of a job's table, through the job's own reader and while it follows the log.
+ * A second copy of one table, through the job's own reader and while it follows the log.
  *
  * <p>The reader gives a copied row only if the log has not touched it since the pass began, so the target must hold it
  * at that very point of the stream: nothing is in flight. The rows that the log did touch, the job has just written. The
  * keys of both kinds are marked, and at the end the target's unmarked rows are the extra ones.
- *
- * <p>For the runner's thread, but for {@link #cancel}.
  */
-final class Pass implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
+final class Pass {
+    private static final SecureRandom RUNS = new SecureRandom();
     private static final Comparison.Census NO_CENSUS = new Comparison.Census(0, 0, List.of());
 
     private final Job job;
-    private final Target target;
-    private final Supplier<List<Job>> allJobs;
-    private final Activity activity;
     private final long run;
-    private final List<KeyRange> outside;
-    private final PassFindings findings = new PassFindings();
+    private final PassFindings findings;
+    private final @Nullable PassRequest asked;
     private TableSchema schema;
     private PassRules rules;
-    private volatile @Nullable Comparison comparison;
-    private volatile boolean cancelled;
-    private long copiedRows;
-    private boolean read;
-    private boolean warned;
+    private Supplier<Comparisons> comparisons;
+    private @Nullable Comparison comparison;
+
+    /** Null once all is read. */
+    private Checkpoint.@Nullable Copy copy;
 
     /** A point that the log must reach before the target is sure to lack no delete. */
     private @Nullable LogPoint goal;
 
+    private long copiedRows;
+    private boolean spoiled;
+    private boolean warned;
+
+    /** @param asked the statement that hears of its progress, if there is one */
     Pass(
             Job job,
-            Target target,
-            Supplier<List<Job>> allJobs,
             PassOptions options,
             TableSchema schema,
-            Activity activity,
-            long run) {
+            long run,
+            PassFindings findings,
+            @Nullable PassRequest asked,
+            Supplier<Comparisons> comparisons) {
         this.job = job;
-        this.target = target;
-        this.allJobs = allJobs;
-        this.activity = activity;
         this.run = run;
+        this.findings = findings;
+        this.asked = asked;
         this.schema = schema;
-        this.rules = PassRules.of(job, options, schema, allJobs.get());
-        this.outside = KeyCondition.outside(rules.plan(), schema, options.bounds());
-        this.comparison = openComparison();
+        this.rules = PassRules.of(job, options, job.bind(schema));
+        this.comparisons = comparisons;
+    }
+
+    /** Never 0. */
+    static long newRun() {
+        return RUNS.nextLong() | 1;
+    }
+
+    TableId table() {
+        return schema.id();
+    }
+
+    long run() {
+        return run;
+    }
+
+    PassRules rules() {
+        return rules;
+    }
+
+    /** For the job's next attempt. */
+    void use(Supplier<Comparisons> others) {
+        comparisons = others;
+        comparison = null;
     }
 
     void begin() {
         comparison().ifPresent(Comparison::begin);
+        copy = new Checkpoint.Copy(
+                KeyCondition.outside(rules.plan(), schema, rules.options().bounds()), 0, 0);
     }
 
-    /** Takes up a RESYNC at the checkpoint. False if its marks are gone, so that it has to begin again. */
-    boolean resume(Checkpoint from) {
-        read = !from.copying();
+    /** Takes up a durable pass where the checkpoint has it. False if its marks are gone, so that it has to begin again. */
+    boolean resume(Checkpoint.Table from) {
+        Checkpoint.Copy stored = from.copy();
+        copy = stored;
+        copiedRows = stored == null ? 0 : stored.rows();
         return comparison().map(Comparison::hasMarks).orElse(true);
     }
 
-    /** Whether its copy is in the job's checkpoint, and so outlasts the reader. */
+    /** Whether its copy is in the job's checkpoint, and so outlasts the process. */
     boolean isDurable() {
-        return rules.startsOver();
+        return rules.copiesAgain();
     }
 
     boolean isRead() {
-        return read;
+        return copy == null && goal == null;
     }
 
-    boolean goesOn() {
-        return !read && !cancelled;
+    /** Whether its table has changed, left the job or is due for another copy, so that the pass can tell nothing of it. */
+    boolean isOutdatedBy(Progress progress) {
+        Optional<Long> recopy = progress.recopies().find(table()).map(Recopies.Recopy::run);
+        return spoiled
+                || progress.state(table()).hasLeft()
+                || !recopy.equals(isDurable() ? Optional.of(run) : Optional.empty());
     }
 
-    /** The job's checkpoint as the reader is to see it. */
-    Checkpoint forReader(Checkpoint checkpoint) {
-        return isDurable() ? checkpoint : checkpoint.withCopies(new Checkpoint.Copy(outside, 0, 0));
+    Checkpoint.@Nullable Copy copy() {
+        return copy;
     }
 
-    /** Compares and marks the reader's batch, and gives what the job is to write of it. */
-    Batch take(Batch batch, Source source, List<CopyStatus> copies) {
-        List<Entry> written = new ArrayList<>();
-        for (Entry entry : batch.entries()) {
-            if (entry instanceof TableChanges changes) {
-                take(changes, batch.checkpoint(), source).ifPresent(written::add);
-            } else {
-                if (entry instanceof Entry.SchemaChange change) {
-                    SchemaChanges.judge(change, rules.plan());
-                    follow(change.to());
-                }
-                written.add(entry);
-            }
+    /** Compares and marks an entry of its table, and gives what the job is to write of it. */
+    Optional<Entry> take(Entry entry, Checkpoint reached, Source source) {
+        if (entry instanceof TableChanges changes) {
+            follow(changes.schema());
+            return take(changes, new Batch(List.of(changes), reached, null), source);
+        } else if (entry instanceof Entry.SchemaChange change) {
+            follow(change.to());
         }
-        Checkpoint reached = batch.checkpoint();
-        Position position = reached.position();
-        read = !reached.copying()
-                && (goal == null || source.locate(requireNonNull(position)).reaches(goal));
-        Checkpoint.Copy copy = reached.tables().get(0).copy();
-        activity.report(
-                copy == null ? Math.max(copiedRows, activity.work().rows()) : copy.rows(),
-                outside.isEmpty()
-                        ? copies.stream().mapToLong(CopyStatus::estimatedRows).sum()
-                        : 0);
-        return new Batch(written, isDurable() ? reached : reached.withCopies(null), batch.lastCommitTime());
+        return Optional.of(entry);
     }
 
-    private Optional<TableChanges> take(TableChanges changes, Checkpoint reached, Source source) {
-        follow(changes.schema());
-        Batch alone = new Batch(List.of(changes), reached, null);
+    /** After the entries of each batch. {@code point} is null if the log is not read. */
+    void reached(Checkpoint.Table table, @Nullable LogPoint point, long estimatedRows) {
+        Checkpoint.Copy before = copy;
+        copy = table.copy();
+        if (goal != null && requireNonNull(point).reaches(goal)) {
+            goal = null;
+        }
+        if (asked != null && before != null) {
+            asked.report().read(table(), copiedRows, rules.isWhole() ? estimatedRows : 0);
+        }
+    }
+
+    private Optional<Entry> take(TableChanges changes, Batch alone, Source source) {
+        boolean written = isDurable() || !changes.isSnapshot();
         copiedRows += changes.isSnapshot() ? changes.size() : 0;
-        if (isDurable() || !changes.isSnapshot()) {
+        if (spoiled) {
+            return written ? Optional.of(changes) : Optional.empty();
+        }
+        if (written) {
             comparison().ifPresent(open -> open.mark(alone));
             // Such an update is not written, since the row has left its key by a change that is still to come.
             if (!isDurable() && lacksValue(changes)) {
@@ -179,12 +198,20 @@ final class Pass implements AutoCloseable {
                         .anyMatch(row -> vector.state(row) == ColumnVector.State.ABSENT));
     }
 
+    /** Marks mean nothing under another key, and a verdict nothing if the target has yet to get a column's values. */
     private void follow(TableSchema now) {
-        if (now.version() != schema.version()) {
-            rules = PassRules.of(job, rules.options(), now, allJobs.get());
+        if (!spoiled && now.version() != schema.version()) {
+            PassRules next = PassRules.of(job, rules.options(), job.bind(now));
+            List<String> used = rules.plan().input().sourceColumns().stream()
+                    .map(Column::name)
+                    .toList();
+            spoiled = isDurable()
+                    ? !next.keyTypes().equals(rules.keyTypes())
+                    : !next.plan().mappings().equals(rules.plan().mappings())
+                            || !SchemaChanges.keeps(schema, now, used);
+            rules = next;
             schema = now;
-            close();
-            comparison = openComparison();
+            comparison = null;
         }
     }
 
@@ -192,61 +219,25 @@ final class Pass implements AutoCloseable {
      * Call once the pass is read and its last batch is committed, and before the job writes again. It may be repeated
      * after a crash.
      *
-     * @param before the job's warnings when the pass began
-     * @param earlierRows those that a RESYNC had copied before it was taken up
+     * @param before the job's warnings when the pass was asked for
      */
-    Result finish(List<Warning> before, long earlierRows) {
+    PassFindings.Outcome finish(List<Warning> before) {
         Comparison.Census census =
                 comparison().map(open -> open.census(PassFindings.SAMPLES)).orElse(NO_CENSUS);
         comparison().map(Comparison::incomparable).ifPresent(findings::leaveOut);
         // After the census, since a job that was created meanwhile may have written the rows that it found.
-        rules = PassRules.of(job, rules.options(), schema, allJobs.get());
+        rules = PassRules.of(job, rules.options(), rules.plan());
         if (rules.removes() && census.unmarked() > 0) {
             warnAtOnce();
             comparison().orElseThrow().removeUnmarked();
         }
-        List<Warning> disproved = Stream.concat(
-                        findings.disproved(before, rules, census).stream(),
-                        job.state().warnings().stream().filter(PassFindings.unfinished(rules)::isAlike))
-                .filter(warning -> !target.isLasting(warning.message()))
-                .toList();
-        List<Warning> raised = new ArrayList<>(findings.raised(rules, census));
-        raised.addAll(findings.newlyMet(job.state().warnings()));
-        job.replaceWarnings(disproved, raised);
-        LOG.info(
-                "{} of {} is done: {}, {} extra",
-                rules.options().kind(),
-                job.definition(),
-                isDurable() ? earlierRows + copiedRows + " copied" : findings,
-                rules.sharers().isEmpty() ? census.unmarked() : "unknown");
-        return findings.result(rules, census, earlierRows + copiedRows);
-    }
-
-    void cancel() {
-        cancelled = true;
-        Comparison open = comparison;
-        if (open != null) {
-            open.cancel();
-        }
-    }
-
-    @Override
-    public void close() {
-        Comparison open = comparison;
-        comparison = null;
-        if (open != null) {
-            open.close();
-        }
-    }
-
-    private @Nullable Comparison openComparison() {
-        return rules.keepsHistory() ? null : target.compare(job.definition().id(), rules.plan(), rules.extent(run));
+        return findings.outcome(rules, census, before, job.state().warnings());
     }
 
     /** Empty for a target that keeps history. */
     private Optional<Comparison> comparison() {
-        if (cancelled) {
-            throw new CdcException(ErrorCode.CANCELLED, "The work was cancelled.", "");
+        if (comparison == null && !rules.keepsHistory()) {
+            comparison = comparisons.get().of(rules.plan(), rules.extent(run));
         }
         return Optional.ofNullable(comparison);
     }

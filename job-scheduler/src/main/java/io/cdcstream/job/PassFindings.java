@@ -1,33 +1,22 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.RowKey;
 import io.cdcstream.change.TableChanges;
-import io.cdcstream.data.Column;
-import io.cdcstream.data.DataType;
+import io.cdcstream.change.TableId;
 import io.cdcstream.job.target.Comparison;
-import io.cdcstream.sql.Result;
-import io.cdcstream.statement.PassOptions;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** What a pass finds, and what follows from that for its statement and for the job's warnings. */
+/** What the pass over one table finds, and what follows from that for its statement and for the job's warnings. */
 final class PassFindings {
     static final int SAMPLES = 5;
-
-    private static final Column TABLE = new Column("Table", DataType.STRING, false);
-    private static final List<Column> VERIFY_COLUMNS = List.of(
-            TABLE,
-            count("RowsChecked"),
-            count("Missing"),
-            count("Extra"),
-            count("Different"),
-            new Column("SampleKeys", DataType.STRING, false));
-    private static final List<Column> RESYNC_COLUMNS = List.of(TABLE, count("RowsWritten"), count("RowsRemoved"));
 
     private final Group missing = new Group();
     private final Group different = new Group();
@@ -48,11 +37,61 @@ final class PassFindings {
         }
     }
 
-    static List<Column> columns(PassOptions options) {
-        if (options.kind() != PassOptions.Kind.RESYNC) {
-            return VERIFY_COLUMNS;
+    /**
+     * The end of one table's pass.
+     *
+     * @param checked the rows of the SELECT
+     * @param equal whether the table is now known to be equal, in all its rows and columns
+     */
+    record Outcome(
+            PassRules rules,
+            long checked,
+            long missing,
+            long extra,
+            long different,
+            String samples,
+            List<String> remarks,
+            boolean equal,
+            List<Warning> disproved,
+            List<Warning> raised) {
+        TableId table() {
+            return rules.plan().source();
         }
-        return options.waits() ? RESYNC_COLUMNS : List.of();
+
+        /** In one write of the job's file. */
+        static void settleWarnings(Job job, List<Outcome> outcomes) {
+            replace(
+                    job,
+                    outcomes.stream()
+                            .flatMap(outcome -> outcome.disproved.stream())
+                            .toList(),
+                    outcomes.stream()
+                            .flatMap(outcome -> outcome.raised.stream())
+                            .toList());
+        }
+
+        static void end(Job job, List<Warning> disproved) {
+            replace(job, disproved, List.of());
+        }
+
+        private static void replace(Job job, List<Warning> disproved, List<Warning> raised) {
+            List<Warning> ended = disproved.stream()
+                    .filter(warning ->
+                            warning.kind().clearable() && !job.target().isLasting(warning.message()))
+                    .toList();
+            if (!ended.isEmpty() || !raised.isEmpty()) {
+                job.replaceWarnings(ended, raised);
+            }
+        }
+    }
+
+    /** The warnings that no pass over one of these tables can end, and only passes over all of them can. */
+    static List<Warning> ofNoTable(List<Warning> warnings, Checkpoint checkpoint) {
+        Set<String> tables =
+                checkpoint.tables().stream().map(table -> table.id().toString()).collect(toSet());
+        return warnings.stream()
+                .filter(warning -> !tables.contains(warning.table()))
+                .toList();
     }
 
     void add(TableChanges copied, Comparison.Verdicts verdicts) {
@@ -69,30 +108,60 @@ final class PassFindings {
         met = Warning.addAll(aboutValues, met);
     }
 
+    /** @param before the job's warnings when the pass was asked for */
+    Outcome outcome(PassRules rules, Comparison.Census census, List<Warning> before, List<Warning> now) {
+        String table = rules.plan().source().toString();
+        List<Warning> standing =
+                now.stream().filter(warning -> warning.table().equals(table)).toList();
+        List<Warning> earlier =
+                before.stream().filter(warning -> warning.table().equals(table)).toList();
+        return new Outcome(
+                rules,
+                census.marked() + (rules.mends() ? 0 : missing.rows),
+                missing.rows,
+                census.unmarked(),
+                different.rows,
+                samples(rules.sharers().isEmpty() ? census.unmarkedKeys() : List.of()),
+                remarks(rules, census),
+                isEqual(rules, census),
+                Stream.concat(
+                                disproved(earlier, rules, census).stream(),
+                                standing.stream().filter(unfinished(rules)::isAlike))
+                        .toList(),
+                Stream.concat(
+                                raised(rules, census).stream(),
+                                met.stream().filter(warning -> !hasAlike(standing, warning)))
+                        .toList());
+    }
+
+    private boolean isEqual(PassRules rules, Comparison.Census census) {
+        return rules.coversRows()
+                && hasAllRows(rules)
+                && hasNoExtra(rules, census)
+                && unseen(rules).isEmpty();
+    }
+
     /** Those of the warnings from before the pass that no longer hold, or that a new one replaces. */
-    List<Warning> disproved(List<Warning> before, PassRules rules, Comparison.Census census) {
-        boolean rowsEqual = rules.isWhole() && hasAllRows(rules) && !rules.keepsHistory();
-        boolean noExtra = rules.isWhole() && hasNoExtra(rules, census) && !rules.keepsHistory();
-        boolean allEqual = rowsEqual && noExtra && unseen(rules).isEmpty();
+    private List<Warning> disproved(List<Warning> before, PassRules rules, Comparison.Census census) {
+        boolean rowsEqual = rules.coversRows() && hasAllRows(rules);
+        boolean noExtra = rules.coversRows() && hasNoExtra(rules, census);
         List<Warning.Kind> replaced =
                 raised(rules, census).stream().map(Warning::kind).toList();
         return before.stream()
                 .filter(warning -> replaced.contains(warning.kind())
                         || switch (warning.kind()) {
-                            // Outside a RESYNC, a crash has left it from one that never began.
-                            case RESYNCING -> rules.startsOver() || allEqual;
                             case IGNORED_TRUNCATE -> rowsEqual && noExtra;
                             case FOUND_DIFFERENT -> rowsEqual;
                             case FOUND_EXTRA -> noExtra;
                             case UNREPRESENTABLE, AMBIGUOUS_KEY -> rowsEqual && !hasAlike(met, warning);
-                            default -> allEqual;
+                            default -> isEqual(rules, census);
                         })
                 .toList();
     }
 
     /** The columns in which the target can lack a change of the source without this pass seeing or mending that. */
     private List<String> unseen(PassRules rules) {
-        return rules.startsOver()
+        return rules.copiesAgain()
                 ? List.of()
                 : Stream.concat(rules.uncomparedFromSource().stream(), incomparable.stream())
                         .toList();
@@ -108,13 +177,16 @@ final class PassFindings {
     }
 
     private static String place(PassRules rules) {
-        return rules.target()
+        return rules.label()
                 + (rules.isWhole() ? "" : " where " + rules.options().describeBounds());
     }
 
-    List<Warning> raised(PassRules rules, Comparison.Census census) {
+    private List<Warning> raised(PassRules rules, Comparison.Census census) {
         List<Warning> raised = new ArrayList<>();
         String place = place(rules);
+        if (rules.feeds()) {
+            return raised;
+        }
         if (rules.keepsHistory()) {
             raised.add(warning(
                     Warning.Kind.FOUND_DIFFERENT,
@@ -139,7 +211,7 @@ final class PassFindings {
                     rules,
                     "%s holds %s that the source lacks. Run VERIFY JOB ... REPAIR to mend that."
                             .formatted(place, rows(census.unmarked()))));
-        } else if (rules.startsOver()) {
+        } else if (rules.copiesAgain()) {
             raised.add(warning(
                     Warning.Kind.FOUND_EXTRA,
                     rules,
@@ -149,38 +221,8 @@ final class PassFindings {
         return raised;
     }
 
-    /** Those about values that the job has yet to warn of. */
-    List<Warning> newlyMet(List<Warning> standing) {
-        return met.stream().filter(warning -> !hasAlike(standing, warning)).toList();
-    }
-
     private static boolean hasAlike(List<Warning> warnings, Warning wanted) {
         return warnings.stream().anyMatch(wanted::isAlike);
-    }
-
-    /** {@code copied} counts the rows that were read. */
-    Result result(PassRules rules, Comparison.Census census, long copied) {
-        String table = rules.target().toString();
-        boolean known = rules.sharers().isEmpty();
-        List<@Nullable String> row = rules.options().kind() == PassOptions.Kind.RESYNC
-                ? Arrays.<@Nullable String>asList(
-                        table,
-                        Long.toString(rules.startsOver() ? copied : missing.rows + different.rows),
-                        Long.toString(rules.removes() ? census.unmarked() : 0))
-                : Arrays.<@Nullable String>asList(
-                        table,
-                        Long.toString(census.marked() + (rules.mends() ? 0 : missing.rows)),
-                        Long.toString(missing.rows),
-                        known ? Long.toString(census.unmarked()) : null,
-                        Long.toString(different.rows),
-                        samples(known ? census.unmarkedKeys() : List.of()));
-        List<Column> columns = rules.options().kind() == PassOptions.Kind.RESYNC ? RESYNC_COLUMNS : VERIFY_COLUMNS;
-        return new Result.Table(columns, Result.Table.of(columns, List.of(row)).cursor(), remarks(rules, census));
-    }
-
-    @Override
-    public String toString() {
-        return "%d missing, %d different".formatted(missing.rows, different.rows);
     }
 
     private List<String> remarks(PassRules rules, Comparison.Census census) {
@@ -193,13 +235,13 @@ final class PassFindings {
         } else if (census.unmarked() > 0 && rules.keepsDeletedRows() && !rules.removes()) {
             remarks.add(("The job does not apply deletes, so %s keeps %s that the source lacks. To remove such rows,"
                             + " give REMOVE EXTRA to VERIFY JOB ... REPAIR or RESYNC JOB.")
-                    .formatted(rules.target(), rows(census.unmarked())));
+                    .formatted(rules.label(), rows(census.unmarked())));
         }
-        if (!rules.startsOver() && !rules.uncompared().isEmpty()) {
+        if (!rules.copiesAgain() && !rules.uncompared().isEmpty()) {
             remarks.add("These columns depend on the change or the clock, and were not compared: %s."
                     .formatted(String.join(", ", rules.uncompared())));
         }
-        if (!rules.startsOver() && !incomparable.isEmpty()) {
+        if (!rules.copiesAgain() && !incomparable.isEmpty()) {
             remarks.add("The target cannot compare values of these columns' types: %s."
                     .formatted(String.join(", ", incomparable)));
         }
@@ -242,9 +284,5 @@ final class PassFindings {
 
     private static String rows(long count) {
         return count + (count == 1 ? " row" : " rows");
-    }
-
-    private static Column count(String name) {
-        return new Column(name, DataType.BIGINT, true);
     }
 }

@@ -20,6 +20,7 @@ final class PassRequest {
 
     private final PassOptions options;
     private final Activity activity;
+    private final PassReport report;
     private final CompletableFuture<Result> outcome = new CompletableFuture<>();
     private Runnable interruption = () -> {};
     private boolean interrupted;
@@ -29,14 +30,16 @@ final class PassRequest {
         this.options = options;
         // The runner passes its own end on, once it can tell the failures that follow from others.
         this.activity = job.state().begin(JobStatus.Phase.valueOf(options.kind().name()), () -> {});
+        this.report = new PassReport(options, activity);
     }
 
     PassOptions options() {
         return options;
     }
 
-    Activity activity() {
-        return activity;
+    /** For the runner's thread. */
+    PassReport report() {
+        return report;
     }
 
     Result await() {
@@ -45,7 +48,7 @@ final class PassRequest {
         } catch (ExecutionException e) {
             throw CdcException.from(requireNonNull(e.getCause()));
         } catch (InterruptedException e) {
-            if (options.startsOver()) {
+            if (options.copiesAgain()) {
                 Thread.currentThread().interrupt();
                 throw new CdcException(
                         ErrorCode.CANCELLED,
@@ -100,9 +103,9 @@ final class PassRequest {
         return outcome.isDone();
     }
 
-    void complete(Result result) {
+    void complete() {
         activity.close();
-        outcome.complete(result);
+        outcome.complete(report.result());
     }
 
     void fail(CdcException reason) {

@@ -2,6 +2,8 @@ package io.cdcstream.job;
 
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
+import io.cdcstream.data.DataType;
+import io.cdcstream.database.Placement;
 import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Lexer;
@@ -13,42 +15,62 @@ import io.cdcstream.statement.PassOptions.Kind;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.Repeatability;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What a pass may do to a job's target, and what it can tell of it.
+ * What a pass may do to the target of one source table, and what it can tell of it.
  *
+ * @param shard whether constants in the key set the rows of this source table apart from those of others
  * @param sharers the names of the other jobs whose rows in the target cannot be told from this job's
  */
-record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<String> sharers) {
-    static PassRules of(Job job, PassOptions options, TableSchema source, List<Job> allJobs) {
-        InsertPlan plan = job.bind(source);
-        List<String> sharers = allJobs.stream()
-                .filter(other -> !other.equals(job) && shares(other, plan))
+record PassRules(
+        PassOptions options, InsertPlan plan, boolean followsLog, boolean feeds, boolean shard, List<String> sharers) {
+    static PassRules of(Job job, PassOptions options, InsertPlan plan) {
+        Optional<Placement> placement = job.form().placement(plan.source());
+        boolean feeds = job.definition().isFeed();
+        List<String> sharers = job.passes()
+                .otherJobs()
+                .filter(other -> !feeds && shares(other, plan, placement))
                 .map(other -> other.definition().name())
                 .toList();
-        return new PassRules(options, plan, job.arguments().offset().readsLog(), sharers);
+        return new PassRules(
+                options,
+                plan,
+                job.arguments().offset().readsLog(),
+                feeds,
+                placement.filter(Placement::shared).isPresent(),
+                sharers);
     }
 
     /** A Doris cluster may ignore the letter case of names. */
-    private static boolean shares(Job other, InsertPlan plan) {
-        return other.form().targetName().equalsIgnoreCase(plan.target().name().toString())
-                && new Report()
-                        .attempt(() -> other.bind(other.state().progress().schemaToBind()))
-                        .filter(theirs -> Shard.of(plan).isApartFrom(Shard.of(theirs)))
-                        .isEmpty();
+    private static boolean shares(Job other, InsertPlan plan, Optional<Placement> own) {
+        Progress progress = other.state().progress();
+        String target = plan.target().name().toString();
+        return !other.definition().isFeed()
+                && progress.followed().stream()
+                        .filter(table -> other.form().targetOf(table).toString().equalsIgnoreCase(target))
+                        .anyMatch(table -> own.flatMap(
+                                        mine -> other.form().placement(table).map(mine::collidesWith))
+                                .orElseGet(() -> !isApart(plan, other, progress.shapeToBind(table))));
+    }
+
+    private static boolean isApart(InsertPlan plan, Job other, TableSchema table) {
+        return new Report()
+                .attempt(() -> other.bind(table))
+                .filter(theirs -> Shard.of(plan).isApartFrom(Shard.of(theirs)))
+                .isPresent();
     }
 
     /** Throws if the statement cannot do what it says. */
     void check(TableSchema source) {
-        checkTable();
         if (source.key().isEmpty()) {
             throw Job.refusal(
                     "%s has no primary key, so it cannot be read again in ranges.".formatted(source.id()),
                     "Give it one.");
         }
         if (keepsHistory()) {
-            if (!startsOver() || options.extra() != Extra.KEEP) {
+            if (!feeds && (!copiesAgain() || options.extra() != Extra.KEEP)) {
                 throw Job.refusal(
                         "%s gets a row for each change, and the source no longer shows those, so the two cannot be compared."
                                 .formatted(target()),
@@ -65,18 +87,21 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
         }
     }
 
-    private void checkTable() {
-        String named = String.join(".", options.table());
-        List<String> names = List.of(
-                target().name(),
-                target().toString(),
-                plan.source().name(),
-                plan.source().toString());
-        if (!named.isEmpty() && names.stream().noneMatch(named::equalsIgnoreCase)) {
-            throw Job.refusal(
-                    "The job has no table %s.".formatted(named),
-                    "It copies %s into %s.".formatted(plan.source(), target()));
-        }
+    /** What is compared, for a user. */
+    String label() {
+        return shard ? "%s (%s)".formatted(target(), plan.source()) : target().toString();
+    }
+
+    List<DataType> keyTypes() {
+        return plan.target().columns().stream()
+                .filter(column -> plan.target().key().contains(column.name()))
+                .map(Column::type)
+                .toList();
+    }
+
+    /** Whether the pass sees every row of the source that the target should have. */
+    boolean coversRows() {
+        return isWhole() && (feeds || !keepsHistory());
     }
 
     TableName target() {
@@ -92,8 +117,8 @@ record PassRules(PassOptions options, InsertPlan plan, boolean followsLog, List<
         return options.bounds().isEmpty();
     }
 
-    boolean startsOver() {
-        return options.startsOver();
+    boolean copiesAgain() {
+        return options.copiesAgain();
     }
 
     boolean mends() {

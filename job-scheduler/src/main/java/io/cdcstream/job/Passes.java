@@ -1,22 +1,20 @@
 package io.cdcstream.job;
 
-import io.cdcstream.change.Checkpoint;
-import io.cdcstream.change.Position;
+import static java.util.Objects.requireNonNull;
+
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.JobStatus.State;
-import io.cdcstream.job.target.Comparison;
-import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
+import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.source.Source;
-import io.cdcstream.source.StartOffset;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.Result;
 import io.cdcstream.statement.PassOptions;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,39 +22,33 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands a job's VERIFY and RESYNC statements to its runner, which makes each {@link Pass}.
+ * Hands a job's VERIFY and RESYNC statements to its runner, and has that make the passes which they and the job's {@link
+ * Recopies} call for.
  *
- * <p>A RESYNC of the whole job leaves the job's place in the log, so it cannot be taken back: it is stored, and outlasts
- * its statement, a pause and a crash. Any other pass ends with its statement, and its failure is not the job's.
+ * <p>A RESYNC without a range skips changes in the log, so it cannot be taken back: it is stored, and outlasts its
+ * statement, a pause and a crash. A {@link Verification} ends with its statement, and its failure is not the job's.
  */
 final class Passes {
     private static final Logger LOG = LoggerFactory.getLogger(Passes.class);
-    private static final SecureRandom RUNS = new SecureRandom();
 
     private final Job job;
     private final Services services;
-    private final long jobId;
+    private final Path workFolder;
     private final Path resyncFile;
     private volatile Supplier<List<Job>> allJobs = List::of;
     private volatile @Nullable Resync resync;
     private volatile @Nullable PassRequest request;
+    private volatile @Nullable Verification verification;
+    private volatile @Nullable Round round;
 
     /** At first, a crash may have left some. */
     private volatile boolean marksLeft = true;
 
-    /** The runner's way to read and write from this progress on, until the pass or the job ends that. */
-    interface Attempt {
-        void run(Progress from, Pass pass) throws InterruptedException;
-    }
-
-    /** A RESYNC that has passed the checks of CREATE JOB, with their warnings. */
-    private record Checked(PassRules rules, List<Warning> standing) {}
-
     Passes(Job job, long jobId, Services services) {
         this.job = job;
         this.services = services;
-        this.jobId = jobId;
-        this.resyncFile = services.store().workFolder(jobId).resolveSibling("resync.json");
+        this.workFolder = services.store().workFolder(jobId);
+        this.resyncFile = workFolder.resolveSibling("resync.json");
         this.resync = Resync.read(resyncFile).orElse(null);
     }
 
@@ -65,16 +57,23 @@ final class Passes {
         allJobs = jobs;
     }
 
+    Stream<Job> otherJobs() {
+        return allJobs.get().stream().filter(other -> !other.equals(job));
+    }
+
     // What statements do.
 
     Result run(PassOptions options) {
-        return options.startsOver() ? resync(options) : compare(options);
+        return options.copiesAgain() ? resync(options) : compare(options);
     }
 
     private Result compare(PassOptions options) {
         requireFree(options);
-        TableSchema schema = job.state().progress().schemaToBind();
-        PassRules.of(job, options, schema, allJobs.get()).check(schema);
+        Progress progress = job.state().progress();
+        for (TableId table : PassScope.requireNamed(job, options, progress.followed())) {
+            TableSchema schema = progress.shapeToBind(table);
+            PassRules.of(job, options, job.bind(schema)).check(schema);
+        }
         PassRequest asked = job.whileStopped(() -> {
             requireFree(options);
             return ask(options);
@@ -83,6 +82,11 @@ final class Passes {
     }
 
     private void requireFree(PassOptions options) {
+        if (job.definition().isFeed()) {
+            throw Job.refusal(
+                    "%s is a feed, which has no table to compare with the source.".formatted(job.definition()),
+                    "To send the rows again, run RESYNC JOB without a range.");
+        }
         if (job.state().state() == State.PAUSED) {
             throw Job.refusal(
                     "%s is PAUSED, and only a job that follows the log can tell a difference from a change on its way."
@@ -98,45 +102,40 @@ final class Passes {
     }
 
     private Result resync(PassOptions options) {
-        Checked checked = checkSource(options);
+        ResyncStart.Checked checked;
+        try (Source source = services.openSource(job.definition(), job.arguments(), new Report())) {
+            checked = Cancellable.call(source, () -> new ResyncStart(job, source).check(options));
+        }
         PassRequest asked = job.whileStopped(() -> {
-            checkScratch(checked.rules());
-            String table = job.state().progress().schema().id().toString();
-            Warning underWay = Warning.raise(Warning.Kind.RESYNCING, table, "", 0, List.of());
-            job.restate(checked.standing());
-            job.replaceWarnings(List.of(), List.of(underWay));
-            store(new Resync(options.extra(), 0, 0, 0, job.state().warnings()));
+            checked.sample().ifPresent(this::checkScratch);
+            if (checked.resync().wholeJob()) {
+                job.restate(checked.standing());
+            }
+            job.replaceWarnings(List.of(), warningsOf(checked.resync()));
+            Resync next = checked.resync().withWarnings(job.state().warnings());
+            Resync earlier = resync;
+            store(earlier == null ? next : next.after(earlier, job.state().progress()));
             job.endPause();
             return ask(options);
         });
         return options.waits() ? asked.await() : Result.Done.OK;
     }
 
-    /** All that CREATE JOB would check, before the job gives anything up. */
-    private Checked checkSource(PassOptions options) {
-        try (Source source = services.openSource(job.definition(), job.arguments(), new Report())) {
-            Findings findings = Cancellable.call(source, () -> source.check(startingOver()));
-            if (!findings.problems().isEmpty()) {
-                throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, findings.problems());
-            }
-            TableSchema schema = Cancellable.call(
-                    source,
-                    () -> source.describe(job.state().progress().schema().id()));
-            PassRules rules = PassRules.of(job, options, schema, allJobs.get());
-            rules.check(schema);
-            job.target().check(rules.plan());
-            List<Warning> standing = Stream.concat(findings.warnings().stream(), job.bound(schema).warnings().stream())
-                    .map(risk -> Warning.standing(risk.toString()))
-                    .toList();
-            return new Checked(rules, standing);
+    private List<Warning> warningsOf(Resync statement) {
+        Warning underWay = Warning.raise(Warning.Kind.RESYNCING, "", "", 0, List.of());
+        if (job.definition().isFeed() && statement.skipsLog()) {
+            String gap =
+                    "RESYNC JOB left out the changes that the paused feed had not read, so its consumers may keep deleted rows.";
+            return List.of(underWay, Warning.raise(Warning.Kind.FOUND_EXTRA, "", gap, 0, List.of()));
         }
+        return List.of(underWay);
     }
 
     private void checkScratch(PassRules rules) {
         if (!rules.keepsHistory()) {
             marksLeft = true;
-            try (Comparison trial = job.target().compare(jobId, rules.plan(), rules.extent(RUNS.nextLong()))) {
-                trial.check();
+            try (Comparisons trial = job.target().compare(job.definition().id())) {
+                trial.of(rules.plan(), rules.extent(Pass.newRun())).check();
             }
         }
     }
@@ -145,7 +144,9 @@ final class Passes {
     void keepDecisions() {
         Resync stored = resync;
         if (stored != null) {
-            store(stored.withoutWarnings(Warning.Kind.DECIDED));
+            store(stored.withWarnings(stored.warnings().stream()
+                    .filter(warning -> warning.kind() != Warning.Kind.DECIDED)
+                    .toList()));
         }
     }
 
@@ -167,143 +168,142 @@ final class Passes {
         return resync != null;
     }
 
-    /** Whether the runner should end its attempt to make a pass, which needs a finished copy, a whole transaction and no bridge. */
-    boolean isDue() {
-        Checkpoint checkpoint = job.state().progress().checkpoint();
-        Position position = checkpoint.position();
-        return open() != null
-                && job.state().progress().bridge() == null
-                && !checkpoint.copying()
-                && (position == null || position.consumed() == 0);
+    /** Whether {@link #takeUpResync} has something to do. */
+    boolean hasNewResync() {
+        Resync stored = resync;
+        if (stored != null && open() == null) {
+            ask(PassOptions.resync(stored.extra()));
+        }
+        return stored != null && !stored.isTakenUpBy(job.state().progress());
     }
 
-    /** Makes the next attempt if a pass is due, and says whether one was. The target must be settled. */
-    boolean runIfDue(Attempt attempt) throws InterruptedException {
-        Resync stored = resync;
-        if (stored != null) {
-            PassRequest asked = open();
-            runResync(stored, asked != null ? asked : ask(stored.options()), attempt);
-            return true;
+    /** Each step may be repeated, and none is relied on before the next is stored. The target must be settled. */
+    void takeUpResync(Source source) {
+        ResyncStart start = new ResyncStart(job, source);
+        Resync stored = requireNonNull(resync);
+        if (stored.wholeJob() && stored.revision() != job.start().revision()) {
+            start.startOver(workFolder);
+            stored = stored.startedOver(job.start().revision());
+            store(stored);
         }
-        dropMarks();
+        job.commit(start.takeUp(stored, job.state().progress()));
+    }
+
+    /** Lets go of a verification whose statement was cancelled. */
+    Round newRound() {
         PassRequest asked = open();
-        if (asked == null) {
+        if (asked != null && asked.isInterrupted()) {
+            verification = null;
+            asked.fail(stopped(asked));
+        }
+        Round next = new Round(job);
+        round = next;
+        return next;
+    }
+
+    /** Finishes the passes that are read, and puts those that go on or are due into the round. No sink is open. */
+    Progress advance(Round into) {
+        Progress progress = job.state().progress();
+        Resync stored = resync;
+        PassRequest asked = open();
+        try {
+            Progress next = new Recopying(job, progress, into, stored, asked).advance();
+            progress = next.equals(progress) ? progress : job.commit(next);
+            if (stored == null && asked != null && asked.take()) {
+                verify(asked, progress, into);
+            }
+        } finally {
+            marksLeft |= into.hasCompared();
+        }
+        boolean done = stored == null ? isVerified() : endResyncIfDone(stored, progress, asked);
+        try {
+            marksLeft = marksLeft && into.dropOtherMarks();
+        } finally {
+            if (done && asked != null) {
+                LOG.info("{} of {} is done: {}", asked.options().kind(), job.definition(), asked.report());
+                verification = null;
+                asked.complete();
+            }
+        }
+        return progress;
+    }
+
+    private void verify(PassRequest asked, Progress progress, Round into) {
+        Verification known = verification;
+        Verification current = known == null ? new Verification(job, asked) : known;
+        verification = current;
+        asked.onInterrupt(into::cancel);
+        current.advance(progress, into);
+    }
+
+    private boolean isVerified() {
+        Verification current = verification;
+        return current != null && current.isDone();
+    }
+
+    private boolean endResyncIfDone(Resync stored, Progress progress, @Nullable PassRequest asked) {
+        long left = progress.recopies().in(progress.checkpoint()).stream()
+                .filter(recopy -> recopy.extra() != null && stored.covers(recopy.table()))
+                .count();
+        if (asked != null) {
+            asked.report().expect(Math.toIntExact(left));
+        }
+        if (left > 0) {
             return false;
         }
-        Progress from = job.recover();
-        if (!isDue() || !asked.take()) {
-            return false;
+        List<Warning> now = job.state().warnings();
+        boolean equal = progress.followed().stream().allMatch(stored::covers)
+                && now.stream()
+                        .map(Warning::kind)
+                        .noneMatch(Set.of(Warning.Kind.FOUND_DIFFERENT, Warning.Kind.FOUND_EXTRA)::contains);
+        PassFindings.Outcome.end(
+                job,
+                Stream.concat(
+                                now.stream().filter(warning -> warning.kind() == Warning.Kind.RESYNCING),
+                                equal
+                                        ? PassFindings.ofNoTable(stored.warnings(), progress.checkpoint()).stream()
+                                        : Stream.empty())
+                        .toList());
+        DataFolder.delete(resyncFile);
+        resync = null;
+        return true;
+    }
+
+    /** Whether the runner should end its attempt, for passes to be finished or begun. */
+    boolean isDue(Round current) {
+        Progress progress = job.state().progress();
+        Verification waiting = verification;
+        return current.isOver(progress) || (waiting != null && waiting.isDue(progress));
+    }
+
+    /** Ends a verification that the failure has cut short, and says whether that is all there is to do about it. */
+    boolean absorb(RuntimeException failure, Round current) {
+        Verification broken = verification;
+        if (broken == null || !broken.hasBegun()) {
+            return current.isCancelled();
         }
-        runComparison(asked, from, attempt);
+        // If the failure is the job's own, the next attempt meets it again.
+        verification = null;
+        PassRequest asked = broken.asked();
+        asked.fail(current.isCancelled() ? stopped(asked) : failed(asked, failure));
         return true;
     }
 
     /** Ends what the runner is waiting for on behalf of a pass. */
     void interrupt() {
-        PassRequest asked = open();
-        if (asked != null) {
-            asked.interrupt();
+        Round current = round;
+        if (current != null) {
+            current.cancel();
         }
     }
 
     /** Tells a statement that is still waiting that the runner is gone. */
     void runnerEnded() {
+        verification = null;
         PassRequest asked = open();
         if (asked != null) {
             asked.fail(stopped(asked));
         }
-    }
-
-    private void runComparison(PassRequest asked, Progress from, Attempt attempt) throws InterruptedException {
-        List<Warning> before = job.state().warnings();
-        Result result = null;
-        CdcException failure = null;
-        marksLeft = true;
-        try (Pass pass = newPass(asked, from.schema(), RUNS.nextLong())) {
-            pass.begin();
-            attempt.run(from, pass);
-            result = pass.isRead() ? pass.finish(before, 0) : null;
-        } catch (RuntimeException e) {
-            // If it is the job's own, the next attempt meets it again.
-            failure = asked.isInterrupted() ? null : failed(asked, e);
-        }
-        new Report().attempt(this::dropMarks);
-        if (result != null) {
-            asked.complete(result);
-        } else {
-            asked.fail(failure != null ? failure : stopped(asked));
-        }
-    }
-
-    private void runResync(Resync stored, PassRequest asked, Attempt attempt) throws InterruptedException {
-        if (stored.revision() != job.start().revision()) {
-            startOver(stored, asked);
-            return;
-        }
-        Progress from = job.recover();
-        Result result;
-        try (Pass pass = newPass(asked, from.schema(), stored.run())) {
-            if (!pass.resume(from.checkpoint())) {
-                LOG.warn("The RESYNC of {} begins again, since its scratch table is gone", job.definition());
-                store(stored.at(0, 0, 0));
-                return;
-            }
-            if (!pass.isRead()) {
-                attempt.run(from, pass);
-            }
-            if (!pass.isRead()) {
-                return;
-            }
-            result = pass.finish(stored.warnings(), from.tally().copiedRows() - stored.copiedBefore());
-        }
-        DataFolder.delete(resyncFile);
-        resync = null;
-        marksLeft = true;
-        new Report().attempt(this::dropMarks);
-        asked.complete(result);
-    }
-
-    /** Each step may be repeated, and none is relied on before the last is stored. */
-    private void startOver(Resync stored, PassRequest asked) {
-        Progress last = job.recover();
-        long run = RUNS.nextLong();
-        Checkpoint first;
-        try (Source source = services.openSource(job.definition(), job.arguments(), new Report())) {
-            asked.onInterrupt(source::close);
-            source.release();
-            DataFolder.delete(services.store().workFolder(jobId));
-            first = source.start(startingOver());
-        }
-        job.target().dropMarks(jobId);
-        job.target().startOver(jobId);
-        try (Pass pass = newPass(asked, first.tables().get(0).schema(), run)) {
-            pass.begin();
-        }
-        job.moveTo(first);
-        store(stored.at(run, job.start().revision(), last.tally().copiedRows()));
-    }
-
-    private Pass newPass(PassRequest asked, TableSchema schema, long run) {
-        Pass pass = new Pass(job, job.target(), allJobs, asked.options(), schema, asked.activity(), run);
-        asked.onInterrupt(pass::cancel);
-        return pass;
-    }
-
-    private ReadRequest startingOver() {
-        boolean readsLog = job.arguments().offset().readsLog();
-        return new ReadRequest(
-                List.of(job.state().progress().schema().id()),
-                readsLog ? StartOffset.Keyword.INITIAL : StartOffset.Keyword.SNAPSHOT,
-                false,
-                true);
-    }
-
-    private boolean dropMarks() {
-        if (marksLeft) {
-            job.target().dropMarks(jobId);
-            marksLeft = false;
-        }
-        return true;
     }
 
     private void store(Resync next) {

@@ -44,7 +44,7 @@ record Progress(
             states.put(table.id(), known == null ? TableState.following(table.schema()) : moved(known, table));
         }
         return new Progress(
-                start.revision(), from, Collections.unmodifiableMap(states), recopies, tally, start.bridge());
+                start.revision(), from, Collections.unmodifiableMap(states), recopies.moved(), tally, start.bridge());
     }
 
     /** Changes of a table that has left were passed over, so only a new copy brings it back. */
@@ -58,7 +58,7 @@ record Progress(
     }
 
     Progress next(Checkpoint reached, Tally totals) {
-        return new Progress(revision, reached, tables, recopies, totals, bridge);
+        return new Progress(revision, reached, tables, recopies.at(reached), totals, bridge);
     }
 
     Progress withCheckpoint(Checkpoint other) {
@@ -93,6 +93,17 @@ record Progress(
                 .filter(state -> !state.hasLeft())
                 .map(TableState::id)
                 .toList();
+    }
+
+    /** Whether a table is being copied, or is due to be. */
+    boolean copying() {
+        return checkpoint.copying() || !recopies.in(checkpoint).isEmpty();
+    }
+
+    /** The shape that the table's plan is for. */
+    TableSchema shapeToBind(TableId table) {
+        TableSchema shape = state(table).shape();
+        return bridge == null ? shape : bridge.toBind(shape);
     }
 
     /** Whether no transaction is partly applied, so that tables may come and go. */

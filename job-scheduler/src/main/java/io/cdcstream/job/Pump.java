@@ -64,9 +64,13 @@ final class Pump {
         return committed.checkpoint().finished();
     }
 
-    /** Whether the reader should end here, for tables to join or leave. All that it has read is then committed. */
-    boolean yieldsToRoster() {
-        if (!lookout.wantsOtherTables() || !committed.withCheckpoint(reached).isAtBoundary()) {
+    /**
+     * Whether the reader should end here, for tables to join or leave or for the caller's reason. All that it has read is
+     * then committed.
+     */
+    boolean yields(boolean wanted) {
+        if (!(wanted || lookout.wantsOtherTables())
+                || !committed.withCheckpoint(reached).isAtBoundary()) {
             return false;
         }
         commit(new Batch(List.of(), reached, null));
@@ -117,7 +121,7 @@ final class Pump {
             job.waiters().setGoal(newWaiters, end);
         }
         List<Waiters.Waiter> satisfied = checked.stream()
-                .filter(waiter -> !reached.copying() && point.reaches(waiter.goal()))
+                .filter(waiter -> !committed.withCheckpoint(reached).copying() && point.reaches(waiter.goal()))
                 .toList();
         if (!satisfied.isEmpty() && !lookout.insist(committed)) {
             satisfied = List.of();
@@ -137,7 +141,7 @@ final class Pump {
     }
 
     private void take(Batch read) {
-        Batch batch = reader.throughPass(follow(read));
+        Batch batch = reader.throughPasses(follow(read));
         if (!batch.entries().isEmpty()
                 || writer.hasNews()
                 || !committedOnce

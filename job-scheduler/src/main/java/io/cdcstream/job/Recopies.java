@@ -1,16 +1,24 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.statement.PassOptions.Extra;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The tables that are to be copied again, or are being so. It is part of the {@link Progress}, and so a stored format.
  *
- * @param resync the id of the last {@link Resync} whose tables were put here
+ * @param resync the id of the last {@link Resync} whose tables were put here; 0 if none was since the job's start
  */
 record Recopies(long resync, List<Recopy> tables) {
     static final Recopies NONE = new Recopies(0, List.of());
@@ -21,7 +29,11 @@ record Recopies(long resync, List<Recopy> tables) {
      * @param extra what becomes of the target's rows that the source lacks; null if no row can be gone
      * @param run names its marks; 0 until its copy has begun
      */
-    record Recopy(TableId table, @Nullable Extra extra, long run) {}
+    record Recopy(TableId table, @Nullable Extra extra, long run) {
+        boolean hasBegun() {
+            return run != 0;
+        }
+    }
 
     /** Has every row of the table written again, from the start even if a copy is under way. */
     Recopies rewriting(TableId table) {
@@ -33,14 +45,47 @@ record Recopies(long resync, List<Recopy> tables) {
         return with(new Recopy(table, find(table).map(Recopy::extra).orElse(Extra.UNSAID), 0));
     }
 
-    Recopies without(TableId table) {
-        return new Recopies(
-                resync,
-                tables.stream().filter(other -> !other.table().equals(table)).toList());
+    /** The same for a statement's tables. */
+    Recopies resyncing(Resync statement, Collection<TableId> named) {
+        Map<TableId, Recopy> all = new LinkedHashMap<>();
+        tables.forEach(recopy -> all.put(recopy.table(), recopy));
+        named.forEach(table -> all.put(table, new Recopy(table, statement.extra(), 0)));
+        return new Recopies(statement.id(), List.copyOf(all.values()));
     }
 
-    boolean isDone() {
-        return tables.isEmpty();
+    Recopies withRun(TableId table, long run) {
+        return with(new Recopy(table, find(table).orElseThrow().extra(), run));
+    }
+
+    Recopies without(TableId table) {
+        return keeping(recopy -> !recopy.table().equals(table));
+    }
+
+    /** Without those that end with their copy, and have done so by this checkpoint. */
+    Recopies at(Checkpoint reached) {
+        if (tables.isEmpty()) {
+            return this;
+        }
+        Set<TableId> copied = idsOf(reached, table -> table.copy() == null);
+        return keeping(recopy -> recopy.extra() != null || !recopy.hasBegun() || !copied.contains(recopy.table()));
+    }
+
+    /** For a job that is moved to another place in the log: each copy begins again. */
+    Recopies moved() {
+        return new Recopies(
+                0,
+                tables.stream()
+                        .map(recopy -> new Recopy(recopy.table(), recopy.extra(), 0))
+                        .toList());
+    }
+
+    /** Leaves out the tables that have yet to join again. */
+    List<Recopy> in(Checkpoint checkpoint) {
+        if (tables.isEmpty()) {
+            return tables;
+        }
+        Set<TableId> present = idsOf(checkpoint, table -> true);
+        return keeping(recopy -> present.contains(recopy.table())).tables;
     }
 
     Optional<Recopy> find(TableId table) {
@@ -52,5 +97,16 @@ record Recopies(long resync, List<Recopy> tables) {
                 resync,
                 Stream.concat(without(recopy.table()).tables.stream(), Stream.of(recopy))
                         .toList());
+    }
+
+    private Recopies keeping(Predicate<Recopy> kept) {
+        return new Recopies(resync, tables.stream().filter(kept).toList());
+    }
+
+    private static Set<TableId> idsOf(Checkpoint checkpoint, Predicate<Checkpoint.Table> wanted) {
+        return checkpoint.tables().stream()
+                .filter(wanted)
+                .map(Checkpoint.Table::id)
+                .collect(toSet());
     }
 }

@@ -2,21 +2,32 @@ package io.cdcstream.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cdcstream.statement.PassOptions;
+import io.cdcstream.change.TableId;
+import io.cdcstream.statement.PassOptions.Extra;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * A RESYNC JOB of a whole job, from its statement until its extra rows are removed. A stored format.
+ * A RESYNC JOB without a range, from its statement until the last extra row is removed. A stored format.
  *
- * @param run names its marks
- * @param revision that of the {@link JobRecord.Start} that it gave the job; 0 until it has
- * @param copiedBefore the job's count of copied rows at that start
+ * @param id tells whether the job's {@link Recopies} have its tables yet
+ * @param wholeJob whether the job gives up its place in the log, and copies every table
+ * @param revision that of the {@link JobRecord.Start} that it then gave the job; 0 until it has
+ * @param tables the others that it copies
+ * @param skipsLog whether those leave the job and join it again, at the end of the log
  * @param warnings the job's when the statement ran
  */
-record Resync(PassOptions.Extra extra, long run, long revision, long copiedBefore, List<Warning> warnings) {
+record Resync(
+        long id,
+        boolean wholeJob,
+        long revision,
+        List<TableId> tables,
+        boolean skipsLog,
+        Extra extra,
+        List<Warning> warnings) {
     static Optional<Resync> read(Path file) {
         return Files.exists(file)
                 ? Optional.of(StoredJson.read(DataFolder.read(file), Resync.class, file.toString()))
@@ -27,17 +38,40 @@ record Resync(PassOptions.Extra extra, long run, long revision, long copiedBefor
         DataFolder.writePrivate(file, StoredJson.write(this).getBytes(UTF_8));
     }
 
-    PassOptions options() {
-        return new PassOptions(PassOptions.Kind.RESYNC, List.of(), List.of(), extra, true);
+    boolean covers(TableId table) {
+        return wholeJob || tables.contains(table);
     }
 
-    Resync withoutWarnings(Warning.Kind kind) {
-        List<Warning> others =
-                warnings.stream().filter(warning -> warning.kind() != kind).toList();
-        return new Resync(extra, run, revision, copiedBefore, others);
+    boolean isTakenUpBy(Progress progress) {
+        return progress.recopies().resync() == id;
     }
 
-    Resync at(long newRun, long newRevision, long copiedRows) {
-        return new Resync(extra, newRun, newRevision, copiedRows, warnings);
+    /** This one together with what is left of an earlier one. Where they disagree, extra rows are kept. */
+    Resync after(Resync earlier, Progress progress) {
+        if (wholeJob) {
+            return this;
+        }
+        if (earlier.isTakenUpBy(progress)) {
+            return new Resync(id, earlier.wholeJob, earlier.revision, tables, skipsLog, extra, earlier.warnings);
+        }
+        return new Resync(
+                id,
+                earlier.wholeJob,
+                earlier.revision,
+                Stream.concat(earlier.tables.stream(), tables.stream())
+                        .distinct()
+                        .toList(),
+                skipsLog || earlier.skipsLog,
+                extra == earlier.extra ? extra : Extra.KEEP,
+                warnings);
+    }
+
+    Resync withWarnings(List<Warning> others) {
+        return new Resync(id, wholeJob, revision, tables, skipsLog, extra, others);
+    }
+
+    /** Every table has then joined anew. */
+    Resync startedOver(long newRevision) {
+        return new Resync(Pass.newRun(), true, newRevision, List.of(), true, extra, warnings);
     }
 }

@@ -270,7 +270,7 @@ final class Roster {
         }
     }
 
-    private Findings check(List<TableId> tables) {
+    Findings check(List<TableId> tables) {
         return check(source, form, tables);
     }
 
@@ -281,7 +281,7 @@ final class Roster {
                 : source.check(new ReadRequest(tables, form.arguments().offset(), false, true));
     }
 
-    private static Findings requireClean(Findings findings) {
+    static Findings requireClean(Findings findings) {
         if (!findings.problems().isEmpty()) {
             throw CdcException.of(ErrorCode.SOURCE_MISCONFIGURED, findings.problems());
         }

@@ -91,7 +91,7 @@ public final class Scheduler implements AutoCloseable {
                 return Explanation.COLUMNS;
             }
             if (statement instanceof JobStatement.PassOverJob pass) {
-                return PassFindings.columns(pass.options());
+                return PassReport.columns(pass.options());
             }
             if (statement instanceof JobStatement.ShowCreateJob) {
                 return CREATE_COLUMNS;

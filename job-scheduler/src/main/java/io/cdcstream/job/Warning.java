@@ -159,7 +159,11 @@ record Warning(Kind kind, String table, String subject, long count, List<String>
             case REFUSED_TABLE ->
                 "%s is not copied. %s The job takes it in by itself once it can.".formatted(table, subject);
             case RESYNCING ->
-                "RESYNC JOB is copying %s again, and the target may differ until that ends.".formatted(table);
+                "%s, and the target may differ until that ends."
+                        .formatted(
+                                table.isEmpty()
+                                        ? "RESYNC JOB is copying rows again"
+                                        : table + " is being copied again");
             case UNREPRESENTABLE ->
                 "%d unrepresentable %s of column %s became NULL (zero dates, NaN, infinities, or text that is not Unicode). Correct them at the source."
                         .formatted(count, count == 1 ? "value" : "values", subject);

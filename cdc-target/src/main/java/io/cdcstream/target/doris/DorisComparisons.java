@@ -18,7 +18,10 @@ record DorisComparisons(long jobId, Journal journal) implements Comparisons {
 
     @Override
     public void keepOnly(Collection<Long> runs) {
-        journal.ledger().staging.stream().filter(table -> !Marks.isOf(table.name(), jobId, runs)).toList().forEach(journal::dropStaging);
+        journal.ledger().staging.stream()
+                .filter(table -> !Marks.isOf(table.name(), jobId, runs))
+                .toList()
+                .forEach(journal::dropStaging);
     }
 
     @Override

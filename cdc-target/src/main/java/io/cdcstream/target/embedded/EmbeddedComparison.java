@@ -33,7 +33,13 @@ final class EmbeddedComparison implements Comparison {
     private final Extent extent;
     private final Dialect dialect;
 
-    EmbeddedComparison(EmbeddedComparisons shared, Catalog catalog, EngineConnection connection, long jobId, InsertPlan plan, Extent extent) {
+    EmbeddedComparison(
+            EmbeddedComparisons shared,
+            Catalog catalog,
+            EngineConnection connection,
+            long jobId,
+            InsertPlan plan,
+            Extent extent) {
         this.shared = shared;
         this.catalog = catalog;
         this.connection = connection;
