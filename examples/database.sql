@@ -1,7 +1,7 @@
 -- Keeps every table of a MySQL database equal to its source, and follows new tables and changed columns.
 -- Put in your address and account, then: bin/cdc-stream run examples/database.sql
 
-CREATE DATABASE IF NOT EXISTS mirror;
+CREATE DATABASE IF NOT EXISTS db1;
 
 CREATE JOB database_job
 ON STREAMING
@@ -15,6 +15,6 @@ FROM MYSQL (
     "exclude_tables" = "tmp_*, *_backup",
     "offset" = "initial"
 )
-TO DATABASE mirror (
+TO DATABASE db1 (
     "table.create.properties.replication_num" = "1"
 );

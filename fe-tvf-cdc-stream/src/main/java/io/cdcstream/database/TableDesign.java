@@ -34,7 +34,6 @@ import java.util.stream.Stream;
 
 /** For each source table of a job {@code TO DATABASE}: its target, the statement that creates that, and its plan. */
 public final class TableDesign {
-    private static final String COMMENT = "comment";
     private static final DataType SHARD_TYPE = DataType.varchar(1024);
 
     private final DatabaseArguments arguments;
@@ -115,7 +114,7 @@ public final class TableDesign {
         return new TableSql(shape.name())
                 .create(
                         shape,
-                        sources.get(0).attributes().getOrDefault(COMMENT, ""),
+                        sources.get(0).attributes().getOrDefault(SourceColumn.COMMENT, ""),
                         comments,
                         arguments.targetKeys().tableProperties());
     }
@@ -252,6 +251,6 @@ public final class TableDesign {
     }
 
     static String comment(SourceColumn column) {
-        return column.attributes().getOrDefault(COMMENT, "");
+        return column.attributes().getOrDefault(SourceColumn.COMMENT, "");
     }
 }

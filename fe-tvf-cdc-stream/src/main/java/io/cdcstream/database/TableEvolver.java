@@ -111,16 +111,23 @@ final class TableEvolver {
     private void followAdded(Pair pair) {
         SourceColumn column = pair.now();
         Optional<Column> have = target.column(column.name());
-        if (have.isEmpty() && (!alters || pair.origin() == Origin.EXCLUDED)) {
-            changes.add("column %s %s and is left out"
-                    .formatted(column.name(), alters ? "was excluded under its old name" : "was added"));
+        if (have.isEmpty() && !alters) {
+            changes.add("column %s was added and is left out".formatted(column.name()));
             return;
+        }
+        if (have.isEmpty() && pair.origin() == Origin.EXCLUDED) {
+            throw new CdcException(
+                    ErrorCode.DECISION_NEEDED,
+                    "An excluded column of %s was renamed to %s, which exclude_columns does not name."
+                            .formatted(source.id(), column.name()),
+                    "To keep it out, add that name to table.%s.exclude_columns with ALTER JOB. To copy it, run %s; then resume the job."
+                            .formatted(source.id().name(), addition(column)));
         }
         changes.add("column %s was added".formatted(column.name()));
         have.ifPresentOrElse(found -> reshape(found, column, false), () -> add(column));
         // In a shared table another shard has added it, and this one's rows have NULL.
         boolean mayHoldValues = have.isPresent()
-                && (!shared || target.defaulted().contains(have.get().name()));
+                && (!shared || !alters || target.defaulted().contains(have.get().name()));
         if (pair.origin() != Origin.ADDED_AS_NULL || mayHoldValues) {
             require(Copy.VALUES);
         }
@@ -207,6 +214,11 @@ final class TableEvolver {
     /** Lets the target's column hold the source's values. {@code replaced} says that its present ones are of no use. */
     private void reshape(Column have, SourceColumn column, boolean replaced) {
         DataType wanted = design.column(source, column).type();
+        // Only a table that the user made has JSON for text, or a shorter text key.
+        if (ColumnTypes.isText(wanted)
+                && (have.type().equals(DataType.JSON) || (isKey(column) && ColumnTypes.isText(have.type())))) {
+            wanted = have.type();
+        }
         DataType common = ColumnTypes.common(have.type(), wanted);
         Optional<DataType> wider = shared ? Optional.of(common) : ColumnTypes.widened(have.type(), wanted);
         if (!alters) {
@@ -247,7 +259,8 @@ final class TableEvolver {
     }
 
     private void modify(Column have, DataType type, SourceColumn column) {
-        Column modified = new Column(have.name(), type, have.nullable() || design.mayArriveAsNull(column));
+        Column modified =
+                new Column(have.name(), type, have.nullable() || (!isKey(column) && design.mayArriveAsNull(column)));
         if (alters && !modified.equals(have)) {
             altersKey |= isKey(column);
             statements.add(sql.modify(modified, isKey(column), TableDesign.comment(column)));
@@ -255,8 +268,12 @@ final class TableEvolver {
     }
 
     private void add(SourceColumn column) {
-        Column added = new Column(column.name(), ColumnTypes.ofValue(column.type()), true);
-        statements.add(sql.add(added, TableDesign.comment(column)));
+        statements.add(addition(column));
+    }
+
+    private String addition(SourceColumn column) {
+        return sql.add(
+                new Column(column.name(), ColumnTypes.ofValue(column.type()), true), TableDesign.comment(column));
     }
 
     /** For a column that the source no longer gives. Where it stays, the rows that are written from now on have NULL. */

@@ -34,9 +34,12 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
     public boolean selects(TableId table) {
         return hasNamespace(table.namespace())
                 && (include.spellsOut(table)
-                        || ((include.isEmpty() || include.matches(table))
-                                && !exclude.matches(table)
+                        || (matchesPatterns(table)
                                 && !WORK_TABLE.matcher(table.name()).matches()));
+    }
+
+    private boolean matchesPatterns(TableId table) {
+        return (include.isEmpty() || include.matches(table)) && !exclude.matches(table);
     }
 
     public String targetName(TableId table) {
@@ -97,6 +100,11 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
         Stream.concat(keys.targets().keySet().stream(), keys.excludedColumns().keySet().stream())
                 .forEach(name -> checkConfigured(name, chosen, report));
         report.throwIfRefused();
+        all.stream()
+                .filter(table -> matchesPatterns(table) && !selects(table))
+                .forEach(table -> report.warn(
+                        "%s is left out, as the work table of an online schema change. To copy it, name it in include_tables."
+                                .formatted(table)));
         return chosen;
     }
 

@@ -10,6 +10,7 @@ import io.cdcstream.change.Entry;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
+import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.tvf.TargetTable;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -101,13 +103,29 @@ class EvolutionTest {
     }
 
     @Test
-    void anExcludedColumnStaysOutUnderAnotherName() {
+    void anExcludedColumnDoesNotSlipInUnderAnotherName() {
         TableDesign design = design("table.t.exclude_columns=ssn");
         TableSchema from = table("id int key, ssn text");
         TableSchema to = table("id int key, number text was:ssn");
         TargetTable target = design.designed(List.of(from));
-        assertThat(follow(design, from, to, target).statements()).isEmpty();
-        assertThat(design.plan(to, target).mappings()).hasSize(1);
+        assertThatThrownBy(() -> follow(design, from, to, target)).hasMessageContaining("was renamed to number");
+        assertThat(follow(design("table.t.exclude_columns=ssn,number"), from, to, target)
+                        .statements())
+                .isEmpty();
+        assertThat(follow(design, from, to, design.designed(List.of(to))).copy())
+                .isEqualTo(Evolution.Copy.VALUES);
+    }
+
+    @Test
+    void aShardLeavesAUsersKeyAndJsonAlone() {
+        TableDesign design = job("shared");
+        TableSchema shard = table("code varchar(5) key, doc text");
+        TargetTable designed = design.designed(List.of(shard));
+        List<Column> columns = new ArrayList<>(designed.columns().subList(0, 2));
+        columns.add(new Column("code", DataType.varchar(5), false));
+        columns.add(new Column("doc", DataType.JSON, true));
+        TargetTable users = new TargetTable(designed.name(), designed.model(), columns, designed.key(), Set.of());
+        assertThat(Evolution.fit(design, null, shard, users).statements()).isEmpty();
     }
 
     @Test

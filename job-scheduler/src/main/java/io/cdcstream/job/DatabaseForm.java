@@ -101,7 +101,9 @@ final class DatabaseForm extends FromToForm {
         design.checkPlacements(tables.stream().map(TableSchema::id).toList(), report);
         arguments.tables().checkColumns(tables, report);
         List<Preview> previews = new ArrayList<>();
-        for (List<TableSchema> shards : byTarget(tables)) {
+        // The source's check has named those without a key.
+        for (List<TableSchema> shards :
+                byTarget(tables.stream().filter(table -> !table.key().isEmpty()).toList())) {
             for (TableSchema table : shards) {
                 report.part(part -> preview(null, table, shards, target, part)).ifPresent(previews::add);
             }
@@ -122,6 +124,7 @@ final class DatabaseForm extends FromToForm {
         if (existing.isPresent()) {
             report.attempt(() ->
                     steps.addAll(Evolution.fit(design, before, table, into).statements()));
+            report.throwIfRefused();
         } else if (table.equals(shards.get(0))) {
             steps.add(design.createTable(shards));
             report.attempt(() -> {

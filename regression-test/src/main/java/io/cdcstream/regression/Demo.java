@@ -28,7 +28,8 @@ public final class Demo {
             new Example("mysql.sql", "mysql_cdc_job", "from_mysql", Engine.MYSQL, ALL_ROWS),
             new Example("postgres.sql", "pg_cdc_job", "from_postgres", Engine.POSTGRES, ALL_ROWS),
             new Example("transform.sql", "mysql_cdc_transform_job", "transformed", Engine.MYSQL, ALL_ROWS),
-            DELETES);
+            DELETES,
+            new Example("database.sql", "database_job", "source_table", Engine.MYSQL, ALL_ROWS));
 
     private final List<String> launcher;
     private final Path examples;
