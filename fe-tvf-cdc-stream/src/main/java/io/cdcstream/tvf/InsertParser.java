@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 /** Finds the parts of a job's INSERT. {@link Expression} reads what is inside them. */
 final class InsertParser {
     private static final String FUNCTION = "cdc_stream";
-    private static final Set<String> SOURCES = Set.of(FUNCTION, "s3", "hdfs", "local", "numbers", "jobs", "tasks");
+    private static final Set<String> SOURCES =
+            Set.of(FUNCTION, "s3", "hdfs", "local", "numbers", "jobs", "job_tables", "tasks");
 
     /** Reserved words that begin a clause which needs other rows than the one at hand. */
     private static final Map<String, String> REFUSED_CLAUSES = Map.ofEntries(

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchWriter implements AutoCloseable {
     private final Job job;
     private final News news = new News();
+    private final Estimates estimates = new Estimates();
     private final Plans plans;
     private final Screen screen;
     private List<InsertPlan> openedWith = List.of();
@@ -40,6 +41,7 @@ final class BatchWriter implements AutoCloseable {
 
     /** Comes before {@link #write} for each batch of a reader; see {@link Plans#follow}. */
     Batch follow(Batch batch, Source source) {
+        estimates.gather(batch.checkpoint(), source);
         return plans.follow(batch, source);
     }
 
@@ -57,8 +59,8 @@ final class BatchWriter implements AutoCloseable {
         JobProperties properties = job.properties();
         FilterWindow window = before.tally().window().at(System.currentTimeMillis(), properties);
         Rejects rejects = window.rejects(passed.rows(), properties.maxFilterRatio());
-        Tally unfiltered =
-                before.tally().plus(passed, copies, job.state().meter().currentMillis());
+        Tally unfiltered = before.tally()
+                .plus(passed, estimates.fill(copies), job.state().meter().currentMillis());
         FilterWindow next = window.plus(passed.rows(), 0);
         Supplier<Progress> after = () -> before.next(batch.checkpoint(), unfiltered.filtering(rejects, next));
         AtomicReference<Progress> committed = new AtomicReference<>(before);

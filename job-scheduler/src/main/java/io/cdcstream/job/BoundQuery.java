@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement whose table function calls have become named relations. Closing it, from any thread, ends their reads. */
 public final class BoundQuery implements AutoCloseable {
-    private static final Set<String> FUNCTIONS = Set.of("cdc_stream", "jobs", "tasks");
+    private static final Set<String> FUNCTIONS = Set.of("cdc_stream", "jobs", "job_tables", "tasks");
 
     private final String sql;
     private final Path scratch;
@@ -35,6 +35,7 @@ public final class BoundQuery implements AutoCloseable {
             for (TableFunctionCalls.Call call : found.calls()) {
                 Relation relation = switch (call.function()) {
                     case "jobs" -> JobTables.jobs(call.arguments(), jobs);
+                    case "job_tables" -> JobTables.tables(call.arguments(), jobs);
                     case "tasks" -> JobTables.tasks(call.arguments(), jobs);
                     default ->
                         AdHocRead.open(

@@ -215,6 +215,7 @@ final class JobState {
                 lastFailure,
                 reading && retrying == null ? obstacle : null,
                 withRecopies(warnings(), recopies),
+                refusals.reasons().keySet(),
                 List.copyOf(tasks));
     }
 

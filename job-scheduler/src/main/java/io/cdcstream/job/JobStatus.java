@@ -3,18 +3,20 @@ package io.cdcstream.job;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job at one moment. No text in it holds a password.
  *
- * @param source the source table, as in {@code shop.orders}
- * @param target the target table
+ * @param source the source table, as in {@code shop.orders}; of a job of many tables, their databases or schemas
+ * @param target the target table, or where those tables go
  * @param work how far the phase has come; null in {@link Phase#LOG} and {@link Phase#FINISHED}
  * @param trouble why it is retrying or paused, also by hand
  * @param lastFailure the latest since the server started, kept after the job has recovered
  * @param warnings each is a way in which the target may differ from the source
  * @param cautions each is a risk to the source or the job that needs attention, such as WAL that piles up
+ * @param tables how many are in each phase; one with none is left out
  */
 public record JobStatus(
         long id,
@@ -30,7 +32,8 @@ public record JobStatus(
         @Nullable Trouble trouble,
         @Nullable Trouble lastFailure,
         List<String> warnings,
-        List<String> cautions) {
+        List<String> cautions,
+        Map<TablePhase, Long> tables) {
 
     /** Doris's states. */
     public enum State {
@@ -61,6 +64,19 @@ public record JobStatus(
         REPAIR,
         RESYNC,
         FINISHED
+    }
+
+    /** What becomes of one source table. */
+    public enum TablePhase {
+        SNAPSHOT,
+        LOG,
+        /** It is being copied again, or waits for that. */
+        RESYNC,
+        FINISHED,
+        /** It was dropped, renamed or taken out of the job, and its target keeps its rows. */
+        LEFT,
+        /** The job selects it and cannot take it in, as a warning says. */
+        REFUSED
     }
 
     /**
@@ -114,13 +130,22 @@ public record JobStatus(
     /** A failure or a pause, whose message gives the cause and the fix. */
     public record Trouble(Code code, String message, Instant time) {}
 
+    /** The source tables that it has now. */
+    public long tableCount() {
+        return tables.entrySet().stream()
+                .filter(phase -> phase.getKey() != TablePhase.LEFT && phase.getKey() != TablePhase.REFUSED)
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+    }
+
     /** Whether the snapshot is what the job is busy with. */
     public boolean copying() {
         return phase == Phase.SNAPSHOT;
     }
 
+    /** Of the copies under way, or if there is none, of all. */
     public long copiedRows() {
-        return totals.copiedRows();
+        return work == null ? totals.copiedRows() : work.rows();
     }
 
     public long estimatedRows() {

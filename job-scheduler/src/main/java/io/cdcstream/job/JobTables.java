@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.KeyRange;
@@ -20,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The table functions {@code jobs()} and {@code tasks()}. All their columns are text, and an absent value is empty. */
+/** The table functions {@code jobs()}, {@code job_tables()} and {@code tasks()}. Columns are text, and empty if absent. */
 final class JobTables {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
     private static final String LOG_SPLIT = "binlog-split";
@@ -96,7 +98,23 @@ final class JobTables {
             new Field<>("FirstErrorMsg", row -> row.task().error()),
             new Field<>("RunningOffset", row -> runningOffset(row.task())));
 
+    private static final List<Field<TableView>> TABLE_FIELDS = List.of(
+            new Field<>("JobId", row -> row.job().definition().id()),
+            new Field<>("JobName", row -> row.job().definition().name()),
+            new Field<>("SourceTable", TableView::table),
+            new Field<>("TargetTable", row -> row.job().file().form().targetOf(row.table())),
+            new Field<>("Phase", row -> row.phase().name().toLowerCase(Locale.ROOT)),
+            new Field<>(
+                    "CopiedRows", row -> row.copy() == null ? "" : row.copy().rows()),
+            new Field<>("LeftOutColumns", row -> String.join(", ", row.leftOut())),
+            new Field<>("Note", row -> row.state() == null ? "" : row.state().note()),
+            new Field<>("Warnings", row -> Warning.join(row.warnings())));
+
     private JobTables() {}
+
+    static Relation tables(KeyValues arguments, Supplier<List<JobView>> jobs) {
+        return relation(arguments, TABLE_FIELDS, () -> jobs.get().stream().flatMap(job -> TableView.of(job).stream()));
+    }
 
     static Relation jobs(KeyValues arguments, Supplier<List<JobView>> jobs) {
         return relation(arguments, JOB_FIELDS, () -> jobs.get().stream());
@@ -236,6 +254,11 @@ final class JobTables {
             if (job.file().arguments().offset().copiesTables()) {
                 message.add("The snapshot copied %d rows%s.".formatted(tally.copiedRows(), planner));
             }
+        }
+        if (job.file().form().findsTables()) {
+            message.add(job.status().tables().entrySet().stream()
+                    .map(phase -> phase.getValue() + " " + phase.getKey().name().toLowerCase(Locale.ROOT))
+                    .collect(joining(", ", "Tables: ", ".")));
         }
         Failure.AutoResume next = job.failure() == null ? null : job.failure().autoResume();
         if (next != null) {

@@ -1,5 +1,9 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.cdcstream.change.TableId;
 import io.cdcstream.job.JobStatus.Health;
 import io.cdcstream.job.JobStatus.Phase;
 import io.cdcstream.job.JobStatus.State;
@@ -8,6 +12,8 @@ import io.cdcstream.tvf.SourceType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +33,7 @@ record JobView(
         @Nullable Failure lastFailure,
         @Nullable String obstacle,
         List<Warning> warnings,
+        Set<TableId> refused,
         List<Task> tasks) {
 
     JobDefinition definition() {
@@ -59,7 +66,8 @@ record JobView(
                 failure == null ? null : failure.toTrouble(),
                 lastFailure == null ? null : lastFailure.toTrouble(),
                 Warning.messages(warnings),
-                cautions());
+                cautions(),
+                TableView.of(this).stream().collect(groupingBy(TableView::phase, TreeMap::new, counting())));
     }
 
     Health health() {

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -128,9 +129,7 @@ final class NewJob implements AutoCloseable {
                 found -> found.problems().forEach(problem -> report.refuse(ErrorCode.SOURCE_MISCONFIGURED, problem)));
         // If the source was found wanting, that already says why a table cannot be described.
         Report describing = report.refused() ? new Report() : report;
-        List<TableSchema> schemas = findings.flatMap(any -> tables).orElse(List.of()).stream()
-                .flatMap(table -> describing.attempt(() -> ask(at -> at.describe(table))).stream())
-                .toList();
+        List<TableSchema> schemas = describe(findings.flatMap(any -> tables).orElse(List.of()), describing);
         Target target = services.targetOf(definition);
         boolean hasTarget = report.attempt(() -> {
                     form.checkTarget(target);
@@ -152,6 +151,16 @@ final class NewJob implements AutoCloseable {
         Optional<List<TableId>> chosen = report.attempt(() -> ask(at -> form.choose(at, choosing)));
         choosing.warnings().forEach(report::warn);
         return chosen;
+    }
+
+    /** All at once, or if that fails, each that can be. */
+    private List<TableSchema> describe(List<TableId> tables, Report into) {
+        return Optional.of(tables)
+                .filter(all -> all.size() > 1)
+                .flatMap(all -> new Report().attempt(() -> ask(at -> at.describeAll(all))))
+                .orElseGet(() -> tables.stream()
+                        .flatMap(table -> into.attempt(() -> ask(at -> at.describe(table))).stream())
+                        .toList());
     }
 
     private <T> T ask(Function<Source, T> question) {
@@ -249,6 +258,7 @@ final class NewJob implements AutoCloseable {
                     null,
                     obstacle,
                     List.of(),
+                    Set.of(),
                     List.of());
         });
     }

@@ -262,7 +262,7 @@ public final class Scheduler implements AutoCloseable {
                     .orElseThrow(() -> new CdcException(
                             ErrorCode.INVALID_STATEMENT,
                             "Unknown table function.",
-                            "There are cdc_stream, jobs and tasks."));
+                            "There are cdc_stream, jobs, job_tables and tasks."));
             return Result.Table.of(
                     FUNCTION_COLUMNS,
                     relation.columns().stream()

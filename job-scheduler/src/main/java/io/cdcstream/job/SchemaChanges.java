@@ -6,17 +6,11 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.sql.Report;
-import io.cdcstream.sql.Token;
-import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.tvf.ColumnChanges;
 import io.cdcstream.tvf.InsertPlan;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 
 /** Decides whether a job can run on after DDL on its source table. */
 final class SchemaChanges {
@@ -28,11 +22,16 @@ final class SchemaChanges {
         TableSchema to = change.to();
         List<String> harm = new ArrayList<>();
         keyChange(from, to).ifPresent(harm::add);
-        Set<String> removed = removedBy(change.statement());
+
         for (Column used : plan.input().sourceColumns()) {
             int before = from.indexOf(used.name());
             int after = to.indexOf(used.name());
-            if (before < 0 || after < 0 || removed.contains(used.name().toLowerCase(Locale.ROOT))) {
+            if (before < 0
+                    || after < 0
+                    || !from.columns()
+                            .get(before)
+                            .id()
+                            .equals(to.columns().get(after).id())) {
                 harm.add("column %s was dropped or renamed".formatted(used.name()));
             } else if (!ColumnChanges.keepsValues(
                     from.columns().get(before), to.columns().get(after))) {
@@ -110,32 +109,6 @@ final class SchemaChanges {
         return parts.isEmpty()
                 ? Optional.empty()
                 : Optional.of("The schema of %s changed: %s.".formatted(to.id(), String.join("; ", parts)));
-    }
-
-    /**
-     * The columns that an ALTER TABLE drops or renames, in lower case. One statement can also bring the name back for other
-     * values, as when two columns swap names, and then the shapes before and after are alike.
-     */
-    private static Set<String> removedBy(String statement) {
-        Set<String> removed = new HashSet<>();
-        // Spaces out the comments that MySQL executes, which the lexer would skip.
-        String executed = statement.replaceAll("(?s)/\\*![0-9]*(.*?)\\*/", " $1 ");
-        TokenCursor cursor =
-                new Report().attempt(() -> TokenCursor.of(executed)).orElse(null);
-        while (cursor != null && !cursor.atEnd()) {
-            Token verb = cursor.next();
-            boolean explicit = cursor.accept("COLUMN");
-            cursor.accept("IF", "EXISTS");
-            String name = cursor.peek().value();
-            Token following = cursor.peek(1);
-            boolean endsClause = following.is(",") || following.kind() == Token.Kind.END;
-            if ((verb.is("DROP") && (explicit || (endsClause && !cursor.at("DEFAULT"))))
-                    || (verb.is("RENAME") && explicit && !cursor.peek(2).value().equalsIgnoreCase(name))
-                    || (verb.is("CHANGE") && !following.value().equalsIgnoreCase(name))) {
-                removed.add(name.toLowerCase(Locale.ROOT));
-            }
-        }
-        return removed;
     }
 
     private static List<String> names(List<SourceColumn> columns) {

@@ -27,12 +27,12 @@ class SchemaChangesTest {
         return new TableSchema(new TableId("d", "t"), 1, columns, List.of(key), true, Map.of());
     }
 
-    private static void check(TableSchema from, TableSchema to, String statement, boolean runsOn) {
+    private static void check(TableSchema from, TableSchema to, boolean runsOn) {
         ResultSchema input = new ResultSchema(from.newRows().columns(), false, false, ZoneOffset.UTC);
         TargetTable target =
                 new TargetTable(new TableName("db", "u"), TargetTable.Model.DUPLICATE, List.of(), List.of(), Set.of());
         InsertPlan plan = new InsertPlan(from.id(), input, target, List.of(), null, false);
-        var outcome = assertThatCode(() -> SchemaChanges.judge(new Entry.SchemaChange(from, to, statement), plan));
+        var outcome = assertThatCode(() -> SchemaChanges.judge(new Entry.SchemaChange(from, to, ""), plan));
         if (runsOn) {
             outcome.doesNotThrowAnyException();
         } else {
@@ -52,24 +52,18 @@ class SchemaChangesTest {
                 "enum('a')|enum('ab')|false", "text|blob|false"
             })
     void types(String from, String to, boolean runsOn) {
-        check(table(from, 0), table(to, 0), "", runsOn);
+        check(table(from, 0), table(to, 0), runsOn);
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "DROP v, ADD v text|false",
-                "ADD x text, /*!80000 DROP COLUMN `V` */, ADD v text|false",
-                "RENAME COLUMN v TO w, RENAME COLUMN w TO v|false",
-                "CHANGE v old text, ADD v text|false",
-                "CHANGE COLUMN v v text NOT NULL|true",
-                "DROP INDEX v|true",
-                "ALTER v DROP DEFAULT|true",
-                "RENAME INDEX v TO w|true"
-            })
-    void aNameThatComesBackIsAnotherColumn(String clauses, boolean runsOn) {
-        check(table("text", 0), table("text", 0), "ALTER TABLE t " + clauses, runsOn);
+    @Test
+    void aNameThatComesBackIsAnotherColumn() {
+        TableSchema from = table("text", 0);
+        SourceColumn other = new SourceColumn("v", DataType.STRING, true, "text", Map.of(SourceColumn.ID, "v#2"));
+        check(
+                from,
+                new TableSchema(from.id(), 2, List.of(from.columns().get(0), other), from.key(), true, Map.of()),
+                false);
+        check(from, from.withVersion(2), true);
     }
 
     @Test
@@ -80,12 +74,11 @@ class SchemaChangesTest {
         check(
                 from,
                 new TableSchema(from.id(), 2, List.of(from.columns().get(0), rewritten), from.key(), true, Map.of()),
-                "",
                 false);
     }
 
     @Test
     void anotherKeyStops() {
-        check(table("text", 0), table("text", 0, 1), "", false);
+        check(table("text", 0), table("text", 0, 1), false);
     }
 }

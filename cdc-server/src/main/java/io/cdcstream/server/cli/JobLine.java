@@ -1,6 +1,7 @@
 package io.cdcstream.server.cli;
 
 import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.JobStatus.TablePhase;
 import java.util.Locale;
 
 /** A job's progress in one line. */
@@ -47,7 +48,18 @@ final class JobLine {
             case PAUSED -> "paused, " + rows(job.scannedRows());
             case FINISHED -> "finished, " + rows(job.scannedRows());
         };
-        return job.name() + ": " + text + (job.health() == JobStatus.Health.MAY_DIFFER ? ", target may differ" : "");
+        return job.name() + ": " + text + tables(job)
+                + (job.health() == JobStatus.Health.MAY_DIFFER ? ", target may differ" : "");
+    }
+
+    private static String tables(JobStatus job) {
+        long all = job.tableCount();
+        long copying = job.tables().getOrDefault(TablePhase.SNAPSHOT, 0L)
+                + job.tables().getOrDefault(TablePhase.RESYNC, 0L);
+        if (all <= 1) {
+            return "";
+        }
+        return copying == 0 ? ", %d tables".formatted(all) : ", %d of %d tables done".formatted(all - copying, all);
     }
 
     /** The total is the source's estimate, so the copy may pass it; then neither share nor time left is known. */

@@ -129,6 +129,16 @@ final class Metrics {
                 jobs.stream().map(job -> sample(job, Map.of("source", job.source(), "target", job.target()), 1)));
         add(
                 Kind.GAUGE,
+                OUR_JOB + "tables_in_phase",
+                "The number of its source tables in each phase.",
+                jobs.stream()
+                        .flatMap(job -> Arrays.stream(JobStatus.TablePhase.values())
+                                .map(phase -> sample(
+                                        job,
+                                        Map.of("phase", phase.name().toLowerCase(Locale.ROOT)),
+                                        job.tables().getOrDefault(phase, 0L)))));
+        add(
+                Kind.GAUGE,
                 OUR_JOB + "error",
                 "1, with the error code, while the job is paused or retrying.",
                 jobs.stream()

@@ -69,6 +69,8 @@ final class StatusJson {
                 .put("lagBytes", job.lag().bytes())
                 .put("heldBytes", job.lag().heldBytes())
                 .put("error", job.error());
+        ObjectNode tables = entry.putObject("tables");
+        job.tables().forEach((phase, count) -> tables.put(nameOf(phase), count));
         job.warnings().forEach(entry.putArray("warnings")::add);
         job.cautions().forEach(entry.putArray("cautions")::add);
         JobStatus.Work work = job.work();

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** In front of Doris, tells the few statements that are answered here from the rest, and passes those on. */
 final class DorisRelay implements AutoCloseable {
-    private static final Set<String> OWN_FUNCTIONS = Set.of("cdc_stream", "jobs", "tasks");
+    private static final Set<String> OWN_FUNCTIONS = Set.of("cdc_stream", "jobs", "job_tables", "tasks");
 
     /** They describe the client's connection to this server, and not this server's to Doris. */
     private static final Pattern OWN_VARIABLE = Pattern.compile(

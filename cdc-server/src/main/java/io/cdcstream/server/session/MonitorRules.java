@@ -29,8 +29,8 @@ final class MonitorRules {
     static SqlFailure denied(String action) {
         return new SqlFailure(
                 SqlError.NOT_PERMITTED,
-                ("Access denied: the account monitor may not %s. It may query jobs(\"type\" = \"insert\") and"
-                                + " tasks(\"type\" = \"insert\"); for anything else, log in as root.")
+                ("Access denied: the account monitor may not %s. It may query jobs(\"type\" = \"insert\"), and"
+                                + " likewise job_tables and tasks; for anything else, log in as root.")
                         .formatted(action));
     }
 

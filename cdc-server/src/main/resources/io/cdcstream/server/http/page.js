@@ -150,7 +150,10 @@ class Card {
     this.element.dataset.tone = toneOf(job);
     setText(part(".name"), job.name);
     setText(part(".health"), job.health.replace("_", " "));
-    setText(part(".route"), `${job.source} → ${job.target}`);
+    const phases = Object.entries(job.tables);
+    const several = phases.reduce((sum, [, count]) => sum + count, 0) > 1;
+    const tables = several ? ` · tables: ${phases.map(([phase, count]) => `${count} ${phase}`).join(", ")}` : "";
+    setText(part(".route"), `${job.source} → ${job.target}${tables}`);
     setText(part(".phase"), phaseOf(job));
     part("progress").hidden = !(job.progress?.total > 0);
     if (!part("progress").hidden) part("progress").value = job.progress.rows / job.progress.total;

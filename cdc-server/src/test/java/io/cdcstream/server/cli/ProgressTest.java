@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ProgressTest {
@@ -92,6 +93,7 @@ class ProgressTest {
                 trouble,
                 trouble,
                 warnings,
-                List.of()));
+                List.of(),
+                Map.of(JobStatus.TablePhase.LOG, 1L)));
     }
 }
