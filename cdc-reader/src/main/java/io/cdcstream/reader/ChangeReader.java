@@ -1,5 +1,8 @@
 package io.cdcstream.reader;
 
+import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+import java.util.Map;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcstream.change.Batch;
@@ -32,9 +35,11 @@ public final class ChangeReader implements AutoCloseable {
     private final List<Thread> threads = new ArrayList<>();
     private final @Nullable LogReader log;
     private final Merger merger;
+    private final TouchedSet touched;
 
     private ChangeReader(Source source, Checkpoint from, ReaderOptions options) {
         LogCursor cursor = new LogCursor(from, source::locate);
+        this.touched = new TouchedSet(options.workFolder(), options.batchBytes() / 2);
         openCopies(source, from, options);
 
         LogReader log = from.position() == null
@@ -70,7 +75,7 @@ public final class ChangeReader implements AutoCloseable {
         Batch batch = merger.take(timeout);
         if (batch != null) {
             // The checkpoint counts on these keys, so they must be on disk before it is.
-            copies.forEach(copy -> copy.touched().sync());
+            touched.sync();
         }
         return batch;
     }
@@ -85,17 +90,8 @@ public final class ChangeReader implements AutoCloseable {
         if (log != null) {
             log.confirm(committed);
         }
-        if (!copies.isEmpty()) {
-            Set<TableId> copying = committed.tables().stream()
-                    .filter(table -> table.copy() != null)
-                    .map(Checkpoint.Table::id)
-                    .collect(toSet());
-            for (TableCopy copy : copies) {
-                if (!copying.contains(copy.table())) {
-                    copy.planner().close();
-                    copy.touched().delete();
-                }
-            }
+        if (!copies.isEmpty() && !committed.copying()) {
+            touched.delete();
         }
     }
 
@@ -131,22 +127,23 @@ public final class ChangeReader implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         copies.forEach(TableCopy::close);
+        touched.close();
     }
 
     private void openCopies(Source source, Checkpoint from, ReaderOptions options) {
         int splitRows = options.throttle().portion(options.splitRows(), Math.min(options.parallelism(), MAX_WORKERS));
-        long memoryForEach =
-                options.batchBytes() / (2L * Math.max(1, from.tables().size()));
+        Map<TableId, Long> counts = new HashMap<>();
         for (Checkpoint.Table table : from.tables()) {
-            TableId id = table.schema().id();
+            if (table.copy() != null) {
+                counts.put(table.id(), table.copy().touchedKeys());
+            }
+        }
+        Map<TableId, TouchedSet.Keys> keys = touched.restore(counts);
+        for (Checkpoint.Table table : from.tables()) {
             Checkpoint.Copy copy = table.copy();
-            TouchedSet touched = new TouchedSet(options.workFolder(), id, memoryForEach);
-            if (copy == null) {
-                touched.delete();
-            } else {
-                touched.restore(copy.touchedKeys());
-                boolean fresh = copy.finished().isEmpty();
-                copies.add(new TableCopy(id, copy, touched, new SplitPlanner(source, splitRows, fresh)));
+            if (copy != null) {
+                SplitPlanner planner = new SplitPlanner(source, splitRows, copy.finished().isEmpty());
+                copies.add(new TableCopy(table.id(), copy, requireNonNull(keys.get(table.id())), planner));
             }
         }
     }

@@ -178,6 +178,7 @@ final class Merger implements LogSink {
         TableCopy copy = copying.remove(table);
         if (copy != null) {
             copy.nextEpoch();
+            copy.close();
             notifyAll();
         }
     }

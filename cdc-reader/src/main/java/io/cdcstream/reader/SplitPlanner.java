@@ -75,7 +75,7 @@ final class SplitPlanner implements AutoCloseable {
     private Optional<List<String>> askSplitter(TableSchema table) {
         if (!started.getAndSet(true)) {
             estimatedRows = source.estimateRows(table.id());
-            if (fromStart) {
+            if (fromStart && estimatedRows > requestedRows) {
                 source.splitter(table, requestedRows).ifPresent(splitter::set);
             }
         }

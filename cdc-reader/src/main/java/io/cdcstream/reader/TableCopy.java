@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class TableCopy implements AutoCloseable {
     private final TableId table;
     private final RangeLedger ranges;
-    private final TouchedSet touched;
+    private final TouchedSet.Keys touched;
     private final SplitPlanner planner;
     private final AtomicLong splits = new AtomicLong();
     private long rows;
     private int epoch;
     private @Nullable LogPoint logStart;
 
-    TableCopy(TableId table, Checkpoint.Copy from, TouchedSet touched, SplitPlanner planner) {
+    TableCopy(TableId table, Checkpoint.Copy from, TouchedSet.Keys touched, SplitPlanner planner) {
         this.table = table;
         this.ranges = new RangeLedger(from.finished());
         this.touched = touched;
@@ -38,10 +38,6 @@ final class TableCopy implements AutoCloseable {
 
     RangeLedger ranges() {
         return ranges;
-    }
-
-    TouchedSet touched() {
-        return touched;
     }
 
     SplitPlanner planner() {
@@ -98,6 +94,5 @@ final class TableCopy implements AutoCloseable {
     @Override
     public void close() {
         planner.close();
-        touched.close();
     }
 }
