@@ -44,6 +44,9 @@ final class SplitPlanner implements AutoCloseable {
     List<String> nextBound(TableSchema table, KeyRange range, TableScanner scanner) {
         // Only one worker at a time can have claimed the open end, so only one uses the splitter.
         if (range.to().isEmpty()) {
+            if (!started.get()) {
+                estimatedRows = source.estimateRows(table.id());
+            }
             try {
                 Optional<List<String>> bound = askSplitter(table);
                 // It compares text as Java does, and so can take most of a table for its last split.
@@ -73,11 +76,8 @@ final class SplitPlanner implements AutoCloseable {
     }
 
     private Optional<List<String>> askSplitter(TableSchema table) {
-        if (!started.getAndSet(true)) {
-            estimatedRows = source.estimateRows(table.id());
-            if (fromStart && estimatedRows > requestedRows) {
-                source.splitter(table, requestedRows).ifPresent(splitter::set);
-            }
+        if (!started.getAndSet(true) && fromStart && estimatedRows > requestedRows) {
+            source.splitter(table, requestedRows).ifPresent(splitter::set);
         }
         Splitter active = splitter.get();
         if (active == null || closed || splitRows.get() < requestedRows) {

@@ -66,7 +66,7 @@ final class SplitWorker {
         try {
             return query.get();
         } catch (RuntimeException e) {
-            if (CdcException.from(e).code().isTransient() || !merger.outdatedAt(split, logEnd())) {
+            if (!merger.outdatedAt(split, CdcException.from(e).code().isTransient() ? null : logEnd())) {
                 throw e;
             }
             merger.giveBack(split);

@@ -1,5 +1,6 @@
 package io.cdcstream.reader;
 
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -51,6 +52,11 @@ public final class TestReader implements AutoCloseable {
         return new ReaderOptions(8096, 1, true, false, ReaderOptions.DEFAULT_BATCH_BYTES, folder);
     }
 
+    /** As a job of many tables reads. */
+    public static ReaderOptions outliving(int splitRows, boolean backfill, Path folder) {
+        return new ReaderOptions(splitRows, 2, backfill, false, 64 << 10, folder, Throttle.NONE, ReaderOptions.ANY_NUMBER, (table, column) -> true, true);
+    }
+
     public static List<String> lines(Batch batch) {
         List<String> lines = new ArrayList<>();
         for (Entry entry : batch.entries()) {
@@ -66,6 +72,8 @@ public final class TestReader implements AutoCloseable {
                 lines.add(change.to().columns().stream()
                         .map(column -> column.name() + " " + column.sourceType())
                         .collect(joining(", ", "columns ", "")));
+            } else if (entry instanceof Entry.TableLost lost) {
+                lines.add(lost.how() + " " + lost.table().name());
             } else {
                 lines.add("truncate");
             }
@@ -131,6 +139,12 @@ public final class TestReader implements AutoCloseable {
     public void rewind(Checkpoint to) {
         restart();
         checkpoint = to;
+    }
+
+    /** Restarts with these tables too. */
+    public void join(TableId... tables) {
+        assertThat(source.checkJoining(List.of(tables)).problems()).isEmpty();
+        rewind(checkpoint.withTables(Stream.concat(checkpoint.tables().stream(), source.join(List.of(tables)).stream()).toList()));
     }
 
     public Checkpoint checkpoint() {

@@ -120,6 +120,57 @@ class AlterTest extends MySqlTestBase {
         }
     }
 
+    /** Each column after the statements, as its old name or "new". */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        CHANGE a x BIGINT FIRST                                     | a id b
+        CHANGE a x INT; CHANGE x y INT; MODIFY y BIGINT             | id a b
+        CHANGE a A INT                                              | id a b
+        CHANGE a b INT, CHANGE b a INT                              | id a b
+        CHANGE a b INT AFTER a, CHANGE b a INT AFTER id             | id b a
+        DROP b, ADD b INT                                           | id a new
+        DROP b; ADD b INT                                           | id a new
+        CHANGE a x INT, ADD a INT AFTER id                          | id new a b
+        DROP b; CHANGE a b INT                                      | id a
+        """)
+    void aColumnKeepsItsIdAndNoOtherGetsIt(String statements, String origins) {
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)", "INSERT INTO t VALUES (0, 1, 2)");
+        List<String> before = List.of("id", "a", "b");
+        try (TestReader reader = follow()) {
+            for (String clauses : statements.split("; ")) {
+                database.execute("ALTER TABLE t " + clauses);
+                reader.catchUp();
+                reader.restart();
+            }
+
+            assertThat(reader.checkpoint().tables().get(0).schema().columns())
+                    .map(column -> before.contains(column.id()) ? column.id() : "new")
+                    .containsExactly(origins.split(" "));
+            assertThat(database.query("SELECT * FROM t").get(0))
+                    .map(value -> value == null ? "new" : before.get(Integer.parseInt(value)))
+                    .containsExactly(origins.split(" "));
+        }
+    }
+
+    @Test
+    void aColumnCountsAsAddedAsNullOnlyIfTheRowsGotNull() {
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+        try (TestReader reader = follow()) {
+            database.execute("SET explicit_defaults_for_timestamp = OFF", """
+                    ALTER TABLE t ADD f5 TIMESTAMP, ADD n1 INT, ADD n2 TEXT DEFAULT NULL COMMENT 'default 1', ADD n3 TIMESTAMP NULL,
+                      ADD (n4 ENUM('a') NULL, f1 INT DEFAULT 11), ADD f2 INT NOT NULL, ADD f3 VARCHAR(4) DEFAULT 'NULL',
+                      ADD f4 INT AS (id + 1) STORED, ADD f6 SERIAL, ADD f7 DATETIME NULL DEFAULT NOW()
+                    """);
+            reader.catchUp();
+
+            List<String> row = database.query("SELECT * FROM t").get(0);
+            assertThat(reader.checkpoint().tables().get(0).schema().columns())
+                    .map(column -> column.addedAsNull())
+                    .containsExactlyElementsOf(row.stream().map(value -> value == null).toList());
+            assertThat(row).filteredOn(value -> value == null).hasSize(4);
+        }
+    }
+
     @Test
     void aColumnRetypedAheadOfTheLogDoesNotStopTheSnapshot() {
         database.execute(

@@ -91,6 +91,31 @@ class FailoverTest extends MySqlTestBase {
     }
 
     @Test
+    void aTableThatHadYetToJoinJoinsAgainOnTheNewServer() {
+        try (TestReader reader = followAll()) {
+            database.execute("INSERT INTO t VALUES (3, 3)");
+            reader.join(table());
+            failOver(reader);
+            assertThat(reader.catchUp()).containsExactly("CHANGED t");
+
+            reader.join(table());
+            assertThat(reader.catchUp()).containsExactly("r 1|1", "r 2|2", "r 3|3");
+        }
+    }
+
+    @Test
+    void aTableCanJoinOnTheNewServerWhileThePositionIsOnTheOld() {
+        try (TestReader reader = followAll()) {
+            database.execute("INSERT INTO t VALUES (3, 3)");
+            reader.catchUp();
+            failOver(reader);
+            onReplica("INSERT INTO t VALUES (4, 4)", "ALTER TABLE t DROP v");
+            reader.join(table());
+            assertThat(reader.catchUp()).containsExactly("r 1", "r 2", "r 3", "r 4");
+        }
+    }
+
+    @Test
     void aJobThatBeganAtAFileLearnsItsGtidsAndFailsOver() {
         try (TestReader reader = read(StartOffset.Keyword.EARLIEST)) {
             failOver(reader);

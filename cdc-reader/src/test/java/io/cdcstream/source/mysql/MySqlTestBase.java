@@ -1,5 +1,6 @@
 package io.cdcstream.source.mysql;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -51,7 +52,16 @@ abstract class MySqlTestBase {
     }
 
     TableId table() {
-        return new TableId(database.name(), "t");
+        return table("t");
+    }
+
+    TableId table(String name) {
+        return new TableId(database.name(), name);
+    }
+
+    /** From now on, as a job of many tables reads. */
+    TestReader followAll(String... names) {
+        return new TestReader(SourceConfigs.mysql(server), StartOffset.Keyword.LATEST, TestReader.outliving(500, true, folder), Stream.of(names).map(this::table).toArray(TableId[]::new));
     }
 
     TestReader read(StartOffset offset) {

@@ -108,6 +108,25 @@ class XaTest extends MySqlTestBase {
     }
 
     @Test
+    void thosePreparedBeforeATableJoinsBringItsRows() {
+        try (TestReader reader = followAll("other")) {
+            prepare("'read'", "INSERT INTO t VALUES (1, 1)", "INSERT INTO other VALUES (10, 10)");
+            reader.catchUp();
+            reader.restart();
+            prepare("'unread'", "INSERT INTO t VALUES (2, 2)");
+            prepare("'ended'", "INSERT INTO t VALUES (3, 3)");
+            end("COMMIT 'ended'");
+            reader.join(table());
+            List<String> whilePrepared = reader.catchUp();
+            reader.restart();
+            end("COMMIT 'read'", "COMMIT 'unread'");
+
+            assertThat(whilePrepared).containsExactly("r 3|3");
+            assertThat(reader.catchUp()).containsExactlyInAnyOrder("c 1|1", "c 10|10", "c 2|2");
+        }
+    }
+
+    @Test
     void aCompressedOneIsRead() {
         server.assume(Feature.MYSQL_8);
         String[] compressed = {
