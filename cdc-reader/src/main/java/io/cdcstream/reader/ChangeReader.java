@@ -1,9 +1,6 @@
 package io.cdcstream.reader;
 
 import static java.util.Objects.requireNonNull;
-import java.util.HashMap;
-import java.util.Map;
-import static java.util.stream.Collectors.toSet;
 
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
@@ -15,9 +12,10 @@ import io.cdcstream.source.LogReader;
 import io.cdcstream.source.Source;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -142,7 +140,8 @@ public final class ChangeReader implements AutoCloseable {
         for (Checkpoint.Table table : from.tables()) {
             Checkpoint.Copy copy = table.copy();
             if (copy != null) {
-                SplitPlanner planner = new SplitPlanner(source, splitRows, copy.finished().isEmpty());
+                SplitPlanner planner =
+                        new SplitPlanner(source, splitRows, copy.finished().isEmpty());
                 copies.add(new TableCopy(table.id(), copy, requireNonNull(keys.get(table.id())), planner));
             }
         }

@@ -1,11 +1,5 @@
 package io.cdcstream.reader;
 
-import java.util.List;
-import java.util.HashMap;
-import java.util.Map;
-import java.nio.file.StandardCopyOption;
-import java.nio.ByteBuffer;
-import java.io.DataOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.change.RowKey;
@@ -16,16 +10,20 @@ import io.cdcstream.source.DurableFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**

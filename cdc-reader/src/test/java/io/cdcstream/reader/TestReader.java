@@ -1,6 +1,5 @@
 package io.cdcstream.reader;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A reader whose batches become lines of text, such as {@code u 1|new}. */
 public final class TestReader implements AutoCloseable {
@@ -54,7 +54,17 @@ public final class TestReader implements AutoCloseable {
 
     /** As a job of many tables reads. */
     public static ReaderOptions outliving(int splitRows, boolean backfill, Path folder) {
-        return new ReaderOptions(splitRows, 2, backfill, false, 64 << 10, folder, Throttle.NONE, ReaderOptions.ANY_NUMBER, (table, column) -> true, true);
+        return new ReaderOptions(
+                splitRows,
+                2,
+                backfill,
+                false,
+                64 << 10,
+                folder,
+                Throttle.NONE,
+                ReaderOptions.ANY_NUMBER,
+                (table, column) -> true,
+                true);
     }
 
     public static List<String> lines(Batch batch) {
@@ -144,7 +154,8 @@ public final class TestReader implements AutoCloseable {
     /** Restarts with these tables too. */
     public void join(TableId... tables) {
         assertThat(source.checkJoining(List.of(tables)).problems()).isEmpty();
-        rewind(checkpoint.withTables(Stream.concat(checkpoint.tables().stream(), source.join(List.of(tables)).stream()).toList()));
+        rewind(checkpoint.withTables(Stream.concat(checkpoint.tables().stream(), source.join(List.of(tables)).stream())
+                .toList()));
     }
 
     public Checkpoint checkpoint() {

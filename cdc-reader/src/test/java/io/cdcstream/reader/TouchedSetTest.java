@@ -1,7 +1,5 @@
 package io.cdcstream.reader;
 
-import java.util.function.LongPredicate;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +10,8 @@ import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -67,7 +67,8 @@ class TouchedSetTest {
     }
 
     private static void assertHolds(TouchedSet.Keys keys, LongPredicate expected) {
-        assertThat(LongStream.range(0, 6000).filter(n -> keys.contains(key(n)) != expected.test(n))).isEmpty();
+        assertThat(LongStream.range(0, 6000).filter(n -> keys.contains(key(n)) != expected.test(n)))
+                .isEmpty();
     }
 
     private static RowKey key(long id) {

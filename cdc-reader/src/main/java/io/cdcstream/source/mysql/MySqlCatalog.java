@@ -103,14 +103,6 @@ final class MySqlCatalog {
                 .toList();
     }
 
-    /**
-     * DDL gets into the binlog, the catalog and {@code gtid_executed} one after the other, under a lock that this waits
-     * for. It does not wait for LOCK TABLES, or for DDL that is still copying rows.
-     */
-    void awaitDdl(TableId table) {
-        connections.query("SHOW CREATE TABLE " + MySqlServer.quote(table), row -> true);
-    }
-
     TableInfo info(TableId table) {
         return rows(TABLES, List.of(table), MySqlCatalog::tableInfo).of(table).stream()
                 .findFirst()

@@ -19,6 +19,7 @@ final class MySqlErrors {
     static final int TABLE_DEFINITION_CHANGED = 1412;
 
     private static final int ACCESS_DENIED = 1045;
+    private static final int NO_SUCH_DATABASE = 1049;
     private static final int CANNOT_SEND_BINLOG = 1236;
     private static final int TLS_REQUIRED = 3159;
     private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227);
@@ -33,6 +34,10 @@ final class MySqlErrors {
 
     static boolean isDenied(SQLException failure) {
         return DENIED.contains(failure.getErrorCode());
+    }
+
+    static boolean isMissing(SQLException failure) {
+        return failure.getErrorCode() == NO_SUCH_TABLE || failure.getErrorCode() == NO_SUCH_DATABASE;
     }
 
     /** Logging in worked if the log was refused for want of a privilege, which MySQL reports under either number. */

@@ -11,18 +11,19 @@ import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.Timestamps;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Finds the point in the binlog that an offset means, with the schemas that hold there. */
 final class StartFinder {
     private final MySqlServer server;
     private final MySqlCatalog catalog;
     private final Binlogs binlogs;
+    private final SteadySchemas steady;
 
     StartFinder(MySqlServer server, MySqlCatalog catalog) {
         this.server = server;
         this.catalog = catalog;
         this.binlogs = new Binlogs(server, Binlogs.TEMPORARY_FOLDER);
+        this.steady = new SteadySchemas(server, catalog, binlogs);
     }
 
     static CdcException incorrect(String reason, String fix) {
@@ -39,12 +40,14 @@ final class StartFinder {
     }
 
     Checkpoint find(ReadRequest request) {
-        return withSteadySchemas(request.tables(), request.offset().readsLog(), schemas -> first(request, schemas));
+        return request.offset().readsLog()
+                ? steady.with(request.tables(), schemas -> first(request, schemas))
+                : first(request, catalog.describe(request.tables()));
     }
 
     /** At a file and offset, which order all transactions. On another server such tables have to join again. */
     List<Checkpoint.Table> join(List<TableId> tables) {
-        return withSteadySchemas(tables, true, schemas -> {
+        return steady.with(tables, schemas -> {
             Map<String, String> point = server.logEnd().fieldsWithServer();
             return schemas.stream()
                     .map(schema -> new Checkpoint.Table(schema, Checkpoint.Copy.NOT_STARTED, point))
@@ -54,22 +57,6 @@ final class StartFinder {
 
     void close() {
         binlogs.close();
-    }
-
-    /** DDL meanwhile would leave it open whether the schemas are from before or after the position that is found. */
-    private <T> T withSteadySchemas(List<TableId> tables, boolean readsLog, Function<List<TableSchema>, T> finder) {
-        List<TableId> logged = readsLog ? tables : List.of();
-        List<TableSchema> schemas = catalog.describe(tables);
-        while (true) {
-            logged.forEach(catalog::awaitDdl);
-            T found = finder.apply(schemas);
-            logged.forEach(catalog::awaitDdl);
-            List<TableSchema> after = catalog.describe(tables);
-            if (after.equals(schemas)) {
-                return found;
-            }
-            schemas = after;
-        }
     }
 
     private Checkpoint first(ReadRequest request, List<TableSchema> schemas) {

@@ -166,7 +166,8 @@ class AlterTest extends MySqlTestBase {
             List<String> row = database.query("SELECT * FROM t").get(0);
             assertThat(reader.checkpoint().tables().get(0).schema().columns())
                     .map(column -> column.addedAsNull())
-                    .containsExactlyElementsOf(row.stream().map(value -> value == null).toList());
+                    .containsExactlyElementsOf(
+                            row.stream().map(value -> value == null).toList());
             assertThat(row).filteredOn(value -> value == null).hasSize(4);
         }
     }

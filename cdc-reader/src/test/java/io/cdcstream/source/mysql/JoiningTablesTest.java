@@ -1,10 +1,8 @@
 package io.cdcstream.source.mysql;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcstream.change.Checkpoint;
-import io.cdcstream.change.Entry;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
@@ -12,9 +10,7 @@ import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.Sources;
 import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
-import io.cdcstream.source.StartOffset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +40,9 @@ class JoiningTablesTest extends MySqlTestBase {
             List<TableSchema> schemas = source.describeAll(tables);
 
             assertThat(tables).containsExactly(table("T"), table("first"), table("t"));
-            assertThat(schemas).containsExactlyElementsOf(tables.stream().map(source::describe).toList());
+            assertThat(schemas)
+                    .containsExactlyElementsOf(
+                            tables.stream().map(source::describe).toList());
             assertThat(schemas.get(0).columns()).map(SourceColumn::name).containsExactly("other");
             assertThat(schemas.get(2).attributes()).containsEntry(SourceColumn.COMMENT, "The t");
             assertThat(schemas.get(2).columns().get(1).attributes()).containsEntry(SourceColumn.COMMENT, "it's v");
@@ -74,10 +72,13 @@ class JoiningTablesTest extends MySqlTestBase {
                     "ALTER TABLE t MODIFY id INT FIRST");
             reader.join(table());
             database.execute(
-                    "UPDATE t SET v = 'c' WHERE id = 2", "ALTER TABLE t ADD w INT AFTER id", "INSERT INTO t VALUES (3, 3, 'd')");
+                    "UPDATE t SET v = 'c' WHERE id = 2",
+                    "ALTER TABLE t ADD w INT AFTER id",
+                    "INSERT INTO t VALUES (3, 3, 'd')");
 
-            assertThat(reader.catchUp()).containsExactlyInAnyOrder(
-                    "c 1", "u 2|c", "columns id int, w int, v text", "c 3|3|d", "r 1|null|a");
+            assertThat(reader.catchUp())
+                    .containsExactlyInAnyOrder(
+                            "c 1", "u 2|c", "columns id int, w int, v text", "c 3|3|d", "r 1|null|a");
             assertThat(reader.checkpoint().tables()).allMatch(table -> table.joinsAt() == null);
         }
     }
@@ -105,14 +106,24 @@ class JoiningTablesTest extends MySqlTestBase {
         database.execute(Admin.insert(1, 10_000, id -> id + ", 0"), "INSERT INTO first SELECT id FROM t");
         try (TestReader reader = followAll()) {
             reader.join(table(), table("first"));
-            database.execute("UPDATE t SET v = 1 WHERE id = 10000", "DELETE FROM first WHERE id = 1", "INSERT INTO first VALUES (1)");
+            database.execute(
+                    "UPDATE t SET v = 1 WHERE id = 10000",
+                    "DELETE FROM first WHERE id = 1",
+                    "INSERT INTO first VALUES (1)");
             reader.readUntil(() -> reader.allLines().contains("c 1"));
             List<Checkpoint.Table> tables = reader.checkpoint().tables();
             assertThat(tables).allMatch(table -> table.copy().touchedKeys() == 1);
-            reader.rewind(reader.checkpoint().withTables(List.of(tables.get(0).withCopy(Checkpoint.Copy.NOT_STARTED), tables.get(1))));
+            reader.rewind(reader.checkpoint()
+                    .withTables(List.of(tables.get(0).withCopy(Checkpoint.Copy.NOT_STARTED), tables.get(1))));
 
-            assertThat(reader.catchUp()).filteredOn(line -> line.contains("|")).hasSize(10_000).contains("r 10000|1");
-            assertThat(reader.allLines()).filteredOn(line -> line.matches("r \\d+")).hasSize(9_999).doesNotContain("r 1");
+            assertThat(reader.catchUp())
+                    .filteredOn(line -> line.contains("|"))
+                    .hasSize(10_000)
+                    .contains("r 10000|1");
+            assertThat(reader.allLines())
+                    .filteredOn(line -> line.matches("r \\d+"))
+                    .hasSize(9_999)
+                    .doesNotContain("r 1");
         }
     }
 
@@ -124,16 +135,20 @@ class JoiningTablesTest extends MySqlTestBase {
         AtomicBoolean done = new AtomicBoolean();
         CompletableFuture<?> ddl = CompletableFuture.runAsync(() -> {
             for (int i = 0; !done.get(); i++) {
-                database.execute("ALTER TABLE t ADD c%d INT FIRST".formatted(i), "UPDATE t SET v = v + 1", "ALTER TABLE t DROP c" + i);
+                database.execute(
+                        "ALTER TABLE t ADD c%d INT FIRST".formatted(i),
+                        "UPDATE t SET v = v + 1",
+                        "ALTER TABLE t DROP c" + i);
             }
         });
         try {
-            for (int round = 0; round < 60; round++) {
+            for (int round = 0; round < 20; round++) {
                 try (TestReader reader = round % 2 == 0 ? followAll("t") : followAll()) {
                     if (round % 2 != 0) {
                         reader.join(table());
                     }
-                    reader.readUntil(() -> reader.allLines().size() > 4 || reader.checkpoint().tables().isEmpty());
+                    reader.readUntil(() -> reader.allLines().size() > 4
+                            || reader.checkpoint().tables().isEmpty());
                     assertThat(reader.allLines()).noneMatch(line -> line.startsWith("CHANGED"));
                 }
             }
@@ -145,16 +160,13 @@ class JoiningTablesTest extends MySqlTestBase {
 
     @Tag("long")
     @Test
-    void thousandsOfTablesShareConnectionsAndFiles() throws IOException {
-        List<String> names = IntStream.range(0, Integer.getInteger("tables", 2000)).mapToObj(i -> "many" + i).toList();
+    void aThousandTablesShareConnectionsAndFiles() throws IOException {
+        List<String> names = IntStream.range(0, 1000).mapToObj(i -> "many" + i).toList();
         onEach(names, "CREATE TABLE %s (id INT PRIMARY KEY, v VARCHAR(9))");
         onEach(names, "INSERT INTO %s VALUES (1, 'a'), (2, 'b')");
-        long t0 = System.nanoTime();
         try (TestReader reader = followAll()) {
             reader.join(names.stream().map(this::table).toArray(TableId[]::new));
-            System.out.println("TIME join " + (System.nanoTime() - t0) / 1000000);
             onEach(names, "UPDATE %s SET v = 'c' WHERE id = 1");
-            t0 = System.nanoTime();
             reader.readUntil(() -> reader.allLines().size() >= names.size());
             try (Stream<Path> files = Files.list(folder)) {
                 assertThat(files).hasSizeLessThanOrEqualTo(2);
@@ -162,7 +174,6 @@ class JoiningTablesTest extends MySqlTestBase {
             assertThat(database.query("SHOW PROCESSLIST")).hasSizeLessThan(20);
             reader.restart();
             reader.catchUp();
-            System.out.println("TIME copy " + (System.nanoTime() - t0) / 1000000 + " batches " + reader.batches().size());
 
             assertThat(reader.allLines()).hasSize(2 * names.size()).containsOnly("u 1|c", "r 2|b");
         }

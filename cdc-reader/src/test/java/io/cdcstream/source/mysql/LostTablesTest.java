@@ -2,14 +2,12 @@ package io.cdcstream.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cdcstream.change.Checkpoint;
 import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.TestReader;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.testing.Feature;
 import java.sql.Connection;
 import java.sql.Statement;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
@@ -87,9 +85,14 @@ class LostTablesTest extends MySqlTestBase {
         """)
     void aCopyUnderWayEndsWithNoRowOfAnotherTable(boolean backfill, String statements, String lost) {
         database.execute(
-                Admin.insert(1, 300, id -> id + ", 0"), "INSERT INTO u VALUES (1, 1)", "CREATE TABLE bulk (v LONGTEXT)");
+                Admin.insert(1, 300, id -> id + ", 0"),
+                "INSERT INTO u VALUES (1, 1)",
+                "CREATE TABLE bulk (v LONGTEXT)");
         try (TestReader reader = new TestReader(
-                SourceConfigs.mysql(server), StartOffset.Keyword.INITIAL, TestReader.outliving(100, backfill, folder), table("u"))) {
+                SourceConfigs.mysql(server),
+                StartOffset.Keyword.INITIAL,
+                TestReader.outliving(100, backfill, folder),
+                table("u"))) {
             database.execute("INSERT INTO bulk VALUES (REPEAT('x', 4000000))");
             database.execute(statements.split("; "));
 
@@ -115,14 +118,19 @@ class LostTablesTest extends MySqlTestBase {
                     "replace /* gh-ost `_u_gho` */ into `_u_gho` (`id`, `v`) values (1, 2)",
                     "create /* gh-ost */ table `_u_del` (id int auto_increment primary key) comment='ghost-cut-over-sentry'");
             lock.execute("lock /* gh-ost */ tables `u` write, `_u_del` write");
-            String rename = "rename /* gh-ost */ table `%1$s`.`u` to `%1$s`.`_u_del`, `%1$s`.`_u_gho` to `%1$s`.`u`".formatted(database.name());
+            String rename = "rename /* gh-ost */ table `%1$s`.`u` to `%1$s`.`_u_del`, `%1$s`.`_u_gho` to `%1$s`.`u`"
+                    .formatted(database.name());
             CompletableFuture<?> renamed = CompletableFuture.runAsync(() -> server.execute(rename));
-            Awaitility.await().atMost(Admin.DEADLINE).until(() -> database.query("SHOW FULL PROCESSLIST").stream()
-                    .anyMatch(session -> session.contains(rename) && session.contains("Waiting for table metadata lock")));
+            Awaitility.await()
+                    .atMost(Admin.DEADLINE)
+                    .until(() -> database.query("SHOW FULL PROCESSLIST").stream()
+                            .anyMatch(session ->
+                                    session.contains(rename) && session.contains("Waiting for table metadata lock")));
             lock.execute("drop /* gh-ost */ table if exists `_u_del`");
             lock.execute("unlock tables");
             renamed.get();
-            database.execute("drop /* gh-ost */ table if exists `_u_ghc`", "drop /* gh-ost */ table if exists `_u_del`");
+            database.execute(
+                    "drop /* gh-ost */ table if exists `_u_ghc`", "drop /* gh-ost */ table if exists `_u_del`");
 
             assertFollowsTheSwap(reader);
         }

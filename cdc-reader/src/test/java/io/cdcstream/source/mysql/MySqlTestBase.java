@@ -1,6 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +21,7 @@ import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,7 +61,11 @@ abstract class MySqlTestBase {
 
     /** From now on, as a job of many tables reads. */
     TestReader followAll(String... names) {
-        return new TestReader(SourceConfigs.mysql(server), StartOffset.Keyword.LATEST, TestReader.outliving(500, true, folder), Stream.of(names).map(this::table).toArray(TableId[]::new));
+        return new TestReader(
+                SourceConfigs.mysql(server),
+                StartOffset.Keyword.LATEST,
+                TestReader.outliving(500, true, folder),
+                Stream.of(names).map(this::table).toArray(TableId[]::new));
     }
 
     TestReader read(StartOffset offset) {
