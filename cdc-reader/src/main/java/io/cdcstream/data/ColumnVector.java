@@ -105,6 +105,29 @@ public final class ColumnVector {
                         : other.slots[row]);
     }
 
+    /** Copies the rows from {@code from} up to {@code to} of another vector of the same storage. */
+    public void appendFrom(ColumnVector other, int from, int to) {
+        int count = to - from;
+        makeRoom(size + count);
+        System.arraycopy(other.states, from, states, size, count);
+        System.arraycopy(other.slots, from, slots, size, count);
+        int first = size;
+        size += count;
+        // Texts lie one after the other in the order of their rows, so they move as one piece.
+        int start = -1;
+        int end = 0;
+        for (int row = first; row < size; row++) {
+            if (hasText(row)) {
+                start = start < 0 ? textOffset(row) : start;
+                end = textOffset(row) + textLength(row);
+                slots[row] += (long) (textSize - start) << 32;
+            }
+        }
+        if (start >= 0) {
+            store(other.text, start, end - start);
+        }
+    }
+
     /** Forgets the rows from {@code newSize} on. */
     public void truncate(int newSize) {
         while (size > newSize) {
@@ -174,12 +197,17 @@ public final class ColumnVector {
     }
 
     private void append(byte state, long slot) {
-        if (size == slots.length) {
-            slots = Arrays.copyOf(slots, size * 2);
-            states = Arrays.copyOf(states, size * 2);
-        }
+        makeRoom(size + 1);
         states[size] = state;
         slots[size++] = slot;
+    }
+
+    private void makeRoom(int rows) {
+        if (rows > slots.length) {
+            int capacity = Math.max(rows, slots.length * 2);
+            slots = Arrays.copyOf(slots, capacity);
+            states = Arrays.copyOf(states, capacity);
+        }
     }
 
     private long store(byte[] utf8, int offset, int length) {

@@ -41,6 +41,13 @@ public final class Rows {
         }
     }
 
+    /** The same for the rows from {@code from} up to {@code to}. */
+    public void appendFrom(Rows other, int from, int to) {
+        for (int i = 0; i < vectors.length; i++) {
+            vectors[i].appendFrom(other.vectors[i], from, to);
+        }
+    }
+
     /** Forgets the rows from {@code size} on, and any part of a row. */
     public void truncate(int size) {
         for (ColumnVector vector : vectors) {

@@ -74,6 +74,10 @@ public final class ValueText {
         if (javaText.equals("NaN") || javaText.endsWith("Infinity")) {
             return javaText;
         }
+        // Java gives no exponent from 0.001 up to 10,000,000, where Doris gives none either.
+        if (javaText.indexOf('E') < 0) {
+            return javaText.endsWith(".0") ? javaText.substring(0, javaText.length() - 2) : javaText;
+        }
         String sign = javaText.startsWith("-") ? "-" : "";
         BigDecimal magnitude = new BigDecimal(javaText).abs().stripTrailingZeros();
         int exponent = magnitude.precision() - magnitude.scale() - 1;

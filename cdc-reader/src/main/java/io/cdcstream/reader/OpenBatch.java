@@ -90,9 +90,11 @@ final class OpenBatch {
                 .rows();
         int sizeBefore = rows.size();
         bytes -= rows.byteSize();
-        for (int row = 0, size = split.size(); row < size; row++) {
-            if (wanted.test(row)) {
-                rows.appendFrom(split, row);
+        int from = 0;
+        for (int row = 0, size = split.size(); row <= size; row++) {
+            if (row == size || !wanted.test(row)) {
+                rows.appendFrom(split, from, row);
+                from = row + 1;
             }
         }
         bytes += rows.byteSize();
