@@ -97,7 +97,18 @@ final class MemoryTarget implements Target {
     }
 
     @Override
-    public Sink open(long jobId, InsertPlan plan) {
+    public void createTable(String sql) {
+        throw new UnsupportedOperationException("Only a target that evaluates SQL can create a table");
+    }
+
+    @Override
+    public void alterTable(long jobId, TableName table, String sql) {
+        throw new UnsupportedOperationException("Only a target that evaluates SQL can alter a table");
+    }
+
+    @Override
+    public Sink open(long jobId, List<InsertPlan> plans) {
+        InsertPlan plan = plans.get(0);
         return new Sink() {
             @Override
             public void apply(Batch batch, Rejects rejects, Supplier<String> state) {

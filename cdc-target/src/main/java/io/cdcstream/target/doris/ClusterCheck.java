@@ -15,6 +15,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Tries what jobs rely on against a cluster, on tables of its own, which it drops again. */
 public final class ClusterCheck {
@@ -69,6 +70,9 @@ public final class ClusterCheck {
                 trial("label replay", this::replay);
                 trial("sequence column", this::sequence);
                 trial("truncated target", this::truncated);
+                trial("truncation of one shard", this::shards);
+                trial("table creation", this::creation);
+                trial("schema changes", this::schemaChanges);
             }
         } finally {
             trial("clean-up", this::cleanUp);
@@ -224,6 +228,49 @@ public final class ClusterCheck {
         expectPause("a target that someone else truncated", job.insert(2, "b", 2), "truncated");
     }
 
+    /** Each job writes a constant to the key. */
+    private void shards() {
+        TableName table = newTable("");
+        job("1, name, amount", "").insert(7, "kept", 1).apply();
+        job("2, name, amount", "").insert(7, "gone", 2).apply().truncate();
+        expectRows(table, "1|kept|1");
+    }
+
+    /** As a job of a whole database makes its tables. */
+    private void creation() {
+        TableName table = newName();
+        target.createTable(
+                ("CREATE TABLE IF NOT EXISTS %s (`id` INT NOT NULL, `name` VARCHAR(100) NULL, `amount` INT NULL,"
+                                + " `größe` STRING NULL COMMENT 'é') UNIQUE KEY(`id`) DISTRIBUTED BY HASH(`id`) BUCKETS AUTO"
+                                + " PROPERTIES (\"enable_unique_key_merge_on_write\" = \"true\")")
+                        .formatted(Quoting.name(table)));
+        job("id, name, amount", "").insert(1, "a", 1).apply();
+        expectRows(table, "1|a|1");
+    }
+
+    /** The job would pause if one of them gave the table new partition ids. */
+    private void schemaChanges() {
+        TableName table = newTable("");
+        TrialJob job = job("id, name, amount", "").insert(1, "a", 1).apply();
+        Stream.of(
+                        "ADD COLUMN `first` INT NULL",
+                        "ADD COLUMN `second` INT NULL",
+                        "DROP COLUMN `first`",
+                        "RENAME COLUMN `second` `third`",
+                        "MODIFY COLUMN `name` VARCHAR(200) NULL",
+                        "MODIFY COLUMN `amount` BIGINT NOT NULL")
+                .forEach(action ->
+                        target.alterTable(lastId(), table, "ALTER TABLE " + Quoting.name(table) + " " + action));
+        expect(
+                "the columns",
+                target.describe(table).columns().stream()
+                        .map(column -> column.name() + " " + column.type())
+                        .toList(),
+                List.of("id INT", "name VARCHAR(200)", "amount BIGINT", "third INT"));
+        job.insert(2, "x".repeat(200), 2).apply();
+        expectRows(table, "1|a|1", "2|" + "x".repeat(200) + "|2");
+    }
+
     private void cleanUp() {
         for (int i = 0; i < tables.size(); i++) {
             target.forget(firstId + i);
@@ -233,12 +280,17 @@ public final class ClusterCheck {
 
     /** One replica suits any cluster. */
     private TableName newTable(String properties) {
-        TableName table = new TableName(database, "cdc_check_" + (firstId + tables.size()));
-        tables.add(table);
+        TableName table = newName();
         execute(("CREATE TABLE %s (`id` INT NOT NULL, `name` VARCHAR(100) NULL, `amount` INT NOT NULL) UNIQUE KEY(`id`)"
                         + " DISTRIBUTED BY HASH(`id`) BUCKETS 1 PROPERTIES (%s\"enable_unique_key_merge_on_write\" = \"true\","
                         + " \"replication_num\" = \"1\")")
                 .formatted(Quoting.name(table), properties));
+        return table;
+    }
+
+    private TableName newName() {
+        TableName table = new TableName(database, "cdc_check_" + (firstId + tables.size()));
+        tables.add(table);
         return table;
     }
 
@@ -252,9 +304,7 @@ public final class ClusterCheck {
     }
 
     private void execute(String statement) {
-        try (SqlPort sql = new SqlPort(target.cluster(), new Interruption())) {
-            sql.execute("a statement of the check", statement);
-        }
+        target.doWithSql(sql -> sql.execute("a statement of the check", statement));
     }
 
     private void expectRows(TableName table, String... rows) {

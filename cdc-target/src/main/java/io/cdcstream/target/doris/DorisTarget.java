@@ -145,11 +145,6 @@ public final class DorisTarget implements Target, AutoCloseable {
     }
 
     @Override
-    public Sink open(long jobId, InsertPlan plan) {
-        return open(jobId, List.of(plan));
-    }
-
-    @Override
     public Comparisons compare(long jobId) {
         return new DorisComparisons(jobId, comparingJournalOf(jobId));
     }

@@ -27,7 +27,7 @@ final class Sieve {
 
     /** Throws the fault if there is no room. */
     void drop(int image, Supplier<CdcException> fault) {
-        rejects.drop(images.plan().source(), () -> images.describeKey(image), fault);
+        images.reject(image, rejects, fault);
         dropped.set(image);
     }
 

@@ -2,6 +2,7 @@ package io.cdcstream.target.doris;
 
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.change.Entry;
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.Operation;
 import io.cdcstream.change.SourceColumn;
@@ -99,10 +100,19 @@ final class TrialJob {
 
     /** Writes the changes so far as one batch. */
     TrialJob apply() {
-        Batch batch = new Batch(List.of(changes), Checkpoint.first("check", null, List.of(SOURCE), true), null);
+        TableChanges gathered = changes;
         changes = new TableChanges(SOURCE);
+        return write(gathered);
+    }
+
+    TrialJob truncate() {
+        return write(new Entry.Truncate(SOURCE.id(), new Transaction(NOWHERE, Instant.EPOCH).positionAfter(0)));
+    }
+
+    private TrialJob write(Entry entry) {
+        Batch batch = new Batch(List.of(entry), Checkpoint.first("check", null, List.of(SOURCE), true), null);
         target.settle(id);
-        try (Sink sink = target.open(id, plan)) {
+        try (Sink sink = target.open(id, List.of(plan))) {
             sink.apply(batch, "");
         }
         return this;

@@ -130,11 +130,6 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     }
 
     @Override
-    public Sink open(long jobId, InsertPlan plan) {
-        return open(jobId, List.of(plan));
-    }
-
-    @Override
     public Comparisons compare(long jobId) {
         return new EmbeddedComparisons(catalog, engine.connect(), jobId);
     }

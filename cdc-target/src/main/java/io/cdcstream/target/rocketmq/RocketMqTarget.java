@@ -66,11 +66,6 @@ final class RocketMqTarget implements FeedTarget {
     }
 
     @Override
-    public Sink open(long jobId, InsertPlan plan) {
-        return open(jobId, List.of(plan));
-    }
-
-    @Override
     public Sink open(long jobId, List<InsertPlan> plans) {
         return new RocketMqSink(settings, origin, plans, journal(), journal().newCourier(settings, jobId));
     }

@@ -47,7 +47,7 @@ class ConnectionsTest extends DorisTestBase {
     @EnumSource(names = {"DIRECT", "STAGED"})
     void goesOnWithAnotherFrontendAndAfterABackendRestart(Way way) {
         start(ClusterOptions.defaults().withFrontends(2).withVersion("3.0.5"), way);
-        try (Sink sink = target.open(JOB, plan)) {
+        try (Sink sink = target.open(JOB, List.of(plan))) {
             sink.apply(one(1).batch(), "1");
             doris.frontend(0).stop();
             sink.apply(one(2).batch(), "2");

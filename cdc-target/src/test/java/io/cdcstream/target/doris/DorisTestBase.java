@@ -175,7 +175,7 @@ abstract class DorisTestBase {
     /** As a run of the job would, from the start. */
     void apply(Changes changes, String state) {
         target.settle(JOB);
-        try (Sink sink = target.open(JOB, plan)) {
+        try (Sink sink = target.open(JOB, List.of(plan))) {
             sink.apply(changes.batch(), state);
         }
     }

@@ -214,7 +214,7 @@ class ExactlyOnceTest extends DorisTestBase {
         doris.expireLabels();
         assertThat(settled()).isEqualTo("2");
         assertThat(rows()).containsExactly("1|1|r", "2|2|r");
-        try (Sink sink = target.open(JOB, plan)) {
+        try (Sink sink = target.open(JOB, List.of(plan))) {
             long began = System.nanoTime();
             sink.apply(one(3).batch(), "3");
             assertThat(sink.rest().plusNanos(System.nanoTime() - began)).isGreaterThanOrEqualTo(Duration.ofSeconds(8));

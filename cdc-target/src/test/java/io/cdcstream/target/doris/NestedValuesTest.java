@@ -41,7 +41,7 @@ class NestedValuesTest extends DorisTestBase {
         rows.vector(0).appendLong(id);
         rows.vector(1).appendText(tags);
         target.settle(JOB);
-        try (Sink sink = target.open(JOB, plan)) {
+        try (Sink sink = target.open(JOB, List.of(plan))) {
             Checkpoint checkpoint = Checkpoint.first("source", null, List.of(source), false);
             sink.apply(new Batch(List.of(TableChanges.copied(source, rows)), checkpoint, null), "state");
         }

@@ -181,7 +181,7 @@ class RoutesTest extends DorisTestBase {
     void stagingTableGoesWhenTheJobIsIdleOrDropped() {
         create(COLUMNS, KEYED);
         job(Way.STAGED);
-        try (Sink sink = target.open(JOB, plan)) {
+        try (Sink sink = target.open(JOB, List.of(plan))) {
             Batch finished = new Changes().insert(row(1, 1, "a")).batch();
             Batch running =
                     new Batch(finished.entries(), Checkpoint.first("s", null, List.of(Changes.SCHEMA), true), null);
@@ -261,7 +261,7 @@ class RoutesTest extends DorisTestBase {
     void noticesAColumnDroppedUnderAnOpenSink() {
         create(COLUMNS, KEYED);
         job(Way.DIRECT);
-        try (Sink sink = target.open(JOB, plan)) {
+        try (Sink sink = target.open(JOB, List.of(plan))) {
             sink.apply(new Changes().insert(row(1, 1, "a")).batch(), "1");
             doris.execute("ALTER TABLE " + table() + " DROP COLUMN name");
             assertThatThrownBy(() ->

@@ -41,8 +41,9 @@ class DurabilityTest {
                     "CREATE TABLE t (id INT, grp INT, name STRING, gone INT) UNIQUE KEY(id)",
                     "CREATE TABLE emptied LIKE t");
             InsertPlan truncated = Changes.plan(tables, "emptied", true, null, "id");
-            try (Sink first = tables.database.open(1, Changes.plan(tables, "t", true, null, "id", "grp", "name"));
-                    Sink second = tables.database.open(2, truncated)) {
+            try (Sink first = tables.database.open(
+                            1, List.of(Changes.plan(tables, "t", true, null, "id", "grp", "name")));
+                    Sink second = tables.database.open(2, List.of(truncated))) {
                 first.apply(new Changes().copy(row(1, 1, "a"), row(2, 2, "b")).batch(), "copied");
                 tables.run(
                         "ALTER TABLE t MODIFY COLUMN grp VARCHAR(9)",
@@ -63,8 +64,10 @@ class DurabilityTest {
                     assertThat(reopened.database.recover(1)).contains("deleted");
                     assertThat(reopened.query("SHOW CREATE TABLE `Or``ders`").get(0))
                             .endsWith(SchemaTest.FULL);
-                    assertThatThrownBy(() -> reopened.database.open(2, truncated))
-                            .hasMessageContaining("was truncated");
+                    try (Sink sink = reopened.database.open(2, List.of(truncated))) {
+                        assertThatThrownBy(() -> sink.apply(new Changes().batch(), "idle"))
+                                .hasMessageContaining("was truncated");
+                    }
                 }
             }
         }

@@ -8,6 +8,7 @@ import io.cdcstream.job.target.Sink;
 import io.cdcstream.tvf.InsertPlan;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Predicate;
@@ -41,7 +42,7 @@ class SinkModelTest extends SharedTables {
         // Without the sign, the target holds the last image that passed under each of its keys.
         Map<String, Object[]> everWritten = new HashMap<>();
 
-        try (Sink sink = tables.database.open(seed, plan)) {
+        try (Sink sink = tables.database.open(seed, List.of(plan))) {
             for (int batch = 0; batch < BATCHES; batch++) {
                 Changes changes = new Changes();
                 for (int left = random.nextInt(14); left > 0; left--) {

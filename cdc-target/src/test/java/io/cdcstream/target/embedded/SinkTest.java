@@ -38,7 +38,7 @@ class SinkTest extends SharedTables {
     void commitsRowsAndStateTogetherOrNeither() {
         tables.run(KEYED);
         assertThat(tables.database.recover(JOB)).isEmpty();
-        try (Sink sink = tables.database.open(JOB, everything(true))) {
+        try (Sink sink = tables.database.open(JOB, List.of(everything(true)))) {
             sink.apply(new Changes().copy(row(1, 1, "a")).batch(), "it's first");
             Batch bad = new Changes()
                     .delete(row(1, 1, "a"))
@@ -204,7 +204,7 @@ class SinkTest extends SharedTables {
         for (int id = 1; id <= 9; id++) {
             changes.insert(row(id, id % 8 == 1 ? 100 : 0, id == 5 ? "long" : "a"));
         }
-        try (Sink sink = tables.database.open(JOB, plan)) {
+        try (Sink sink = tables.database.open(JOB, List.of(plan))) {
             fails(() -> sink.apply(changes.batch(), new Rejects(2, "Two."), () -> "none"), ErrorCode.BAD_ROW)
                     .hasMessageContainingAll("Two.", "(id=5)");
             Rejects rejects = new Rejects(3, "Three.");
@@ -250,7 +250,7 @@ class SinkTest extends SharedTables {
     void anIdleJobFailsOnceItsTableIsNoLongerTheOneItWrote(String statements, String cause) {
         tables.run(KEYED);
         InsertPlan plan = everything(true);
-        try (Sink sink = tables.database.open(JOB, plan)) {
+        try (Sink sink = tables.database.open(JOB, List.of(plan))) {
             sink.apply(new Changes().insert(row(1, 1, "007")).batch(), "first");
             tables.run(statements.split(";"));
             assertThatThrownBy(() -> sink.apply(new Changes().batch(), "second"))
@@ -273,7 +273,7 @@ class SinkTest extends SharedTables {
     @Test
     void aJobOutlivesChangesThatLeaveItsRowsRight() {
         tables.run(KEYED);
-        try (Sink sink = tables.database.open(JOB, everything(true))) {
+        try (Sink sink = tables.database.open(JOB, List.of(everything(true)))) {
             sink.apply(new Changes().insert(row(1, 1, "a")).batch(), "first");
             tables.run(
                     "ALTER TABLE t ADD COLUMN extra INT DEFAULT 5 AFTER id",
@@ -304,7 +304,7 @@ class SinkTest extends SharedTables {
             long id = job;
             writers.add(CompletableFuture.runAsync(
                     () -> {
-                        try (Sink sink = tables.database.open(id, plan)) {
+                        try (Sink sink = tables.database.open(id, List.of(plan))) {
                             for (int i = 0; i < 20; i++) {
                                 sink.apply(
                                         new Changes()
@@ -329,7 +329,7 @@ class SinkTest extends SharedTables {
     }
 
     private static void apply(InsertPlan plan, Changes changes) {
-        try (Sink sink = tables.database.open(JOB, plan)) {
+        try (Sink sink = tables.database.open(JOB, List.of(plan))) {
             sink.apply(changes.batch(), "state");
         }
     }

@@ -17,8 +17,8 @@ public interface Sink extends AutoCloseable {
      * since its target key may be another row's. A new image with an absent value is not upserted. An appending target
      * gets the rows that a query would see.
      *
-     * <p>A truncation in the batch removes the rows whose key has the constants that the plan writes to it, which with no such constant is all rows. The runner has already taken out those that are to be ignored. A
-     * schema change needs no action, since the runner stops at one that affects the plan.
+     * <p>A truncation in the batch removes the rows of the plan's {@link Shard}. The runner has already taken out those
+     * that are to be ignored. A schema change needs no action, since the runner has dealt with it before.
      *
      * <p>A row with a value that does not fit goes to {@code rejects}, which may let it be left out. The state counts
      * such rows, so it is asked for once they are known.

@@ -14,9 +14,7 @@ public interface Target {
     TargetTable describe(TableName table);
 
     /** Runs a Doris {@code CREATE TABLE IF NOT EXISTS} that names its database. */
-    default void createTable(String sql) {
-        throw new UnsupportedOperationException("TODO");
-    }
+    void createTable(String sql);
 
     /** Throws what {@link #createTable} would, as far as that can be known without making the table. */
     default void checkTable(String sql) {}
@@ -29,9 +27,7 @@ public interface Target {
      * its new shape. If a crash cuts it short, {@link #settle} waits for its end, so that {@link #describe} then tells
      * whether it happened. No job takes the change for someone else's damage to the table.
      */
-    default void alterTable(long jobId, TableName table, String sql) {
-        throw new UnsupportedOperationException("TODO");
-    }
+    void alterTable(long jobId, TableName table, String sql);
 
     /**
      * Throws unless the target can evaluate the plan, row by row and with the same answer each time. Changes nothing.
@@ -46,16 +42,13 @@ public interface Target {
     /** The state that the job's last committed batch was applied with, if there was one. */
     Optional<String> recover(long jobId);
 
-    Sink open(long jobId, InsertPlan plan);
-
     /**
-     * A job has at most one sink open at a time. Opening one costs next to nothing for each plan.
+     * A job has at most one sink open at a time. Opening one costs next to nothing for each plan, and the
+     * tables are checked by its batches. A plan from before the job's own {@link #alterTable} may stay while it has no rows.
      *
      * @param plans one for each source table; several may write one target table
      */
-    default Sink open(long jobId, List<InsertPlan> plans) {
-        return open(jobId, plans.get(0));
-    }
+    Sink open(long jobId, List<InsertPlan> plans);
 
     /** Makes what the job's sink or {@link #settle} is waiting for fail, from any thread. */
     default void interrupt(long jobId) {}

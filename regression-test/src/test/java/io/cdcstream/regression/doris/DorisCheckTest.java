@@ -44,7 +44,15 @@ class DorisCheckTest {
         try (DorisStandIn doris = DorisStandIn.start()) {
             Report report = check(doris, doris.password());
             assertThat(report.failures()).isEmpty();
-            for (String trial : List.of("direct", "columns", "staged", "deletes", "label replay")) {
+            for (String trial : List.of(
+                    "direct",
+                    "columns",
+                    "staged",
+                    "deletes",
+                    "label replay",
+                    "truncation of",
+                    "table creation",
+                    "schema changes")) {
                 assertThat(report.lines()).anyMatch(line -> line.matches("PASS +" + trial + ".*"));
             }
             assertThat(report.status()).isZero();
