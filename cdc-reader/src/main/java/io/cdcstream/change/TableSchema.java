@@ -10,7 +10,7 @@ import java.util.TreeMap;
  * A source table's shape at one point of the log.
  *
  * @param version starts at 1 and grows with each change that a job follows
- * @param key the primary key as indexes into {@code columns}, in key order; empty if there is none
+ * @param key the primary key, or else a unique key without NULLs, as indexes into {@code columns}, in key order; empty if there is none
  * @param logsWholeOldRow whether old images hold every column, rather than the key alone
  * @param attributes what else its source needs after a restart, such as the table's id or default character set
  */
@@ -27,6 +27,9 @@ public record TableSchema(
     /** The attribute that holds {@link #wholeRowsCommand}. */
     public static final String WHOLE_ROWS_COMMAND = "wholeRowsCommand";
 
+    /** Of a table without a key: the id of the column by which it is copied. */
+    public static final String SPLIT_KEY = "splitKey";
+
     private static final String WARNING_PREFIX = "warning:";
 
     public TableSchema {
@@ -41,6 +44,21 @@ public record TableSchema(
 
     public List<SourceColumn> keyColumns() {
         return key.stream().map(columns::get).toList();
+    }
+
+    /** What a {@link KeyRange} is a range of: the key, or without one a column whose values may repeat. */
+    public List<SourceColumn> splitColumns() {
+        return key.isEmpty()
+                ? columns.stream()
+                        .filter(column -> column.id().equals(attributes.get(SPLIT_KEY)))
+                        .toList()
+                : keyColumns();
+    }
+
+    public TableSchema withAttribute(String name, String value) {
+        Map<String, String> more = new TreeMap<>(attributes);
+        more.put(name, value);
+        return new TableSchema(id, version, columns, key, logsWholeOldRow, more);
     }
 
     /** The index of the column with exactly this name, or -1. */
@@ -87,8 +105,8 @@ public record TableSchema(
 
     /** The same version with the warning, unless it has one on that subject already. */
     public TableSchema withWarning(String subject, String warning) {
-        Map<String, String> more = new TreeMap<>(attributes);
-        more.putIfAbsent(WARNING_PREFIX + subject, warning);
-        return new TableSchema(id, version, columns, key, logsWholeOldRow, more);
+        return attributes.containsKey(WARNING_PREFIX + subject)
+                ? this
+                : withAttribute(WARNING_PREFIX + subject, warning);
     }
 }

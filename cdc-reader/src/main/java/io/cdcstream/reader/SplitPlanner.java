@@ -2,6 +2,8 @@ package io.cdcstream.reader;
 
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.Splitter;
 import io.cdcstream.source.TableScanner;
@@ -42,6 +44,12 @@ final class SplitPlanner implements AutoCloseable {
 
     /** Where the first split of a claimed range ends; empty if the range is one split. */
     List<String> nextBound(TableSchema table, KeyRange range, TableScanner scanner) {
+        if (table.splitColumns().isEmpty()) {
+            throw new CdcException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "The column by which %s is being copied was dropped.".formatted(table.id()),
+                    "Create the job again.");
+        }
         // Only one worker at a time can have claimed the open end, so only one uses the splitter.
         if (range.to().isEmpty()) {
             if (!started.get()) {
@@ -76,7 +84,7 @@ final class SplitPlanner implements AutoCloseable {
     }
 
     private Optional<List<String>> askSplitter(TableSchema table) {
-        if (!started.getAndSet(true) && fromStart && estimatedRows > requestedRows) {
+        if (!started.getAndSet(true) && fromStart && !table.key().isEmpty() && estimatedRows > requestedRows) {
             source.splitter(table, requestedRows).ifPresent(splitter::set);
         }
         Splitter active = splitter.get();
@@ -94,6 +102,11 @@ final class SplitPlanner implements AutoCloseable {
     /** A split outgrew its byte limit after this many rows. */
     void shrink(int rowsRead) {
         splitRows.updateAndGet(rows -> (int) Math.max(1, Math.min(rows, rowsRead * 3L / 4)));
+    }
+
+    /** For a table whose splits may hold more rows than were asked for. */
+    void halve() {
+        splitRows.updateAndGet(rows -> Math.max(1, rows / 2));
     }
 
     /** A split was far below its byte limit. */

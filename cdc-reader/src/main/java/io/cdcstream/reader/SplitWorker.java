@@ -110,6 +110,10 @@ final class SplitWorker {
                 merger.deliver(split, rows, logEnd());
             }
             case TOO_LARGE -> {
+                if (split.schema().key().isEmpty()) {
+                    requireDivisible(split, scanner);
+                    split.copy().planner().halve();
+                }
                 split.copy().planner().shrink(rows.size());
                 merger.giveBack(split);
             }
@@ -125,6 +129,20 @@ final class SplitWorker {
             }
         }
         return rows.size();
+    }
+
+    private void requireDivisible(Split split, TableScanner scanner) {
+        if (scanner.keyAfter(split.range(), 1).isEmpty()) {
+            throw new CdcException(
+                    ErrorCode.SOURCE_MISCONFIGURED,
+                    "The rows of %s whose %s is %s take more than %d kB, and cannot be cut into splits."
+                            .formatted(
+                                    split.copy().table(),
+                                    split.schema().splitColumns().get(0).name(),
+                                    String.join("", split.range().from()),
+                                    splitBytes >> 10),
+                    "Create the job again, with a snapshot_split_key that has more different values.");
+        }
     }
 
     private boolean isRetyped(TableSchema schema) {

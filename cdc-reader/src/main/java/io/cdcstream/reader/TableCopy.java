@@ -65,6 +65,10 @@ final class TableCopy implements AutoCloseable {
     /** Leaves the change's old and new key to the log from now on. */
     void touch(TableChanges changes, int change) {
         List<Integer> key = changes.schema().key();
+        if (key.isEmpty()) {
+            // Nothing tells its rows apart, so the copy gives them all, and some may repeat.
+            return;
+        }
         if (changes.operation(change).hasOldImage()) {
             touched.add(RowKey.of(changes.oldRows(), changes.oldRow(change), key));
         }

@@ -6,7 +6,10 @@ import java.util.List;
 
 /** Reads one table by key range. Each call sees the table as it is then, and holds no lock once it has returned. */
 public interface TableScanner extends AutoCloseable {
-    /** The key of the row that follows the first {@code rows} rows of the range; empty if the range has no more. */
+    /**
+     * The key of the row that follows the first {@code rows} rows of the range; empty if the range has no more. In a
+     * table without a key, all rows with the value at which the range begins count as one.
+     */
     List<String> keyAfter(KeyRange range, int rows);
 
     /** How a {@link #read} ended. Only a complete one leaves rows worth keeping. */

@@ -36,9 +36,12 @@ public final class TestReader implements AutoCloseable {
     private ChangeReader reader;
 
     public TestReader(SourceConfig config, StartOffset offset, ReaderOptions options, TableId... tables) {
+        this(config, new ReadRequest(List.of(tables), offset, false), options);
+    }
+
+    TestReader(SourceConfig config, ReadRequest request, ReaderOptions options) {
         this.source = Sources.open(config);
         this.options = options;
-        ReadRequest request = new ReadRequest(List.of(tables), offset, false);
         try {
             assertThat(source.check(request).problems()).isEmpty();
             checkpoint = source.start(request);

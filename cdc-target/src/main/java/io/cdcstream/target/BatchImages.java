@@ -133,10 +133,11 @@ public final class BatchImages {
 
     /** The image's source key, for a message. */
     public String describeKey(int image) {
+        TableSchema schema = entries.get(entryOf(image)).schema();
         return RowKey.describe(
                 rowsOf(image),
                 rowOf(image),
-                entries.get(entryOf(image)).schema().key());
+                schema.splitColumns().stream().map(schema.columns()::indexOf).toList());
     }
 
     /** Whether any of these input columns is in this state in the image. */

@@ -114,11 +114,11 @@ public record Arguments(
     public void checkAgainst(TableSchema schema, Report report) {
         List<String> key = schema.keyColumns().stream().map(SourceColumn::name).toList();
         String splitKey = snapshot.splitKey();
-        if (splitKey != null && key.stream().noneMatch(splitKey::equalsIgnoreCase)) {
+        if (splitKey != null && !key.isEmpty() && key.stream().noneMatch(splitKey::equalsIgnoreCase)) {
             report.refuse(
-                    "Invalid value for key 'snapshot_split_key': %s. It is not in the primary key of %s (%s)."
+                    "Invalid value for key 'snapshot_split_key': %s. It is not in the key of %s (%s)."
                             .formatted(splitKey, table, String.join(", ", key)),
-                    "Leave it out: splits always follow the whole primary key.");
+                    "Leave it out: splits always follow the whole key.");
         }
         for (Column added : new ResultSchema(List.of(), metadata, deleteSign, ZoneOffset.UTC).columns()) {
             if (schema.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(added.name()))) {

@@ -8,6 +8,7 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
+import io.cdcstream.source.Keyless;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.Spelling;
 import java.time.ZoneId;
@@ -100,6 +101,9 @@ final class InsertBinder {
                 filter == null ? null : filter.text(),
                 arguments.deleteSign(),
                 joined ? new InsertPlan.Joins(insert.alias(), joins) : null);
+        if (source.key().isEmpty() && target.model().keyed()) {
+            report.refuse(ErrorCode.SOURCE_MISCONFIGURED, Keyless.refusal(List.of(source.id())));
+        }
         KeyRules rules = new KeyRules(plan, source, arguments.offset().readsLog());
         rules.check(filterInputs, report);
         report.throwIfRefused();

@@ -61,7 +61,7 @@ final class Parameters {
     static final Parameter<Integer> SPLIT_SIZE = positive("snapshot_split_size").orElse("8096");
     static final Parameter<Integer> PARALLELISM =
             positive("snapshot_parallelism").orElse("1");
-    static final Parameter<String> SPLIT_KEY = text("snapshot_split_key", "a column of the primary key");
+    static final Parameter<String> SPLIT_KEY = text("snapshot_split_key", "a column's name");
     static final Parameter<Boolean> SKIP_BACKFILL = flag("skip_snapshot_backfill");
     static final Parameter<Tls.Mode> SSL_MODE = Parameter.of(
                     "ssl_mode", Parameters::tlsMode, "disable, require or verify-ca, in lower case")

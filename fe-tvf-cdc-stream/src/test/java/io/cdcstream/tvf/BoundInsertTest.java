@@ -238,6 +238,6 @@ class BoundInsertTest {
         Calls.forJob(Calls.mysql("snapshot_split_key=ID")).checkAgainst(source, report);
         assertThat(report.refused()).isFalse();
         Calls.forJob(Calls.mysql("snapshot_split_key=age")).checkAgainst(source, report);
-        assertThatThrownBy(report::throwIfRefused).hasMessageContaining("not in the primary key");
+        assertThatThrownBy(report::throwIfRefused).hasMessageContaining("not in the key");
     }
 }

@@ -11,7 +11,6 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.sql.Report;
@@ -84,7 +83,7 @@ final class Alteration {
             return List.of();
         }
         StartOffset offset = arguments.offset().readsLog() ? StartOffset.Keyword.LATEST : StartOffset.Keyword.SNAPSHOT;
-        Findings findings = source.check(new ReadRequest(review.staying(), offset, false, true));
+        Findings findings = source.check(arguments.request(review.staying(), offset, true));
         findings.problems().forEach(problem -> report.refuse(ErrorCode.SOURCE_MISCONFIGURED, problem));
         report.throwIfRefused();
         return findings.warnings();
@@ -111,7 +110,7 @@ final class Alteration {
         List<TableId> tables = review.staying().stream()
                 .filter(table -> at.table(table).map(Checkpoint.Table::joinsAt).isEmpty())
                 .toList();
-        Checkpoint found = source.start(new ReadRequest(tables, new StartOffset.At(offset), false));
+        Checkpoint found = source.start(arguments.request(tables, new StartOffset.At(offset), false));
         return Optional.of(withSchemas(
                 found, found.tables().stream().map(Checkpoint.Table::schema).toList()));
     }

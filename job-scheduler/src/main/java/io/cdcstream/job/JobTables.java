@@ -171,7 +171,7 @@ final class JobTables {
                         .put("tableId", table.schema().id().toString())
                         .putPOJO(
                                 "splitKey",
-                                table.schema().keyColumns().stream()
+                                table.schema().splitColumns().stream()
                                         .map(SourceColumn::name)
                                         .toList())
                         .putPOJO("splitStart", range.from().isEmpty() ? null : range.from())

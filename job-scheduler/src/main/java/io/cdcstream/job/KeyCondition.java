@@ -59,6 +59,9 @@ final class KeyCondition {
      * sure to be in the same order on both sides.
      */
     static List<KeyRange> outside(InsertPlan plan, TableSchema source, List<Bound> bounds) {
+        if (source.key().isEmpty()) {
+            return List.of();
+        }
         SourceColumn first = source.keyColumns().get(0);
         Matcher type = WHOLE_NUMBER_TYPE.matcher(first.sourceType());
         if (!WHOLE_NUMBERS.contains(first.type()) || !type.matches()) {

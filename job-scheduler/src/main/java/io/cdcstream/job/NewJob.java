@@ -274,7 +274,7 @@ final class NewJob implements AutoCloseable {
     }
 
     private ReadRequest request(List<TableId> tables) {
-        return new ReadRequest(tables, arguments.offset(), false);
+        return arguments.request(tables, arguments.offset(), false);
     }
 
     @Override

@@ -64,11 +64,6 @@ record PassRules(
 
     /** Throws if the statement cannot do what it says. */
     void check(TableSchema source) {
-        if (source.key().isEmpty()) {
-            throw Job.refusal(
-                    "%s has no primary key, so it cannot be read again in ranges.".formatted(source.id()),
-                    "Give it one.");
-        }
         if (keepsHistory()) {
             if (!feeds && (!copiesAgain() || options.extra() != Extra.KEEP)) {
                 throw Job.refusal(
@@ -77,6 +72,11 @@ record PassRules(
                         "To append every source row once more and go on from there, run RESYNC JOB with KEEP EXTRA.");
             }
             return;
+        }
+        if (source.key().isEmpty()) {
+            throw Job.refusal(
+                    "%s has no primary key, so it cannot be read again in ranges.".formatted(source.id()),
+                    "Give it one.");
         }
         KeyCondition.of(plan, options.bounds());
         if (wantsRemoval() && !sharers.isEmpty()) {

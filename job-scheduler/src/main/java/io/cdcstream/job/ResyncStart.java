@@ -148,7 +148,7 @@ final class ResyncStart {
 
     private ReadRequest startingOver(List<TableId> tables) {
         boolean readsLog = job.arguments().offset().readsLog();
-        return new ReadRequest(
-                tables, readsLog ? StartOffset.Keyword.INITIAL : StartOffset.Keyword.SNAPSHOT, false, true);
+        return job.arguments()
+                .request(tables, readsLog ? StartOffset.Keyword.INITIAL : StartOffset.Keyword.SNAPSHOT, true);
     }
 }

@@ -9,7 +9,6 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.TableState.Standing;
 import io.cdcstream.source.Findings;
-import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.Report;
@@ -278,7 +277,7 @@ final class Roster {
     static Findings check(Source source, Form form, List<TableId> tables) {
         return form.arguments().offset().readsLog()
                 ? source.checkJoining(tables)
-                : source.check(new ReadRequest(tables, form.arguments().offset(), false, true));
+                : source.check(form.arguments().request(tables, form.arguments().offset(), true));
     }
 
     static Findings requireClean(Findings findings) {

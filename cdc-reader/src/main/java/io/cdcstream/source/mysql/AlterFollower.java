@@ -102,10 +102,12 @@ final class AlterFollower {
         TableSchema to = schema();
         return new Altered(
                 to,
-                to.key().size() != from.key().size()
+                to.splitColumns().size() != from.splitColumns().size()
                         || definitions.stream()
                                 .map(Defined::origin)
-                                .filter(from.key()::contains)
+                                .filter(origin -> origin != NEW
+                                        && from.splitColumns()
+                                                .contains(from.columns().get(origin)))
                                 .anyMatch(this::mayReorder));
     }
 
@@ -214,7 +216,12 @@ final class AlterFollower {
         String type = charset.equals("binary")
                 ? definition.type().replaceFirst("^(var)?char", "$1binary").replaceFirst("^(\\w*)text", "$1blob")
                 : definition.type();
-        boolean nullable = definition.nullable() && !from.key().contains(defined.origin());
+        boolean inKey = from.key().contains(defined.origin());
+        if (inKey && definition.nullable() && from.attributes().containsKey(UniqueKeys.INDEX)) {
+            throw new IllegalArgumentException(
+                    "its unique key may now hold NULL, and so no longer identifies its rows");
+        }
+        boolean nullable = definition.nullable() && !inKey;
         SourceColumn column =
                 catalog.column(from.id(), definition.name(), type, charset, nullable, definition.autoIncrement());
         Map<String, String> attributes = new HashMap<>(column.attributes());

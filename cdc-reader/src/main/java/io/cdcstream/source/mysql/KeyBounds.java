@@ -18,13 +18,15 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
-/** SQL for ranges of a table's primary key. A bound's text is the stored value, which may differ from the Doris one. */
+/** SQL for ranges of a table's key. A bound's text is the stored value, which may differ from the Doris one. */
 final class KeyBounds {
     /** Starts a bound that gives text as its stored bytes, because converting it to Unicode might change it. */
     private static final String STORED = "\\x";
 
     private final String table;
+    private final String index;
     private final boolean indexesPrefix;
+    private final boolean repeats;
     private final List<Part> parts;
 
     /** SQL, and the values of its parameters. */
@@ -32,9 +34,11 @@ final class KeyBounds {
 
     KeyBounds(TableSchema table) {
         this.table = MySqlServer.quote(table.id());
+        index = MySqlServer.quote(UniqueKeys.index(table));
+        repeats = table.key().isEmpty();
         indexesPrefix = KeyPrefixes.any(table);
-        parts = IntStream.range(0, table.key().size())
-                .mapToObj(i -> Part.of(table.keyColumns().get(i), KeyPrefixes.misordered(table, i)))
+        parts = IntStream.range(0, table.splitColumns().size())
+                .mapToObj(i -> Part.of(table.splitColumns().get(i), KeyPrefixes.misordered(table, i)))
                 .toList();
     }
 
@@ -54,18 +58,19 @@ final class KeyBounds {
     Condition keyAfter(KeyRange range, int rows) {
         String select = parts.stream().map(Part::selected).collect(joining(", ", "SELECT ", " FROM " + table));
         if (!indexesPrefix) {
-            Condition where = where(range);
+            Condition where = where(range, repeats ? ">" : ">=");
             String order = parts.stream().map(Part::name).collect(joining(", "));
             return new Condition(
-                    "%s%s ORDER BY %s LIMIT 1 OFFSET %s".formatted(select, where.sql(), order, rows),
+                    "%s%s ORDER BY %s LIMIT 1 OFFSET %s"
+                            .formatted(select, where.sql(), order, repeats ? rows - 1 : rows),
                     where.parameters());
         }
         // ORDER BY would sort the whole range for each split, and by a value's first kilobyte only. Any key past the
         // range's first is a right bound, and the index's order is near enough to make it a good one.
         Condition where = where(range, ">");
         return new Condition(
-                "%s FORCE INDEX (PRIMARY)%s LIMIT 1 OFFSET %s"
-                        .formatted(select, where.sql(), range.from().isEmpty() ? rows : rows - 1),
+                "%s FORCE INDEX (%s)%s LIMIT 1 OFFSET %s"
+                        .formatted(select, index, where.sql(), range.from().isEmpty() ? rows : rows - 1),
                 where.parameters());
     }
 

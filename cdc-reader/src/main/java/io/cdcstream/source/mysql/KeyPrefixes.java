@@ -26,7 +26,7 @@ final class KeyPrefixes {
               c.COLLATION_NAME
             FROM information_schema.STATISTICS s
             JOIN information_schema.COLUMNS c ON c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? AND c.COLUMN_NAME = s.COLUMN_NAME
-            WHERE s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.INDEX_NAME = 'PRIMARY' ORDER BY s.SEQ_IN_INDEX
+            WHERE s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.INDEX_NAME = ? ORDER BY s.SEQ_IN_INDEX
             """;
 
     private record Part(int prefix, boolean simple) {}
@@ -34,7 +34,7 @@ final class KeyPrefixes {
     private KeyPrefixes() {}
 
     /** The attributes of the table, which has none unless it has such a key. */
-    static Map<String, String> describe(Connections connections, TableId table) {
+    static Map<String, String> describe(Connections connections, TableId table, String index) {
         List<Part> parts = connections.query(
                 PARTS,
                 row -> {
@@ -46,7 +46,8 @@ final class KeyPrefixes {
                 table.namespace(),
                 table.name(),
                 table.namespace(),
-                table.name());
+                table.name(),
+                index);
         return parts.stream().allMatch(part -> part.prefix() == 0)
                 ? Map.of()
                 : Map.of(

@@ -1,5 +1,7 @@
 package io.cdcstream.source.mysql;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
@@ -38,14 +40,9 @@ final class MySqlCatalog {
             """;
     private static final String COLUMNS = """
             SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE, EXTRA LIKE '%auto_increment%',
-              COALESCE(COLUMN_COMMENT, ''), {name}
+              COALESCE(COLUMN_COMMENT, ''), COLUMN_KEY = 'PRI', {name}
             FROM information_schema.COLUMNS WHERE {tables} ORDER BY ORDINAL_POSITION
             """;
-    private static final String KEYS = """
-            SELECT COLUMN_NAME, SUB_PART IS NOT NULL, {name}
-            FROM information_schema.STATISTICS WHERE {tables} AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX
-            """;
-
     private final Connections connections;
     private final boolean tinyIntAsBoolean;
 
@@ -59,11 +56,19 @@ final class MySqlCatalog {
             @Nullable String charset,
             boolean nullable,
             boolean autoIncrement,
-            String comment) {}
+            String comment,
+            boolean shownAsPrimary) {}
 
-    record KeyPart(String column, boolean prefix) {}
-
-    record Definition(TableId table, TableInfo info, List<ColumnInfo> columns, List<KeyPart> key) {}
+    /** @param keys the best first */
+    record Definition(TableId table, TableInfo info, List<ColumnInfo> columns, List<UniqueKeys.Key> keys) {
+        /** With the key that a job has chosen, or its lack of one, unless the table has lost that or got a primary key. */
+        Definition keyedLike(TableSchema followed) {
+            List<UniqueKeys.Key> same = keys.stream()
+                    .filter(key -> key.index().equals(UniqueKeys.PRIMARY) || key.fits(followed))
+                    .toList();
+            return same.isEmpty() && !followed.key().isEmpty() ? this : new Definition(table, info, columns, same);
+        }
+    }
 
     MySqlCatalog(MySqlServer server) {
         this.connections = server.connections();
@@ -132,14 +137,24 @@ final class MySqlCatalog {
                         row.getString(3),
                         row.getString(4).equals("YES"),
                         row.getBoolean(5),
-                        row.getString(6)));
-        CatalogRows<KeyPart> keys = rows(KEYS, tables, row -> new KeyPart(row.getString(1), row.getBoolean(2)));
+                        row.getString(6),
+                        row.getBoolean(7)));
+        CatalogRows<UniqueKeys.Part> keys = rows(
+                UniqueKeys.PARTS,
+                tables,
+                row -> new UniqueKeys.Part(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)));
         Map<TableId, Definition> found = new HashMap<>();
         for (TableId table : tables) {
             for (TableInfo info : infos.of(table)) {
                 // A table may be dropped between the queries. A view whose tables are gone has no columns either.
                 if (info.engine() == null || !columns.of(table).isEmpty()) {
-                    found.put(table, new Definition(table, info, columns.of(table), keys.of(table)));
+                    Set<String> primary = columns.of(table).stream()
+                            .filter(ColumnInfo::shownAsPrimary)
+                            .map(ColumnInfo::name)
+                            .collect(toSet());
+                    found.put(
+                            table,
+                            new Definition(table, info, columns.of(table), UniqueKeys.ranked(keys.of(table), primary)));
                 }
             }
         }
@@ -165,14 +180,21 @@ final class MySqlCatalog {
             attributes.put(SourceColumn.COMMENT, info.comment());
         }
         List<String> names = infos.stream().map(ColumnInfo::name).toList();
-        List<Integer> key = definition.key().stream()
-                .map(part -> names.indexOf(part.column()))
-                .toList();
-        if (key.contains(-1)) {
-            key = List.of();
-        } else if (definition.key().stream().anyMatch(KeyPart::prefix)
-                || key.stream().anyMatch(column -> infos.get(column).type().startsWith("char("))) {
-            attributes.putAll(KeyPrefixes.describe(connections, table));
+        UniqueKeys.Key index = definition.keys().stream()
+                .findFirst()
+                .filter(best -> names.containsAll(best.columns()))
+                .orElse(null);
+        List<Integer> key = index == null
+                ? List.of()
+                : index.columns().stream().map(names::indexOf).toList();
+        if (index != null && !index.index().equals(UniqueKeys.PRIMARY)) {
+            attributes.put(UniqueKeys.INDEX, index.index());
+        }
+        if (index != null
+                && (index.parts().stream().anyMatch(UniqueKeys.Part::prefix)
+                        || key.stream()
+                                .anyMatch(column -> infos.get(column).type().startsWith("char(")))) {
+            attributes.putAll(KeyPrefixes.describe(connections, table, index.index()));
         }
         return new TableSchema(table, 1, infos.stream().map(this::column).toList(), key, true, attributes);
     }
@@ -208,7 +230,13 @@ final class MySqlCatalog {
             return column(table, name, "longtext", "utf8mb4", nullable, autoIncrement);
         }
         ColumnInfo column = new ColumnInfo(
-                name, type, charset == null ? null : charset.toLowerCase(Locale.ROOT), nullable, autoIncrement, "");
+                name,
+                type,
+                charset == null ? null : charset.toLowerCase(Locale.ROOT),
+                nullable,
+                autoIncrement,
+                "",
+                false);
         problem(table, column).ifPresent(problem -> {
             throw CdcException.of(ErrorCode.UNSUPPORTED_CHANGE, List.of(problem));
         });

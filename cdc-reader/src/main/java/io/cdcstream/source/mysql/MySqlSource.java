@@ -58,7 +58,7 @@ public final class MySqlSource implements Source {
         String account = account();
         List<Problem> problems = new ArrayList<>(BinlogChecks.filtered(server, tables));
         List<Problem> warnings = new ArrayList<>();
-        new TableChecks(server, catalog, account, problems, warnings).run(tables, true);
+        new TableChecks(server, catalog, account, problems, warnings).run(tables, true, null);
         return new Findings(problems, warnings, TableChecks.grants(tables, account), List.of());
     }
 
@@ -82,7 +82,8 @@ public final class MySqlSource implements Source {
             steps.add("Read the binlog of %s as the replica %d."
                     .formatted(server.endpoint().address(), serverId));
         }
-        new TableChecks(server, catalog, account, problems, warnings).run(request.tables(), offset.readsLog());
+        new TableChecks(server, catalog, account, problems, warnings)
+                .run(request.tables(), offset.readsLog(), request.splitKey());
         grants.addAll(TableChecks.grants(request.tables(), account));
         steps.add("Create nothing on the source, and take no lock.");
         try {

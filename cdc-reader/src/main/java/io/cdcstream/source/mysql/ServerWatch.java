@@ -114,10 +114,12 @@ final class ServerWatch implements AutoCloseable {
         List<TableId> ids = tables.stream().map(TableSchema::id).toList();
         Map<TableId, MySqlCatalog.Definition> definitions = catalog.definitions(ids);
         Map<TableId, List<String>> shapes = new HashMap<>();
-        for (TableId table : ids) {
+        for (TableSchema followed : tables) {
+            TableId table = followed.id();
             MySqlCatalog.Definition definition = definitions.get(table);
             try {
-                shapes.put(table, definition == null ? List.of() : shape(catalog.schema(definition)));
+                shapes.put(
+                        table, definition == null ? List.of() : shape(catalog.schema(definition.keyedLike(followed))));
             } catch (CdcException e) {
                 LOG.debug("Could not describe {}", table, e);
             }

@@ -6,6 +6,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.source.Keyless;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.source.Timestamps;
@@ -59,7 +60,8 @@ final class StartFinder {
         binlogs.close();
     }
 
-    private Checkpoint first(ReadRequest request, List<TableSchema> schemas) {
+    private Checkpoint first(ReadRequest request, List<TableSchema> described) {
+        List<TableSchema> schemas = Keyless.withSplitKey(described, request.splitKey());
         StartOffset offset = request.offset();
         BinlogPoint past;
         long consumed = 0;

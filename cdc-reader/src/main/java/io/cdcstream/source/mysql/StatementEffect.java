@@ -116,7 +116,7 @@ record StatementEffect(Kind kind) {
                         Kind.DROP);
             }
             if (words.accept("INDEX")) {
-                return when(words.next().equalsIgnoreCase("PRIMARY") && mentionsTable(), Kind.UNLOGGED_CHANGE);
+                return when(atKey() && mentionsTable(), Kind.UNLOGGED_CHANGE);
             }
             return when(words.accept("TABLE", "TABLES") && mentionsTable(), Kind.DROP);
         }
@@ -165,13 +165,14 @@ record StatementEffect(Kind kind) {
                 if (words.at("PARTITION", "PRIMARY", "SYSTEM")) {
                     return Kind.UNLOGGED_CHANGE;
                 } else if (words.accept(INDEX_WORDS)) {
-                    return restOfClause(when(words.next().equalsIgnoreCase("PRIMARY"), Kind.UNLOGGED_CHANGE));
+                    return restOfClause(when(atKey(), Kind.UNLOGGED_CHANGE));
                 }
 
                 return restOfClause(Kind.ALTER_COLUMNS);
             } else if (words.accept("RENAME")) {
                 if (!words.at("COLUMN")) {
-                    return restOfClause(when(!words.at("INDEX", "KEY"), Kind.RENAME));
+                    return restOfClause(
+                            words.accept("INDEX", "KEY") ? when(atKey(), Kind.UNLOGGED_CHANGE) : Kind.RENAME);
                 }
 
                 return restOfClause(Kind.ALTER_COLUMNS);
@@ -218,6 +219,11 @@ record StatementEffect(Kind kind) {
                 depth += words.at("(") ? 1 : words.at(")") ? -1 : 0;
             }
             return result;
+        }
+
+        private boolean atKey() {
+            words.skip("IF", "EXISTS");
+            return UniqueKeys.isKey(table, words.next());
         }
 
         private boolean atTable() {

@@ -7,6 +7,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.Problem;
+import io.cdcstream.source.Keyless;
 import io.cdcstream.source.jdbc.Connections;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,17 +17,21 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a table can be read, and that the binlog tells all that happens to it. */
 final class TableChecks {
     /** They lose or change rows without row events. */
     private static final Set<String> UNLOGGED_ENGINES = Set.of("BLACKHOLE", "MEMORY", "FEDERATED", "MRG_MYISAM");
 
+    private static final Set<ColumnType.Kind> UNSORTABLE = Set.of(ColumnType.Kind.JSON, ColumnType.Kind.SPATIAL);
+
     private final MySqlServer server;
     private final MySqlCatalog catalog;
     private final String account;
     private final List<Problem> problems;
     private final List<Problem> warnings;
+    private final List<TableSchema> keyless = new ArrayList<>();
 
     TableChecks(
             MySqlServer server, MySqlCatalog catalog, String account, List<Problem> problems, List<Problem> warnings) {
@@ -49,7 +54,8 @@ final class TableChecks {
                 .toList();
     }
 
-    void run(List<TableId> tables, boolean readsLog) {
+    /** @param splitKey as in {@link io.cdcstream.source.ReadRequest} */
+    void run(List<TableId> tables, boolean readsLog, @Nullable String splitKey) {
         Map<TableId, MySqlCatalog.Definition> definitions = catalog.definitions(tables);
         List<TableId> denied = new ArrayList<>();
         for (TableId table : tables) {
@@ -64,6 +70,10 @@ final class TableChecks {
                 check(definition, readsLog);
             }
         }
+        problems.addAll(Keyless.problems(
+                keyless,
+                splitKey,
+                column -> !UNSORTABLE.contains(ColumnType.of(column).kind())));
         for (List<TableId> same : byDatabase(denied)) {
             String others = same.size() == 1 ? "" : " and %d more of its database".formatted(same.size() - 1);
             problems.add(new Problem(
@@ -99,9 +109,7 @@ final class TableChecks {
             return;
         }
         if (schema.key().isEmpty()) {
-            problems.add(new Problem(
-                    "The following tables do not have primary key defined: %s.".formatted(table),
-                    "Add one with ALTER TABLE %s ADD PRIMARY KEY (...);".formatted(MySqlServer.quote(table))));
+            keyless.add(schema);
         }
         warnings.addAll(ValueWarnings.ofKey(schema, server.endpoint().zone()));
         if (readsLog) {

@@ -51,7 +51,7 @@ final class CapturedTable {
     }
 
     static TableSchema joinedAt(TableSchema table, Lsn point) {
-        return Catalog.withAttribute(table, JOINED_AT, Long.toString(point.value()));
+        return table.withAttribute(JOINED_AT, Long.toString(point.value()));
     }
 
     Lsn joinedAt() {

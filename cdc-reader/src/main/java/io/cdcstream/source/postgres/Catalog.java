@@ -10,9 +10,7 @@ import io.cdcstream.source.jdbc.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -134,13 +132,6 @@ final class Catalog {
 
     static long oid(TableSchema table) {
         return Long.parseLong(requireNonNull(table.attributes().get(TABLE_ID)));
-    }
-
-    static TableSchema withAttribute(TableSchema table, String name, String value) {
-        Map<String, String> attributes = new HashMap<>(table.attributes());
-        attributes.put(name, value);
-        return new TableSchema(
-                table.id(), table.version(), table.columns(), table.key(), table.logsWholeOldRow(), attributes);
     }
 
     /** As the text of an array. */

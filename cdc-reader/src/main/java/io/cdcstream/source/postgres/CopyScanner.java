@@ -32,7 +32,9 @@ final class CopyScanner implements TableScanner {
 
     @Override
     public List<String> keyAfter(KeyRange range, int rows) {
-        List<String> names = table.keyColumns().stream().map(SourceColumn::name).toList();
+        List<String> names =
+                table.splitColumns().stream().map(SourceColumn::name).toList();
+        boolean repeats = table.key().isEmpty();
         String columns = names.stream().map(Sql::name).collect(joining(", "));
         return pool.call(connection -> {
             KeySql key = key(connection);
@@ -47,8 +49,9 @@ final class CopyScanner implements TableScanner {
                                                         .collect(joining(", ")),
                                                 columns,
                                                 Catalog.rowsOf(table),
-                                                key.within(range) + key.andFitsABound(),
-                                                Integer.toString(rows)))
+                                                (repeats ? key.pastStartOf(range) : key.within(range))
+                                                        + key.andFitsABound(),
+                                                Integer.toString(repeats ? rows - 1 : rows)))
                         .forEach(value -> bound.add(requireNonNull(value)));
             } catch (SQLException e) {
                 // The read that follows reports the changed table.

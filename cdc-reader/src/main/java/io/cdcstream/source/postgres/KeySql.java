@@ -53,7 +53,7 @@ final class KeySql {
     private final StringBuilder fitsABound = new StringBuilder();
 
     KeySql(Connection connection, TableSchema table) throws SQLException {
-        for (SourceColumn column : table.keyColumns()) {
+        for (SourceColumn column : table.splitColumns()) {
             String name = Sql.name(column.name());
             parts.addAll(Connections.query(
                     connection,
@@ -100,7 +100,16 @@ final class KeySql {
     }
 
     String within(KeyRange range) {
-        return (range.from().isEmpty() ? "true" : compare(AT_LEAST, GREATER, range.from()))
+        return within(range, AT_LEAST);
+    }
+
+    /** Without the key at which the range begins. */
+    String pastStartOf(KeyRange range) {
+        return within(range, GREATER);
+    }
+
+    private String within(KeyRange range, int fromOperator) {
+        return (range.from().isEmpty() ? "true" : compare(fromOperator, GREATER, range.from()))
                 + (range.to().isEmpty() ? "" : " AND " + compare(LESS, LESS, range.to()));
     }
 

@@ -8,6 +8,7 @@ import io.cdcstream.change.Position;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.source.Findings;
+import io.cdcstream.source.Keyless;
 import io.cdcstream.source.LogReader;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Retention;
@@ -73,7 +74,7 @@ public final class PostgresSource implements Source {
 
     @Override
     public Checkpoint start(ReadRequest request) {
-        List<TableSchema> tables = describeAll(request.tables());
+        List<TableSchema> tables = Keyless.withSplitKey(describeAll(request.tables()), request.splitKey());
         return request.offset().readsLog()
                 ? provisioner.start(request, tables)
                 : Checkpoint.first("postgresql", null, tables, true);

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
+import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.Problem;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.Keyless;
@@ -15,8 +17,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -85,13 +89,7 @@ final class TableChecks {
         String oids = Catalog.oids(tables.stream().map(Description::schema).toList());
         checkAccess(tables, oids);
 
-        List<TableId> keyless = tables.stream()
-                .filter(table -> table.key() == null)
-                .map(Description::id)
-                .toList();
-        if (!keyless.isEmpty()) {
-            findings.problems().add(Keyless.refusal(keyless));
-        }
+        checkKeyless(tables);
         Map<Long, List<Part>> parts = Connections.query(
                         connection,
                         PARTS,
@@ -221,6 +219,37 @@ final class TableChecks {
                                 .formatted(ids.size() > Advice.MOST_NAMED ? "<tables>" : Sql.names(ids), owner, role));
     }
 
+    private void checkKeyless(List<Description> tables) throws SQLException {
+        List<TableSchema> keyless = tables.stream()
+                .filter(table -> table.key() == null)
+                .map(Description::schema)
+                .toList();
+        String splitKey = request.splitKey();
+        Set<SourceColumn> unsortable = new HashSet<>();
+        for (TableSchema table : keyless) {
+            SourceColumn column =
+                    splitKey == null ? null : Keyless.column(table, splitKey).orElse(null);
+            if (column != null && !isSortable(column)) {
+                unsortable.add(column);
+            }
+        }
+        findings.problems().addAll(Keyless.problems(keyless, splitKey, column -> !unsortable.contains(column)));
+    }
+
+    private boolean isSortable(SourceColumn column) throws SQLException {
+        try {
+            Sql.execute(
+                    connection,
+                    "SELECT FROM (SELECT NULL::%s AS v) one WHERE false ORDER BY v".formatted(column.sourceType()));
+            return true;
+        } catch (SQLException e) {
+            if (Connector.hasState(e, Connector.UNDEFINED_FUNCTION)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     private void checkGenerated(Description table, boolean fullIdentity) throws SQLException {
         int version = Catalog.version(connection);
         for (Description.Attribute column : table.attributes()) {
@@ -248,6 +277,14 @@ final class TableChecks {
                             .formatted(table.id()),
                     "Replace it with one that is NOT DEFERRABLE.");
         }
+        if (key == null
+                && request.splitKey() != null
+                && !table.schema().logsWholeOldRow()
+                && parts.stream().allMatch(Part::fullIdentity)) {
+            problem(
+                    "%s has no key, and does not log whole old rows as its partitions do.".formatted(table.id()),
+                    "Run ALTER TABLE %s REPLICA IDENTITY FULL.".formatted(Sql.name(table.id())));
+        }
         for (Part part : parts) {
             if (part.foreign()) {
                 problem(
@@ -257,6 +294,11 @@ final class TableChecks {
                 problem(
                         "%s is UNLOGGED, so its changes never reach the log.".formatted(part.name()),
                         "Run ALTER TABLE %s SET LOGGED.".formatted(part.name()));
+            } else if (key == null && request.splitKey() != null && !part.fullIdentity()) {
+                problem(
+                        "%s has no key, so once it is published PostgreSQL would refuse its updates and deletes."
+                                .formatted(part.name()),
+                        "Run ALTER TABLE %s REPLICA IDENTITY FULL.".formatted(part.name()));
             } else if (key != null && !part.fullIdentity() && !part.identity().containsAll(key.columns())) {
                 problem(
                         "The replica identity of %s does not hold its %s, so updates and deletes cannot be followed."

@@ -93,7 +93,7 @@ final class WatchFile {
                     long oid = Catalog.oid(table);
                     WatchState first =
                             WatchState.first(requireNonNull(facts.get(oid)), filled.getOrDefault(oid, List.of()));
-                    return Catalog.withAttribute(table, BASELINE, first.toJson());
+                    return table.withAttribute(BASELINE, first.toJson());
                 })
                 .toList();
     }

@@ -19,6 +19,8 @@ import io.cdcstream.testing.TestDatabases;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,6 +56,53 @@ class PostgresChecksTest extends PostgresTestBase {
         reading.reader.close();
         reading.source.release();
         assertThat(job.slotsAndPublications()).isEmpty();
+    }
+
+    @Test
+    void whatManyTablesLackIsSaidOnce() {
+        TableId[] tables = IntStream.range(0, 30)
+                .mapToObj(i -> new TableId("public", "t" + i))
+                .toArray(TableId[]::new);
+        db.execute("CREATE ROLE %s_owner".formatted(db.name()));
+        Stream.of(tables)
+                .forEach(table ->
+                        db.execute("CREATE TABLE %1$s (id int PRIMARY KEY); ALTER TABLE %1$s OWNER TO %2$s_owner"
+                                .formatted(table, db.name())));
+        job.useRole("REPLICATION");
+
+        Findings findings = job.check(INITIAL, tables);
+
+        assertThat(findings.problems()).hasSize(3);
+        assertThat(findings.toString())
+                .contains("and 20 more", "ALL TABLES IN SCHEMA")
+                .hasSizeLessThan(2500);
+        db.execute(findings.grants().toArray(String[]::new));
+
+        // More tables than one look covers, and DDL on the last.
+        Reading reading = job.start(StartOffset.Keyword.LATEST, tables);
+        reading.catchUpChecked();
+        db.execute("ALTER TABLE t29 ADD c int");
+        assertThat(reading.nextEntries()).containsExactly("v2 id INT, c INT");
+    }
+
+    @Test
+    void aUniqueKeyNeedsAnIdentityInEveryPartition() {
+        db.execute(
+                "CREATE TABLE t (v text, id int NOT NULL UNIQUE) PARTITION BY LIST (id)",
+                "CREATE TABLE p (id int NOT NULL, v text); ALTER TABLE t ATTACH PARTITION p DEFAULT",
+                "INSERT INTO t VALUES ('a', 1)");
+        assertThat(job.check(INITIAL).problems())
+                .singleElement()
+                .asString()
+                .contains("ALTER TABLE public.p REPLICA IDENTITY FULL");
+        assertThat(job.check(SNAPSHOT).problems()).isEmpty();
+
+        db.execute("ALTER TABLE p REPLICA IDENTITY USING INDEX p_id_key");
+        Reading reading = job.start(INITIAL);
+        assertThat(reading.catchUp()).containsExactly("r a|1");
+        db.execute("UPDATE t SET id = 2", "REINDEX TABLE CONCURRENTLY t");
+
+        assertThat(reading.catchUpChecked()).containsExactly("u ?|1 > a|2");
     }
 
     @Test
