@@ -134,7 +134,8 @@ final class Pump {
         if (committedOnce && !reached.copying() && meter.wasCurrentSince(beganMillis)) {
             job.pauses().gotOn();
         }
-        if (!satisfied.isEmpty()) {
+        // That commit may be the one that made another copy due.
+        if (!satisfied.isEmpty() && !committed.copying()) {
             probe(point);
             job.waiters().release(satisfied);
         }
