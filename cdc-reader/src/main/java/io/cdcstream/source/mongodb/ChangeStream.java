@@ -3,6 +3,7 @@ package io.cdcstream.source.mongodb;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.change.TableId;
+import io.cdcstream.error.CdcException;
 import io.cdcstream.source.SourceConfig;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangeStream implements AutoCloseable {
     private static final int IDLE_WAIT_MILLIS = 100;
+    private static final int TRIAL_MILLIS = 1000;
     private static final int PAGE_EVENTS = 4096;
     private static final int[] FIRST_TO_SPLIT_EVENTS = {6, 0, 9};
 
@@ -44,17 +46,33 @@ final class ChangeStream implements AutoCloseable {
         this.withDocuments = withDocuments;
         this.start = start;
         this.passed = start;
-        // The server's token for a time stands both for "about to read it" and "have read it". From a time that is
-        // passed already, any later token means the second.
-        this.cursor = start.needsToken()
-                ? openAfter(requireNonNull(start.token()))
-                : open(new BsonDocument("startAtOperationTime", start.passed()));
+        this.cursor = start.needsToken() ? openAfter(requireNonNull(start.token())) : open(startAt(start));
     }
 
     /** The database to watch, or null if it takes a stream of the whole replica set, and wider grants. */
     static @Nullable String onlyDatabase(SourceConfig.Mongo config, List<TableId> tables) {
         String database = config.database();
         return tables.stream().allMatch(table -> table.namespace().equals(database)) ? database : null;
+    }
+
+    /** Throws if the server would not serve a stream from the point. It says so at once, so a time-out is a yes. */
+    static void tryFrom(Server server, List<TableId> tables, StreamPoint start) {
+        BsonArray tokensAlone = BsonArray.parse("[{$project: {_id: 1}}]");
+        try (Server.Cursor trial = watch(server, tables, startAt(start), tokensAlone, TRIAL_MILLIS)) {
+            trial.next();
+        } catch (CdcException e) {
+            if (MongoErrors.codeOf(e) != MongoErrors.OUT_OF_TIME) {
+                throw e;
+            }
+        }
+    }
+
+    /**
+     * The server's token for a time stands both for "about to read it" and "have read it". From a time that is passed
+     * already, any later token means the second.
+     */
+    private static BsonDocument startAt(StreamPoint start) {
+        return new BsonDocument("startAtOperationTime", start.passed());
     }
 
     /** The next events, which may be none. {@code promptly} if the server is not to wait for any. */
@@ -131,24 +149,32 @@ final class ChangeStream implements AutoCloseable {
     }
 
     private Server.Cursor open(BsonDocument options) {
+        BsonArray stages = new BsonArray();
+        stages.add(new BsonDocument("$match", filter()));
+        if (withDocuments) {
+            options.append("fullDocument", new BsonString("whenAvailable"))
+                    .append("fullDocumentBeforeChange", new BsonString("whenAvailable"));
+            stages.add(BsonDocument.parse("{$unset: ['updateDescription', 'lsid']}"));
+            if (splitsEvents()) {
+                stages.add(BsonDocument.parse("{$changeStreamSplitLargeEvent: {}}"));
+            }
+        }
+        return watch(server, tables, options, stages, 0);
+    }
+
+    /** @param limitMillis for the first page; 0 for none */
+    private static Server.Cursor watch(
+            Server server, List<TableId> tables, BsonDocument options, BsonArray stages, int limitMillis) {
         String database = onlyDatabase(server.config(), tables);
         if (database == null) {
             options.append("allChangesForCluster", BsonBoolean.TRUE);
         }
-        BsonArray pipeline = new BsonArray();
-        pipeline.add(new BsonDocument("$changeStream", options));
-        pipeline.add(new BsonDocument("$match", filter()));
-        if (withDocuments) {
-            options.append("fullDocument", new BsonString("whenAvailable"))
-                    .append("fullDocumentBeforeChange", new BsonString("whenAvailable"));
-            pipeline.add(BsonDocument.parse("{$unset: ['updateDescription', 'lsid']}"));
-            if (splitsEvents()) {
-                pipeline.add(BsonDocument.parse("{$changeStreamSplitLargeEvent: {}}"));
-            }
-        }
+        stages.add(0, new BsonDocument("$changeStream", options));
         return server.cursor(
                 database == null ? Server.ADMIN : database,
-                BsonDocument.parse("{aggregate: 1, cursor: {batchSize: 1}}").append("pipeline", pipeline));
+                BsonDocument.parse("{aggregate: 1, cursor: {batchSize: 1}}")
+                        .append("pipeline", stages)
+                        .append("maxTimeMS", new BsonInt32(limitMillis)));
     }
 
     /** Lets through whatever names no collection, so that an event of a new kind is met and not missed. */

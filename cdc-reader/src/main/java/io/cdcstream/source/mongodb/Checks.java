@@ -104,12 +104,9 @@ final class Checks {
     }
 
     private void checkStream(StartOffset offset) {
-        unlessForbidden("open a change stream", () -> {
-            try (ChangeStream stream =
-                    new ChangeStream(server, tables, Member.ask(server).end(), false)) {
-                stream.next(false);
-            }
-        });
+        unlessForbidden(
+                "open a change stream",
+                () -> ChangeStream.tryFrom(server, tables, Member.ask(server).end()));
         if (problems.isEmpty() && offset == StartOffset.Keyword.EARLIEST) {
             unlessForbidden("read the oplog, whose beginning the offset earliest is", new Oplog(server)::earliest);
         }

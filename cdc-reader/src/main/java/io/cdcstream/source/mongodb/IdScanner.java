@@ -12,6 +12,7 @@ import java.util.List;
 import org.bson.BSONException;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonInt64;
 import org.bson.BsonMaxKey;
 import org.bson.BsonString;
 import org.bson.ByteBuf;
@@ -27,6 +28,7 @@ import org.bson.json.JsonWriterSettings;
 final class IdScanner implements TableScanner {
     private static final JsonWriterSettings EXACT =
             JsonWriterSettings.builder().outputMode(JsonMode.EXTENDED).build();
+    private static final int FIRST_PAGE = 8;
     private static final BsonDocument ID_ALONE = new BsonDocument(Catalog.ID, new BsonInt32(1));
     private static final BsonDocument HIGHEST = new BsonDocument(Catalog.ID, new BsonMaxKey());
 
@@ -59,11 +61,12 @@ final class IdScanner implements TableScanner {
 
     @Override
     public Outcome read(KeyRange range, Rows into, long byteLimit) {
-        BsonDocument find = find(range).append("batchSize", new BsonInt32(Integer.MAX_VALUE));
+        BsonDocument find = find(range).append("batchSize", new BsonInt32(FIRST_PAGE));
         RawBsonDocument last = null;
         try (Server.Cursor cursor = server.cursor(table.id().namespace(), find)) {
             while (cursor.hasNext()) {
-                for (RawBsonDocument document : cursor.next().documents()) {
+                for (RawBsonDocument document :
+                        cursor.next(pageThatFits(into, byteLimit)).documents()) {
                     if (last != null && into.byteSize() > byteLimit && !isHighest(document)) {
                         return Outcome.TOO_LARGE;
                     }
@@ -85,6 +88,12 @@ final class IdScanner implements TableScanner {
                     MongoErrors.COPY_AGAIN);
         }
         return Outcome.COMPLETE;
+    }
+
+    /** Left to itself the server sends 16 MB at a time, to each worker. */
+    private static BsonDocument pageThatFits(Rows read, long byteLimit) {
+        long documents = (byteLimit - read.byteSize()) * read.size() / Math.max(1, read.byteSize());
+        return new BsonDocument("batchSize", new BsonInt64(Math.max(0, documents) + 1));
     }
 
     private static boolean isHighest(RawBsonDocument document) {

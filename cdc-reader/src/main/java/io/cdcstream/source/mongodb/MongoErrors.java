@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class MongoErrors {
     static final String COPY_AGAIN = "Run RESYNC JOB to copy the collection again.";
     static final int UNAUTHORIZED = 13;
+    static final int OUT_OF_TIME = 50;
 
     private static final int TOO_LARGE = 10334;
     private static final int TOKEN_NOT_FOUND = 280;

@@ -43,8 +43,8 @@ final class Oplog {
         if (!member.end().reaches(point)) {
             throw inFuture(point.toString(), member);
         }
-        try (ChangeStream stream = new ChangeStream(server, List.of(), StreamPoint.before(point.next()), false)) {
-            stream.next(false);
+        try {
+            ChangeStream.tryFrom(server, List.of(), point);
         } catch (CdcException e) {
             throw e.code() != ErrorCode.POSITION_LOST
                     ? e
@@ -79,7 +79,7 @@ final class Oplog {
         return StreamPoint.after(timeOf(server.list(LOCAL, first(new BsonDocument()))));
     }
 
-    /** Throws if reading on from the checkpoint would mix two histories. The server itself tells if it is too old. */
+    /** Throws if reading on from the checkpoint would leave a gap, or mix two histories. */
     void requireHolds(Checkpoint from, StreamPoint start) {
         Member member = Member.ask(server);
         StreamPoint end = member.end();
@@ -93,6 +93,7 @@ final class Oplog {
         if (!end.reaches(start) || lacksEntryAt(start)) {
             throw otherHistory("has nothing at %s in its oplog".formatted(start));
         }
+        ChangeStream.tryFrom(server, List.of(), start);
         requireLossLogged(from, start);
     }
 

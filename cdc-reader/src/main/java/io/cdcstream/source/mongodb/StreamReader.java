@@ -50,6 +50,7 @@ final class StreamReader implements LogReader {
                 from.tables().stream().map(Checkpoint.Table::schema).toList();
         Delivery delivering = new Delivery(server, schemas, start, options, sink);
         delivery = delivering;
+        delivering.reach(start);
         try (ChangeStream stream =
                 new ChangeStream(server, schemas.stream().map(TableSchema::id).toList(), start, true)) {
             while (!closed) {

@@ -127,6 +127,13 @@ class MongoStreamTest extends MongoTestBase {
         database.execute(KEEP_IMAGES, update(1, "{a: '%s'}".formatted(before)));
         try (TestReader reader = read(LATEST)) {
             database.execute(update(1, "{$set: {a: '%s'}}".formatted(after)), delete(2));
+            if (database.execute("{buildInfo: 1}")
+                    .getString("version")
+                    .getValue()
+                    .matches("6\\.0\\.[0-8]")) {
+                assertFails(reader::catchUp, ErrorCode.UNSUPPORTED_CHANGE, "Upgrade it to 6.0.9");
+                return;
+            }
             reader.catchUp();
             assertThat(images(reader).stream()
                             .map(line -> line.replace(before, "A").replace(after, "B")))
