@@ -263,6 +263,7 @@
               <includes>
                 <include>**/AnyValueTest.java</include>
                 <include>**/ValueFaultsTest.java</include>
+                <include>**/Mongo*Test.java</include>
                 <include>**/SuiteTest.java</include>
               </includes>
               <environmentVariables>
@@ -280,7 +281,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <argLine>${test.jvm} -Dcdc.test.mysql.version=5.7 -Dcdc.test.postgres.version=14</argLine>
+                  <argLine>${test.jvm} -Dcdc.test.mysql.version=5.7 -Dcdc.test.postgres.version=14 -Dcdc.test.mongodb.version=6.0.0</argLine>
                 </configuration>
               </execution>
               <execution>
