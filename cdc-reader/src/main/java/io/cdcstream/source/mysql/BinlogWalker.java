@@ -47,7 +47,7 @@ final class BinlogWalker {
     private @Nullable GtidSet gtids;
     private BinlogPoint.Skipped skipped;
     private State state = State.BETWEEN;
-    private GroupStart group = new GroupStart(Instant.now(), null, GroupStart.Kind.STATEMENT);
+    private GroupStart group = new GroupStart(Instant.EPOCH, null, GroupStart.Kind.STATEMENT);
     /** Whether this group is kept from the listener, as one that the position already covers. */
     private boolean passing;
 

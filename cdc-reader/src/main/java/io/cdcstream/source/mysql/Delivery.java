@@ -7,6 +7,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.LogSink;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +103,8 @@ final class Delivery {
             // On another server, some other transaction may come next. So a position inside this one names it.
             sink.advance(walker.boundary().inside(group.gtid()));
         }
-        sink.begin(group.commitTime());
+        // Before the first group, a transaction is only begun to amend the checkpoint.
+        sink.begin(group.commitTime().equals(Instant.EPOCH) ? Instant.now() : group.commitTime());
         begun = true;
     }
 }
