@@ -61,8 +61,13 @@ final class AlterJob {
     }
 
     private JobRecord check(Amendment amendment) {
-        // A commit that was cut short could otherwise move the job after the fact.
-        job.target().settle(job.definition().id());
+        if (amendment.definition().form() instanceof FeedForm feed && job.form() instanceof FeedForm before) {
+            // Its last batch is sent once the job runs: this statement may be what mends the way to the brokers.
+            feed.checkChange(before, amendment, services);
+        } else {
+            // A commit that was cut short could otherwise move the job after the fact.
+            job.target().settle(job.definition().id());
+        }
         Progress progress = job.recover();
         List<Warning> warnings = job.state().warnings();
         try (Source opened = services.openSource(amendment.definition(), amendment.arguments(), amendment.report())) {

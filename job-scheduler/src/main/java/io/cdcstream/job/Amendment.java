@@ -14,6 +14,7 @@ import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.JobBody;
 import io.cdcstream.tvf.Offsets;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -86,7 +87,9 @@ record Amendment(
     private static Body amend(FromTo given, JobDefinition job, DatabaseArguments before, Report report) {
         FromTo merged = FromToAmendment.merge((FromTo) JobBody.parse(job.sql()), given, report);
         DatabaseArguments after = DatabaseArguments.parse(merged, report);
-        FromToAmendment.checkFixed(before, job.zoneId(), after, report);
+        // A feed's format may have overruled the zone that its URL names.
+        ZoneId zone = Objects.requireNonNullElse(before.source().url().zone(), job.zoneId());
+        FromToAmendment.checkFixed(before, zone, after, report);
         return new Body(merged.sql(), after, false);
     }
 

@@ -1,6 +1,8 @@
 package io.cdcstream.job;
 
 import io.cdcstream.data.Column;
+import io.cdcstream.job.target.FeedTarget;
+import io.cdcstream.job.target.Target;
 import io.cdcstream.source.StartOffset;
 import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.DatabaseArguments;
@@ -20,16 +22,13 @@ final class Explanation {
 
     private Explanation() {}
 
-    static List<String> lines(JobDefinition job, Form form, NewJob.Checked checked, List<String> warnings) {
+    static List<String> lines(
+            JobDefinition job, Form form, Target target, NewJob.Checked checked, List<String> warnings) {
         Explanation text = new Explanation();
         text.lines.add("JOB %s: all checks passed; nothing was created".formatted(job.name()));
         text.section("SOURCE", source(job, form, checked.tables().size()));
         text.section("ON THE SOURCE", checked.findings().steps());
-        text.section(
-                "TARGET " + form.targetName(),
-                form.arguments() instanceof DatabaseArguments arguments
-                        ? tables(checked.tables(), arguments)
-                        : insert(checked.tables().get(0).bound().plan(), form.arguments()));
+        text.section("TARGET " + form.targetName(), target(form, target, checked.tables()));
         text.section(
                 "IN THE TARGET",
                 checked.tables().stream()
@@ -67,6 +66,21 @@ final class Explanation {
                 "ssl_mode: " + source.tlsMode().name().toLowerCase(Locale.ROOT).replace('_', '-'));
         lines.add("time zone: " + job.zone());
         return lines;
+    }
+
+    private static List<String> target(Form form, Target target, List<Form.Preview> tables) {
+        if (target instanceof FeedTarget feed) {
+            List<String> lines = new ArrayList<>(feed.probe());
+            tables.forEach(table -> lines.add("tag %s <- %s"
+                    .formatted(
+                            form.targetOf(table.schema().id()).name(),
+                            table.schema().id())));
+            lines.add("on_truncate: " + form.arguments().onTruncate());
+            return lines;
+        }
+        return form.arguments() instanceof DatabaseArguments arguments
+                ? tables(tables, arguments)
+                : insert(tables.get(0).bound().plan(), form.arguments());
     }
 
     private static List<String> tables(List<Form.Preview> tables, DatabaseArguments arguments) {

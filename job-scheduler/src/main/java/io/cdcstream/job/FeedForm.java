@@ -38,7 +38,7 @@ final class FeedForm extends FromToForm {
     }
 
     /** Refuses the keys of {@code FROM} that shape tables. */
-    static void checkSourceKeys(DatabaseArguments arguments, Report report) {
+    private void checkSourceKeys(Report report) {
         if (arguments.shardColumns()) {
             report.refuse(
                     "A feed has no shard_columns or shard_name: each message names its database and table.",
@@ -49,6 +49,14 @@ final class FeedForm extends FromToForm {
                     "A feed has no schema_change_behavior: each message has the columns that its table then has.",
                     "Leave it out.");
         }
+    }
+
+    /** For this form as ALTER JOB would make it. Throws unless the job may become that, and could then send. */
+    void checkChange(FeedForm before, Amendment amendment, Services services) {
+        checkSourceKeys(amendment.report());
+        services.feeds()
+                .checkChange(before.arguments.to().keys(), arguments.to().keys(), amendment.report());
+        target(amendment.definition(), services).probe();
     }
 
     FeedTarget target(JobDefinition job, Services services) {
@@ -110,7 +118,7 @@ final class FeedForm extends FromToForm {
 
     @Override
     public List<Preview> previewAll(List<TableSchema> tables, Target target, Report report) {
-        checkSourceKeys(arguments, report);
+        checkSourceKeys(report);
         arguments.tables().checkColumns(tables, report);
         return super.previewAll(tables, target, report);
     }

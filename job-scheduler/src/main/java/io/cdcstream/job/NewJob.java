@@ -175,7 +175,7 @@ final class NewJob implements AutoCloseable {
     }
 
     List<String> explain(Checked checked) {
-        return Explanation.lines(definition, form, checked, warnings(checked));
+        return Explanation.lines(definition, form, services.targetOf(definition), checked, warnings(checked));
     }
 
     /** The table may have been altered since it was described, or have had other columns at a past offset. */

@@ -65,7 +65,9 @@ final class TablesReview implements Review {
     public Outcome check(Checkpoint from, Report report) {
         List<TableSchema> shapes =
                 staying.stream().map(table -> progress.state(table).shape()).toList();
-        FromToAmendment.checkTables(before, now, shapes, report);
+        if (form.shapesTarget()) {
+            FromToAmendment.checkTables(before, now, shapes, report);
+        }
         List<Problem> risks = new ArrayList<>();
         if (!added.isEmpty()) {
             Findings findings = Roster.check(source, form, added);

@@ -11,6 +11,7 @@ import io.cdcstream.job.target.FeedTarget;
 import io.cdcstream.tvf.SourceType;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,8 @@ record DebeziumFormat(FeedTarget.Origin origin, boolean epochTimes) implements F
         TableId table = heading.subject().schema().id();
         json.writeObjectFieldStart("source");
         json.writeStringField(
-                "connector", hasSchemas() ? "postgresql" : origin.source().toString());
+                "connector",
+                hasSchemas() ? "postgresql" : origin.source().name().toLowerCase(Locale.ROOT));
         json.writeStringField("name", origin.jobName());
         json.writeNumberField("ts_ms", heading.millis());
         json.writeStringField("snapshot", Boolean.toString(copied));

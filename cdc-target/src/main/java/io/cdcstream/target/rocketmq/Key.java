@@ -13,7 +13,7 @@ enum Key {
     NAME_SERVER(
             null,
             "HOST(?:\\s*[;,]\\s*HOST)*+\\s*[;,]?"
-                    .replace("HOST", "(?:[\\w.-]++|\\[[0-9a-f:.]++])(?::PORT)?")
+                    .replace("HOST", "(?:[\\w.-]++|\\[[0-9a-f:.]++])(?::PORT\\b)?")
                     .replace("PORT", "(?:[1-9]\\d{0,3}|[1-5]\\d{4}|6[0-4]\\d{3}|65[0-4]\\d{2}|655[0-2]\\d|6553[0-5])"),
             "host:port, or several with ; between them, as in mq1:9876;mq2:9876"),
     TOPIC(
