@@ -1,5 +1,6 @@
 package io.cdcstream.regression.faults;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Collection;
@@ -14,26 +15,63 @@ final class Audit {
     private static final int SAMPLES = 5;
 
     private final Accounts table;
+    private final Books books;
     private final Jobs jobs;
     private final List<List<@Nullable String>> firstRows;
 
     /** Before the first write. */
-    Audit(Accounts table, Jobs jobs) {
+    Audit(Accounts table, Books books, Jobs jobs) {
+this.books = books;
         this.table = table;
         this.jobs = jobs;
         this.firstRows = table.source().query("SELECT id, version FROM " + table.name());
     }
 
     /** Holds at any moment after the copy, if the target shows whole transactions only. */
-    void checkSum() {
-        String sum =
-                jobs.query("SELECT sum(balance) FROM " + jobs.keyed()).get(0).get(0);
+    void checkSums() {
+        checkSum(List.of(jobs.keyed()), Accounts.SUM);
+        checkSum(books.funded(), Books.SUM);
+    }
+
+    private void checkSum(List<String> tables, long wanted) {
+        String balances = tables.stream().map("SELECT balance FROM %s"::formatted).collect(joining(" UNION ALL "));
+        String sum = jobs.query("SELECT sum(balance) FROM (%s) b".formatted(balances)).get(0).get(0);
         Finding.unless(
-                Long.toString(Accounts.SUM).equals(sum),
+                Long.toString(wanted).equals(sum),
                 "The balances of %s add up to %s, not %d.",
-                jobs.keyed(),
+                tables,
                 String.valueOf(sum),
-                Accounts.SUM);
+                wanted);
+    }
+
+    /** While the books are written, a VERIFY must find nothing. */
+    void checkVerdict() {
+        List<List<@Nullable String>> verdicts = jobs.query("VERIFY JOB " + jobs.database());
+        Finding.unless(
+                verdicts.size() == books.names().size()
+                        && verdicts.stream().allMatch(row -> row.subList(2, 5).equals(List.of("0", "0", "0"))),
+                "VERIFY JOB finds %s",
+                verdicts);
+    }
+
+    /** Once the writes have ended and the job has caught up. */
+    void checkBooks() {
+        for (String book : books.names()) {
+            List<String> columns = books.source()
+                    .query("SELECT column_name FROM information_schema.columns WHERE table_name = '%s'".formatted(book))
+                    .stream()
+                    .map(row -> String.valueOf(row.get(0)))
+                    .toList();
+            List<String> copied = jobs.query("DESC " + book).stream()
+                    .map(row -> String.valueOf(row.get(0)))
+                    .toList();
+            requireEqual("columns", book, columns, copied);
+            String rows = "SELECT %s FROM %s".formatted(String.join(", ", columns), book);
+            requireEqual("rows of " + columns, book, books.source().query(rows), jobs.query(rows));
+        }
+        List<?> warnings = jobs.query(
+                "SELECT Warnings FROM jobs('type' = 'insert') WHERE Warnings <> '' AND Name = '%s'".formatted(jobs.database()));
+        Finding.unless(warnings.isEmpty(), "The books are exact, and their job warns: %s", warnings);
     }
 
     /** Once the writes have ended and the jobs have caught up. Gives the number of changes. */

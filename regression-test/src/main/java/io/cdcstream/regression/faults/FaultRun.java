@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
-/** Plays rounds, each with a new table and new jobs, and deals half of a round's faults during the copy. */
+/** Plays rounds, each with new tables and new jobs, and deals half of a round's faults during the copy. */
 public final class FaultRun {
     private static final int FAULTS_IN_A_ROUND = 16;
     private static final int FAULTS_WORTH_A_WARM_UP = 100;
@@ -20,6 +20,7 @@ public final class FaultRun {
     private static final Duration SPLIT_DELAY = Duration.ofMillis(400);
 
     private static final int SUMS_AFTER_A_FAULT = 5;
+    private static final String WAIT = "WAIT JOB %s TIMEOUT 300";
 
     private final Options options;
     private final Rig rig;
@@ -29,6 +30,7 @@ public final class FaultRun {
     private final Deck logFaults;
     private final Score score = new Score();
     private final List<Mishap> dealt = new ArrayList<>();
+    private List<String> remodelled = List.of();
 
     private FaultRun(Options options, Rig rig, PrintStream out) {
         this.options = options;
@@ -88,7 +90,7 @@ public final class FaultRun {
         } catch (RuntimeException e) {
             Path log = Files.createTempFile(checkout.resolve("regression-test/target"), "fault-run", ".log");
             Files.writeString(log, rig.server.log());
-            out.printf("The round's faults so far: %s%nThe server's log is in %s%n", dealt, log);
+            out.printf("The round's faults so far: %s%nIts DDL:%n  %s%nThe server's log is in %s%n", dealt, String.join("\n  ", remodelled), log);
             throw e;
         }
         score.print(rig.possibleFaults(), out);
@@ -101,53 +103,66 @@ public final class FaultRun {
         Accounts table = new Accounts(rig.source, "accounts" + round, round % 2 == 0);
         table.create(new Random(random.nextLong()));
         dealt.clear();
-        try (Jobs jobs = new Jobs(rig, table, random)) {
-            Audit audit = new Audit(table, jobs);
+        try (Books books = new Books(rig.source, "books%d_".formatted(round), random.nextLong());
+                Jobs jobs = new Jobs(rig, table, books, random)) {
+            Audit audit = new Audit(table, books, jobs);
+            Remodelling remodelling = new Remodelling(books, random.nextLong());
+            remodelled = remodelling.done();
             rig.link.delayRequests(Accounts.LAST_COLUMN, SPLIT_DELAY);
             jobs.create();
-            try (Workload workload = new Workload(table, random)) {
+            try (Workload workload = new Workload(table, books, random)) {
+                Striker striker = new Striker(rig, jobs, workload.writer(), remodelling, random.nextLong());
                 jobs.awaitProgress();
                 int inCopy = (faults + round % 2) / 2;
                 for (int i = 0; i < inCopy; i++) {
-                    deal(copyFaults.next(), jobs, workload);
+                    deal(copyFaults.next(), jobs, striker);
                 }
                 rig.link.delayRequests(Accounts.LAST_COLUMN, Duration.ZERO);
-                jobs.forEach("WAIT JOB %s TIMEOUT 300");
+                jobs.forEach(WAIT);
                 for (int i = inCopy; i < faults; i++) {
-                    deal(logFaults.next(), jobs, workload);
-                    checkWholeTransactions(audit, workload.writer());
+                    deal(logFaults.next(), jobs, striker);
+                    if (rig.doris == null) {
+                        checkWholeTransactions(audit, jobs, remodelling, workload);
+                    }
                 }
+                jobs.forEach(WAIT);
+                audit.checkVerdict();
             }
-            jobs.forEach("WAIT JOB %s TIMEOUT 300");
+            jobs.forEach(WAIT);
+            audit.checkBooks();
             int changes = audit.checkTargets();
             score.addChanges(changes);
-            out.printf("Round %d (%s): exact after %d faults and %d changes.%n", round, jobs, faults, changes);
-            jobs.forEach("DROP JOB %s");
-            jobs.forEach("DROP TABLE %s");
+            score.addSchemaChanges(remodelled.size());
+            out.printf(
+                    "Round %d (%s): exact after %d faults, %d DDL statements and %d changes.%n",
+                    round, jobs, faults, remodelled.size(), changes);
+            jobs.drop();
+            remodelling.dropTables();
         }
         table.drop();
     }
 
-    private void deal(Mishap kind, Jobs jobs, Workload workload) {
+    private void deal(Mishap kind, Jobs jobs, Striker striker) {
         dealt.add(kind);
-        Striker striker = new Striker(rig, jobs, workload.writer(), random.nextLong());
         List<Status> before = jobs.status();
         striker.provoke();
         long began = System.nanoTime();
         striker.strike(kind, before);
-        boolean copying = jobs.status().stream().anyMatch(Status::copying);
+        // The job of the books copies in either phase.
+        boolean copying = jobs.status().stream().anyMatch(job -> job.copying() && !job.name().equals(jobs.database()));
         jobs.awaitProgress();
         score.add(new Score.Bite(kind, copying, Duration.ofNanos(System.nanoTime() - began)));
     }
 
     /** Looks while a transaction is on its way. */
-    private void checkWholeTransactions(Audit audit, Writer writer) {
-        if (rig.doris == null) {
-            writer.writeSmall();
-            for (int i = 0; i < SUMS_AFTER_A_FAULT; i++) {
-                audit.checkSum();
-                score.addSum();
-            }
+    private void checkWholeTransactions(Audit audit, Jobs jobs, Remodelling remodelling, Workload workload) {
+        if (remodelling.takeSwapped()) {
+            rig.target().execute(WAIT.formatted(jobs.database()));
+        }
+        workload.writeBoth();
+        for (int i = 0; i < SUMS_AFTER_A_FAULT; i++) {
+            audit.checkSums();
+            score.addSum();
         }
     }
 

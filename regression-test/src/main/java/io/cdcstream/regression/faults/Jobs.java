@@ -13,13 +13,20 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A job into a keyed and one into an appending target, both over one table and named like their targets. */
+/**
+ * A round's jobs. One copies the accounts into a keyed and one into an appending target, each named like its target. The
+ * third copies the books with the database form.
+ */
 final class Jobs implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final int SPLITS_FOR_A_WORKER = 40;
@@ -32,6 +39,7 @@ final class Jobs implements AutoCloseable {
 
     private final Rig rig;
     private final Accounts table;
+    private final Books books;
     private final int parallelism;
     private final boolean keyedBackfill;
     private final boolean filtered;
@@ -69,7 +77,8 @@ final class Jobs implements AutoCloseable {
         }
     }
 
-    Jobs(Rig rig, Accounts table, Random random) {
+    Jobs(Rig rig, Accounts table, Books books, Random random) {
+        this.books = books;
         this.rig = rig;
         this.table = table;
         this.parallelism = 1 << random.nextInt(3);
@@ -85,8 +94,17 @@ final class Jobs implements AutoCloseable {
         return table.name() + "_appending";
     }
 
+    String database() {
+        return table.name() + "_with_books";
+    }
+
     List<String> names() {
-        return List.of(appending(), keyed());
+        return List.of(appending(), keyed(), database());
+    }
+
+    /** Those that are written all the time. */
+    List<String> busyTargets() {
+        return List.of(appending(), keyed(), books.funded().get(0));
     }
 
     int parallelism() {
@@ -113,6 +131,16 @@ final class Jobs implements AutoCloseable {
                 """.formatted(keyed(), call("include_delete_sign", keyedBackfill), filter));
         create("CREATE JOB %1$s ON STREAMING DO INSERT INTO %1$s SELECT id, version, __CDC_OP__ FROM %2$s%3$s"
                 .formatted(appending(), call("include_metadata", true), filter));
+        Map<String, String> keys = SourceParameters.of(table.source());
+        String type = requireNonNull(keys.remove("type"));
+        keys.putAll(Map.of(
+                "jdbc_url", rig.jdbcUrl(),
+                "include_tables", books.pattern(),
+                "offset", "initial",
+                "snapshot_split_size", "" + Books.ROWS / (2 * parallelism),
+                "snapshot_parallelism", "" + parallelism));
+        create("CREATE JOB %s ON STREAMING FROM %s (%s) TO DATABASE %s"
+                .formatted(database(), type, SourceParameters.asSql(keys), Rig.DATABASE));
     }
 
     /** On a busy machine, the run's short limit on silence can fail a sound statement. */
@@ -167,7 +195,8 @@ final class Jobs implements AutoCloseable {
                 serverPid = rig.server.pid();
             }
             try (Statement statement = connection.createStatement()) {
-                return SqlEndpoint.rows(statement.executeQuery(sql));
+                statement.execute(sql);
+return SqlEndpoint.rows(statement.getResultSet());
             }
         } catch (SQLException e) {
             // A checkpoint that meets the full disk fails the statements that are running.
@@ -200,9 +229,19 @@ final class Jobs implements AutoCloseable {
     void awaitProgress() {
         List<Status> before = status();
         until(
-                "both jobs write again",
-                now -> now.get(0).rows() > before.get(0).rows()
-                        && now.get(1).rows() > before.get(1).rows());
+                "all jobs write again", now -> allRose(Status::rows, before, now));
+    }
+
+    static boolean allRose(ToLongFunction<Status> count, List<Status> before, List<Status> now) {
+        return IntStream.range(0, now.size())
+                .allMatch(job -> count.applyAsLong(now.get(job)) > count.applyAsLong(before.get(job)));
+    }
+
+    /** With their targets. */
+    void drop() {
+        forEach("DROP JOB %s");
+        Stream.concat(Stream.of(appending(), keyed()), books.names().stream())
+                .forEach(target -> rig.target().execute("DROP TABLE " + target));
     }
 
     void forEach(String statement) {

@@ -13,6 +13,7 @@ final class Score {
     private final List<Bite> bites = new ArrayList<>();
     private long changes;
     private int sums;
+    private int schemaChanges;
 
     void add(Bite bite) {
         bites.add(bite);
@@ -21,6 +22,10 @@ final class Score {
     void addChanges(int count) {
         changes += count;
     }
+
+    void addSchemaChanges(int count) {
+ schemaChanges += count;
+}
 
     void addSum() {
         sums++;
@@ -47,6 +52,6 @@ final class Score {
                     .orElse(0);
             out.printf(line, kind, count(kind, true), count(kind, false), longest);
         }
-        out.printf("%d faults, %d changes compared, %d sums checked.%n", faults(), changes, sums);
+        out.printf("%d faults, %d DDL statements, %d changes compared, %d sums checked.%n", faults(), schemaChanges, changes, sums);
     }
 }

@@ -24,17 +24,20 @@ final class Striker {
     private final Rig rig;
     private final Jobs jobs;
     private final Writer writer;
+    private final Remodelling remodelling;
     private final Random random;
 
-    Striker(Rig rig, Jobs jobs, Writer writer, long seed) {
+    Striker(Rig rig, Jobs jobs, Writer writer, Remodelling remodelling, long seed) {
+this.remodelling = remodelling;
         this.rig = rig;
         this.jobs = jobs;
         this.writer = writer;
         this.random = new Random(seed);
     }
 
-    /** Gives the jobs work, so that the next fault meets a batch on its way, or a transaction that is half applied. */
+    /** Gives the jobs work, so that the next fault meets a batch, a transaction or a schema change half applied. */
     void provoke() {
+        remodel();
         if (random.nextInt(10) == 0) {
             long before = jobs.status().get(0).rows();
             if (writer.writeLarge()) {
@@ -73,7 +76,15 @@ final class Striker {
                 write.abort();
             }
         }
+        remodel();
         rig.server.start();
+    }
+
+    /** Also while the jobs are paused or gone, so that they meet DDL that the source has long left behind. */
+    private void remodel() {
+        for (int left = 1 + random.nextInt(2); left > 0; left--) {
+            remodelling.changeSomething();
+        }
     }
 
     private void killNow() {
@@ -114,9 +125,7 @@ final class Striker {
             rig.source.server().crashAndRestart();
         }
         jobs.until(
-                "both jobs report the restart",
-                now -> now.get(0).failures() > before.get(0).failures()
-                        && now.get(1).failures() > before.get(1).failures());
+"all jobs report the restart", now -> Jobs.allRose(Status::failures, before, now));
     }
 
     private void pause(List<Status> before) {
@@ -124,6 +133,7 @@ final class Striker {
         String written = "SELECT count(*) FROM " + jobs.appending();
         Object atPause = jobs.query(written);
         writer.writeSmall();
+        remodel();
         List<Status> paused = jobs.status();
         for (int job = 0; job < paused.size(); job++) {
             Finding.unless(
@@ -162,7 +172,7 @@ final class Striker {
     }
 
     private String someTarget() {
-        return Rig.DATABASE + "." + oneOf(jobs.names());
+        return Rig.DATABASE + "." + oneOf(jobs.busyTargets());
     }
 
     private <T> T oneOf(List<T> choices) {

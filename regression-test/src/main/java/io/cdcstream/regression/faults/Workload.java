@@ -8,19 +8,31 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Two clients that write to one table: one all the time, and one when the run asks. */
+/** The clients of a round: those that write all the time, and one that writes the accounts when the run asks. */
 final class Workload implements AutoCloseable {
     private static final long REST_MILLIS = 200;
 
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+    private final Books books;
     private final Writer steady;
     private final Writer onDemand;
     private final Future<?> writes;
 
-    Workload(Accounts table, Random random) {
+    Workload(Accounts table, Books books, Random random) {
+this.books = books;
         steady = new Writer(table, random.nextLong());
         onDemand = new Writer(table, random.nextLong());
-        writes = thread.scheduleWithFixedDelay(steady::writeSmall, 0, REST_MILLIS, TimeUnit.MILLISECONDS);
+        writes = thread.scheduleWithFixedDelay(() -> writeBoth(steady), 0, REST_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** A transaction on the accounts, and one on the books. */
+    void writeBoth() {
+        writeBoth(onDemand);
+    }
+
+    private void writeBoth(Writer accounts) {
+        accounts.writeSmall();
+        books.write();
     }
 
     Writer writer() {

@@ -15,27 +15,22 @@ import org.jspecify.annotations.Nullable;
 /** One client of the source, whose random transactions each keep the sum of the balances. */
 final class Writer implements AutoCloseable {
     static final int LARGE_ROWS = 800;
-    /** A lost connection, a server that is stopping or starting, a duplicate key, or a deadlock. */
-    private static final Pattern EXPECTED = Pattern.compile("(08|23|40|57|70)...|HY000");
 
     private final Accounts table;
     private final Random random;
-    private @Nullable Connection connection;
+    private final Client client;
 
     private record Row(String key, int balance) {}
-
-    private interface Work {
-        boolean commits(Statement statement) throws SQLException;
-    }
 
     Writer(Accounts table, long seed) {
         this.table = table;
         this.random = new Random(seed);
+        this.client = new Client(table.source());
     }
 
     /** A few inserts, updates, deletes and key changes. One in ten is rolled back. */
     void writeSmall() {
-        transaction(statement -> {
+        client.transaction(statement -> {
             int owed = 0;
             for (int left = 1 + random.nextInt(4); left > 0; left--) {
                 owed += change(statement, lockSomeRow(statement));
@@ -50,7 +45,7 @@ final class Writer implements AutoCloseable {
         List<String> keys = table.spareKeys(random).limit(LARGE_ROWS).toList();
         String rows =
                 keys.stream().map("('%s', 1, 0, repeat('m', 1500))"::formatted).collect(joining(", "));
-        return transaction(statement -> {
+        return client.transaction(statement -> {
             statement.execute("INSERT INTO %s VALUES %s".formatted(table.name(), rows));
             statement.execute(
                     "UPDATE %s SET version = 2 WHERE id IN ('%s')".formatted(table.name(), String.join("', '", keys)));
@@ -100,36 +95,8 @@ final class Writer implements AutoCloseable {
         }
     }
 
-    private boolean transaction(Work work) {
-        try {
-            if (connection == null || connection.isClosed()) {
-                connection = table.source().connect();
-                connection.setAutoCommit(false);
-                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            }
-            try (Statement statement = connection.createStatement()) {
-                if (work.commits(statement)) {
-                    connection.commit();
-                    return true;
-                }
-            } finally {
-                if (!connection.isClosed()) {
-                    connection.rollback();
-                }
-            }
-        } catch (SQLException e) {
-            if (e.getSQLState() != null && !EXPECTED.matcher(e.getSQLState()).matches()) {
-                throw new IllegalStateException("A write to the source failed with " + e.getSQLState(), e);
-            }
-        }
-        return false;
-    }
-
     @Override
     public void close() throws SQLException {
-        if (connection != null) {
-            // The source may have restarted since the last write.
-            connection.abort(Runnable::run);
-        }
+        client.close();
     }
 }
