@@ -16,9 +16,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,10 +83,12 @@ class ManyTablesTest {
             catchUp("DDL on a quarter of them, and new tables", TABLES + ADDED);
 
             target.execute("DELETE FROM t1 WHERE id = 50");
-            step("VERIFY JOB ... REPAIR", () -> assertThat(rows(target, List.of("VERIFY JOB j REPAIR")))
-                    .hasSize(TABLES + ADDED)
-                    .filteredOn(row -> !row.subList(2, 5).equals(List.of("0", "0", "0")))
-                    .containsExactly(List.of("d.t1", "198", "1", "0", "0", "missing (id=50)")));
+            step(
+                    "VERIFY JOB ... REPAIR",
+                    () -> assertThat(rows(target, List.of("VERIFY JOB j REPAIR")))
+                            .hasSize(TABLES + ADDED)
+                            .filteredOn(row -> !row.subList(2, 5).equals(List.of("0", "0", "0")))
+                            .containsExactly(List.of("d.t1", "198", "1", "0", "0", "missing (id=50)")));
             step("RESYNC JOB", () -> target.execute("RESYNC JOB j"));
             System.out.println("  " + peakMemory());
 
@@ -98,7 +100,9 @@ class ManyTablesTest {
             assertThat(rows(target, List.of("SHOW TABLES"))).hasSize(TABLES + ADDED);
             assertThat(server.log()).doesNotContain("WARN", "ERROR");
             if (engine == Engine.MYSQL) {
-                String dumps = source.query("SHOW GLOBAL STATUS LIKE 'Com_binlog_dump'").get(0).get(1);
+                String dumps = source.query("SHOW GLOBAL STATUS LIKE 'Com_binlog_dump'")
+                        .get(0)
+                        .get(1);
                 System.out.printf("  The log was asked for %s times in all.%n", dumps);
                 assertThat(Integer.parseInt(dumps)).isBetween(1, 20 + TABLES / 5);
             }
@@ -113,8 +117,11 @@ class ManyTablesTest {
     }
 
     private void createTables(int from, int to) {
-        String rows = IntStream.range(0, ROWS).mapToObj("(%d, %<d, 1.25, 'row %<d')"::formatted).collect(joining(", "));
-        source.execute(each(from, to, "CREATE TABLE t%d (id INT PRIMARY KEY, n BIGINT, price DECIMAL(10, 2), note VARCHAR(100))"));
+        String rows = IntStream.range(0, ROWS)
+                .mapToObj("(%d, %<d, 1.25, 'row %<d')"::formatted)
+                .collect(joining(", "));
+        source.execute(each(
+                from, to, "CREATE TABLE t%d (id INT PRIMARY KEY, n BIGINT, price DECIMAL(10, 2), note VARCHAR(100))"));
         source.execute(each(from, to, "INSERT INTO t%d VALUES " + rows));
     }
 
@@ -137,8 +144,7 @@ class ManyTablesTest {
                 : List.of("pg_replication_slots", "pg_stat_replication");
         for (String reader : readers) {
             // The source takes a moment to notice that an earlier connection has ended.
-            await()
-                    .atMost(Duration.ofMinutes(1))
+            await().atMost(Duration.ofMinutes(1))
                     .untilAsserted(() -> assertThat(source.queryValue("SELECT count(*) FROM " + reader))
                             .as(reader)
                             .isEqualTo("1"));

@@ -21,7 +21,7 @@ final class Audit {
 
     /** Before the first write. */
     Audit(Accounts table, Books books, Jobs jobs) {
-this.books = books;
+        this.books = books;
         this.table = table;
         this.jobs = jobs;
         this.firstRows = table.source().query("SELECT id, version FROM " + table.name());
@@ -30,12 +30,17 @@ this.books = books;
     /** Holds at any moment after the copy, if the target shows whole transactions only. */
     void checkSums() {
         checkSum(List.of(jobs.keyed()), Accounts.SUM);
-        checkSum(books.funded(), Books.SUM);
+        if (books.exist()) {
+            checkSum(books.funded(), Books.SUM);
+        }
     }
 
     private void checkSum(List<String> tables, long wanted) {
-        String balances = tables.stream().map("SELECT balance FROM %s"::formatted).collect(joining(" UNION ALL "));
-        String sum = jobs.query("SELECT sum(balance) FROM (%s) b".formatted(balances)).get(0).get(0);
+        String balances =
+                tables.stream().map("SELECT balance FROM %s"::formatted).collect(joining(" UNION ALL "));
+        String sum = jobs.query("SELECT sum(balance) FROM (%s) b".formatted(balances))
+                .get(0)
+                .get(0);
         Finding.unless(
                 Long.toString(wanted).equals(sum),
                 "The balances of %s add up to %s, not %d.",
@@ -57,7 +62,8 @@ this.books = books;
     /** Once the writes have ended and the job has caught up. */
     void checkBooks() {
         for (String book : books.names()) {
-            List<String> columns = books.source()
+            List<String> columns = books
+                    .source()
                     .query("SELECT column_name FROM information_schema.columns WHERE table_name = '%s'".formatted(book))
                     .stream()
                     .map(row -> String.valueOf(row.get(0)))
@@ -69,8 +75,9 @@ this.books = books;
             String rows = "SELECT %s FROM %s".formatted(String.join(", ", columns), book);
             requireEqual("rows of " + columns, book, books.source().query(rows), jobs.query(rows));
         }
-        List<?> warnings = jobs.query(
-                "SELECT Warnings FROM jobs('type' = 'insert') WHERE Warnings <> '' AND Name = '%s'".formatted(jobs.database()));
+        List<?> warnings =
+                jobs.query("SELECT Warnings FROM jobs('type' = 'insert') WHERE Warnings <> '' AND Name = '%s'"
+                        .formatted(jobs.database()));
         Finding.unless(warnings.isEmpty(), "The books are exact, and their job warns: %s", warnings);
     }
 

@@ -30,7 +30,8 @@ record Book(String name, List<Extra> extras) {
                 case Types.INTEGER -> digit + "00000000";
                 case Types.BIGINT -> digit + "000000000000000000";
                 // Four bytes a character.
-                case Types.VARCHAR -> "'%s'".formatted(Character.toString(0x1F600 + digit).repeat(precision));
+                case Types.VARCHAR ->
+                    "'%s'".formatted(Character.toString(0x1F600 + digit).repeat(precision));
                 default -> Integer.toString(digit).repeat(precision - 2) + ".25";
             };
         }
@@ -63,7 +64,8 @@ record Book(String name, List<Extra> extras) {
     }
 
     String columns() {
-        return LASTING_COLUMNS + extras.stream().map(extra -> ", " + extra.name()).collect(joining());
+        return LASTING_COLUMNS
+                + extras.stream().map(extra -> ", " + extra.name()).collect(joining());
     }
 
     String insert(int id, Random random) {

@@ -35,7 +35,15 @@ final class Books implements AutoCloseable {
         this.prefix = prefix;
         this.random = new Random(seed);
         this.client = new Client(source);
+    }
+
+    /** A round without DDL leaves this out, and then has no database job. */
+    void create() {
         IntStream.rangeClosed(0, FUNDED).forEach(table -> addTable());
+    }
+
+    boolean exist() {
+        return !names().isEmpty();
     }
 
     TestDatabase source() {
@@ -55,7 +63,7 @@ final class Books implements AutoCloseable {
     }
 
     List<String> funded() {
-        return names().subList(0, FUNDED);
+        return names().stream().limit(FUNDED).toList();
     }
 
     synchronized String addTable() {
@@ -73,6 +81,9 @@ final class Books implements AutoCloseable {
 
     /** One transaction in ten is rolled back. */
     synchronized void write() {
+        if (!exist()) {
+            return;
+        }
         client.transaction(statement -> {
             write(statement, names.get(random.nextInt(names.size())));
             return random.nextInt(10) > 0;

@@ -90,7 +90,9 @@ public final class FaultRun {
         } catch (RuntimeException e) {
             Path log = Files.createTempFile(checkout.resolve("regression-test/target"), "fault-run", ".log");
             Files.writeString(log, rig.server.log());
-            out.printf("The round's faults so far: %s%nIts DDL:%n  %s%nThe server's log is in %s%n", dealt, String.join("\n  ", remodelled), log);
+            out.printf(
+                    "The round's faults so far: %s%nIts DDL:%n  %s%nThe server's log is in %s%n",
+                    dealt, String.join("\n  ", remodelled), log);
             throw e;
         }
         score.print(rig.possibleFaults(), out);
@@ -105,6 +107,9 @@ public final class FaultRun {
         dealt.clear();
         try (Books books = new Books(rig.source, "books%d_".formatted(round), random.nextLong());
                 Jobs jobs = new Jobs(rig, table, books, random)) {
+            if (options.ddl()) {
+                books.create();
+            }
             Audit audit = new Audit(table, books, jobs);
             Remodelling remodelling = new Remodelling(books, random.nextLong());
             remodelled = remodelling.done();
@@ -125,8 +130,10 @@ public final class FaultRun {
                         checkWholeTransactions(audit, jobs, remodelling, workload);
                     }
                 }
-                jobs.forEach(WAIT);
-                audit.checkVerdict();
+                if (options.ddl()) {
+                    jobs.forEach(WAIT);
+                    audit.checkVerdict();
+                }
             }
             jobs.forEach(WAIT);
             audit.checkBooks();
@@ -149,7 +156,8 @@ public final class FaultRun {
         long began = System.nanoTime();
         striker.strike(kind, before);
         // The job of the books copies in either phase.
-        boolean copying = jobs.status().stream().anyMatch(job -> job.copying() && !job.name().equals(jobs.database()));
+        boolean copying = jobs.status().stream()
+                .anyMatch(job -> job.copying() && !job.name().equals(jobs.database()));
         jobs.awaitProgress();
         score.add(new Score.Bite(kind, copying, Duration.ofNanos(System.nanoTime() - began)));
     }

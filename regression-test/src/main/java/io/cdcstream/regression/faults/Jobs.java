@@ -13,13 +13,13 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.Map;
-import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -99,12 +99,14 @@ final class Jobs implements AutoCloseable {
     }
 
     List<String> names() {
-        return List.of(appending(), keyed(), database());
+        return books.exist() ? List.of(appending(), keyed(), database()) : List.of(appending(), keyed());
     }
 
     /** Those that are written all the time. */
     List<String> busyTargets() {
-        return List.of(appending(), keyed(), books.funded().get(0));
+        return Stream.concat(
+                        Stream.of(appending(), keyed()), books.funded().stream().limit(1))
+                .toList();
     }
 
     int parallelism() {
@@ -131,14 +133,25 @@ final class Jobs implements AutoCloseable {
                 """.formatted(keyed(), call("include_delete_sign", keyedBackfill), filter));
         create("CREATE JOB %1$s ON STREAMING DO INSERT INTO %1$s SELECT id, version, __CDC_OP__ FROM %2$s%3$s"
                 .formatted(appending(), call("include_metadata", true), filter));
+        if (books.exist()) {
+            createForBooks();
+        }
+    }
+
+    private void createForBooks() {
         Map<String, String> keys = SourceParameters.of(table.source());
         String type = requireNonNull(keys.remove("type"));
         keys.putAll(Map.of(
-                "jdbc_url", rig.jdbcUrl(),
-                "include_tables", books.pattern(),
-                "offset", "initial",
-                "snapshot_split_size", "" + Books.ROWS / (2 * parallelism),
-                "snapshot_parallelism", "" + parallelism));
+                "jdbc_url",
+                rig.jdbcUrl(),
+                "include_tables",
+                books.pattern(),
+                "offset",
+                "initial",
+                "snapshot_split_size",
+                "" + Books.ROWS / (2 * parallelism),
+                "snapshot_parallelism",
+                "" + parallelism));
         create("CREATE JOB %s ON STREAMING FROM %s (%s) TO DATABASE %s"
                 .formatted(database(), type, SourceParameters.asSql(keys), Rig.DATABASE));
     }
@@ -196,7 +209,7 @@ final class Jobs implements AutoCloseable {
             }
             try (Statement statement = connection.createStatement()) {
                 statement.execute(sql);
-return SqlEndpoint.rows(statement.getResultSet());
+                return SqlEndpoint.rows(statement.getResultSet());
             }
         } catch (SQLException e) {
             // A checkpoint that meets the full disk fails the statements that are running.
@@ -228,8 +241,7 @@ return SqlEndpoint.rows(statement.getResultSet());
 
     void awaitProgress() {
         List<Status> before = status();
-        until(
-                "all jobs write again", now -> allRose(Status::rows, before, now));
+        until("all jobs write again", now -> allRose(Status::rows, before, now));
     }
 
     static boolean allRose(ToLongFunction<Status> count, List<Status> before, List<Status> now) {

@@ -13,21 +13,27 @@ record Options(
         Target target,
         int faults,
         long seed,
+        boolean ddl,
         @Nullable Sabotage sabotage) {
     static final String USAGE = """
             Usage: bin/fault-run --source mysql|postgres [--target embedded|doris-stand-in] [--faults 40] [--seed 1]
-                                 [--sabotage position-first|rows-first]""";
+                                 [--ddl on|off] [--sabotage position-first|rows-first]""";
 
     enum Target {
         EMBEDDED,
         DORIS_STAND_IN
     }
 
+    private enum Switch {
+        ON,
+        OFF
+    }
+
     /** Throws {@link IllegalArgumentException} for wrong usage. */
     static Options parse(List<String> arguments) {
         Map<String, String> given =
                 new HashMap<>(Map.of("--source", "", "--target", "embedded", "--faults", "40", "--seed", "1"));
-        given.put("--sabotage", "");
+        given.putAll(Map.of("--ddl", "on", "--sabotage", ""));
         for (int i = 0; i < arguments.size(); i += 2) {
             if (i + 1 == arguments.size() || given.replace(arguments.get(i), arguments.get(i + 1)) == null) {
                 throw new IllegalArgumentException(arguments.get(i) + " is not an option, or lacks its value.");
@@ -38,6 +44,7 @@ record Options(
                 choice(Target.values(), "--target", given),
                 number("--faults", given),
                 number("--seed", given),
+                choice(Switch.values(), "--ddl", given) == Switch.ON,
                 "".equals(given.get("--sabotage")) ? null : choice(Sabotage.values(), "--sabotage", given));
     }
 
@@ -64,12 +71,13 @@ record Options(
 
     @Override
     public String toString() {
-        return "--source %s --target %s --faults %d --seed %d%s"
+        return "--source %s --target %s --faults %d --seed %d%s%s"
                 .formatted(
                         spelling(source),
                         spelling(target),
                         faults,
                         seed,
+                        ddl ? "" : " --ddl off",
                         sabotage == null ? "" : " --sabotage " + spelling(sabotage));
     }
 }

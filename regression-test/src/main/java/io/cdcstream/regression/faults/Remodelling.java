@@ -41,6 +41,9 @@ final class Remodelling {
 
     /** Each kind comes once before any comes again. */
     void changeSomething() {
+        if (!books.exist()) {
+            return;
+        }
         if (cards.isEmpty()) {
             cards.addAll(List.of(Kind.values()));
         }
@@ -71,7 +74,7 @@ final class Remodelling {
 
     void dropTables() {
         retired.addAll(books.names());
-        books.source().execute("DROP TABLE " + String.join(", ", retired));
+        retired.forEach(table -> books.source().execute("DROP TABLE " + table));
     }
 
     /** On PostgreSQL, the writes before and after the DDL are in its transaction. */
@@ -141,12 +144,17 @@ final class Remodelling {
         statement.execute("INSERT INTO %s SELECT * FROM %s WHERE id < %d OR mod(id, 5) <> %d"
                 .formatted(ghost, table, Books.FIRST_UNFUNDED, random.nextInt(5)));
         statement.execute("UPDATE %s SET %s = 'swap %d'".formatted(ghost, Accounts.LAST_COLUMN, done.size()));
-        alter(statement, Kind.values()[random.nextInt(Kind.WIDEN_COLUMN.ordinal() + 1)], new Book(ghost, book.extras()));
+        alter(
+                statement,
+                Kind.values()[random.nextInt(Kind.WIDEN_COLUMN.ordinal() + 1)],
+                new Book(ghost, book.extras()));
         if (books.isMysql()) {
             run(statement, "RENAME TABLE %1$s TO %2$s, %3$s TO %1$s".formatted(table, old, ghost));
             statement.execute("DROP TABLE " + old);
         } else {
-            run(statement, "ALTER TABLE %1$s RENAME TO %2$s; ALTER TABLE %3$s RENAME TO %1$s".formatted(table, old, ghost));
+            run(
+                    statement,
+                    "ALTER TABLE %1$s RENAME TO %2$s; ALTER TABLE %3$s RENAME TO %1$s".formatted(table, old, ghost));
             // Once it is dropped, nothing tells the swap from a table that was dropped and created again.
             retired.add(old);
         }

@@ -24,8 +24,8 @@ final class Score {
     }
 
     void addSchemaChanges(int count) {
- schemaChanges += count;
-}
+        schemaChanges += count;
+    }
 
     void addSum() {
         sums++;
@@ -33,6 +33,10 @@ final class Score {
 
     int faults() {
         return bites.size();
+    }
+
+    int schemaChanges() {
+        return schemaChanges;
     }
 
     long count(Mishap kind, boolean copying) {
@@ -52,6 +56,8 @@ final class Score {
                     .orElse(0);
             out.printf(line, kind, count(kind, true), count(kind, false), longest);
         }
-        out.printf("%d faults, %d DDL statements, %d changes compared, %d sums checked.%n", faults(), schemaChanges, changes, sums);
+        out.printf(
+                "%d faults, %d DDL statements, %d changes compared, %d sums checked.%n",
+                faults(), schemaChanges, changes, sums);
     }
 }

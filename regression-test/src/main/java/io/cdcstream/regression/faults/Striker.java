@@ -28,7 +28,7 @@ final class Striker {
     private final Random random;
 
     Striker(Rig rig, Jobs jobs, Writer writer, Remodelling remodelling, long seed) {
-this.remodelling = remodelling;
+        this.remodelling = remodelling;
         this.rig = rig;
         this.jobs = jobs;
         this.writer = writer;
@@ -124,8 +124,7 @@ this.remodelling = remodelling;
         } else {
             rig.source.server().crashAndRestart();
         }
-        jobs.until(
-"all jobs report the restart", now -> Jobs.allRose(Status::failures, before, now));
+        jobs.until("all jobs report the restart", now -> Jobs.allRose(Status::failures, before, now));
     }
 
     private void pause(List<Status> before) {

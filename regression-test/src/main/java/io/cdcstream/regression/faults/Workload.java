@@ -19,7 +19,7 @@ final class Workload implements AutoCloseable {
     private final Future<?> writes;
 
     Workload(Accounts table, Books books, Random random) {
-this.books = books;
+        this.books = books;
         steady = new Writer(table, random.nextLong());
         onDemand = new Writer(table, random.nextLong());
         writes = thread.scheduleWithFixedDelay(() -> writeBoth(steady), 0, REST_MILLIS, TimeUnit.MILLISECONDS);

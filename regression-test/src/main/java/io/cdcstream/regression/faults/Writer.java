@@ -2,15 +2,12 @@ package io.cdcstream.regression.faults;
 
 import static java.util.stream.Collectors.joining;
 
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** One client of the source, whose random transactions each keep the sum of the balances. */
 final class Writer implements AutoCloseable {

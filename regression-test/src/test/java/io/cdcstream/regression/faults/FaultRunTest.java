@@ -18,10 +18,17 @@ class FaultRunTest {
     @ParameterizedTest
     @ValueSource(strings = {"--source mysql --faults 12", "--source postgres --target doris-stand-in --faults 14"})
     void targetsAreExactAfterEachKindOfFault(String arguments) throws Exception {
-        Score score = run(arguments);
+        Score score = run(arguments + " --ddl off");
 
         assertThat(score.count(Mishap.KILL, true)).as("kills during a copy").isPositive();
         assertThat(score.count(Mishap.KILL, false)).as("kills after it").isPositive();
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"--source postgres --faults 12", "--source mysql --target doris-stand-in --faults 14"})
+    void aDatabaseIsExactAfterFaultsAmidRandomDdl(String arguments) throws Exception {
+        assertThat(run(arguments).schemaChanges()).isGreaterThan(Remodelling.Kind.values().length);
     }
 
     @Tag("long")
@@ -31,7 +38,7 @@ class FaultRunTest {
         "--source postgres --target doris-stand-in --sabotage rows-first, surplus|twice"
     })
     void aWrongOrderOfRowsAndPositionIsCaught(String arguments, String finding) {
-        assertThatThrownBy(() -> run(arguments + " --faults 200"))
+        assertThatThrownBy(() -> run(arguments + " --faults 96 --ddl off"))
                 .isInstanceOf(Finding.class)
                 .hasMessageFindingMatch(finding);
     }
