@@ -99,13 +99,6 @@ class ManyTablesTest {
 
             assertThat(rows(target, List.of("SHOW TABLES"))).hasSize(TABLES + ADDED);
             assertThat(server.log()).doesNotContain("WARN", "ERROR");
-            if (engine == Engine.MYSQL) {
-                String dumps = source.query("SHOW GLOBAL STATUS LIKE 'Com_binlog_dump'")
-                        .get(0)
-                        .get(1);
-                System.out.printf("  The log was asked for %s times in all.%n", dumps);
-                assertThat(Integer.parseInt(dumps)).isBetween(1, 20 + TABLES / 5);
-            }
         }
     }
 

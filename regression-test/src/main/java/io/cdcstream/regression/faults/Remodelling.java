@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -14,6 +15,7 @@ final class Remodelling {
     private static final int COLUMN_NAMES = 6;
 
     private static final int MOST_TABLES = 8;
+    private static final List<Kind> ALTERATIONS = List.copyOf(EnumSet.range(Kind.ADD_COLUMN, Kind.WIDEN_COLUMN));
 
     /** What is done to a table. */
     enum Kind {
@@ -144,10 +146,7 @@ final class Remodelling {
         statement.execute("INSERT INTO %s SELECT * FROM %s WHERE id < %d OR mod(id, 5) <> %d"
                 .formatted(ghost, table, Books.FIRST_UNFUNDED, random.nextInt(5)));
         statement.execute("UPDATE %s SET %s = 'swap %d'".formatted(ghost, Accounts.LAST_COLUMN, done.size()));
-        alter(
-                statement,
-                Kind.values()[random.nextInt(Kind.WIDEN_COLUMN.ordinal() + 1)],
-                new Book(ghost, book.extras()));
+        alter(statement, oneOf(ALTERATIONS), new Book(ghost, book.extras()));
         if (books.isMysql()) {
             run(statement, "RENAME TABLE %1$s TO %2$s, %3$s TO %1$s".formatted(table, old, ghost));
             statement.execute("DROP TABLE " + old);
