@@ -184,6 +184,7 @@ final class FeedForm extends FromToForm {
     private List<String> remarks(TableSchema table) {
         List<String> remarks = new ArrayList<>(table.leftOut().values());
         if (!table.logsWholeOldRow() && arguments.offset().readsLog()) {
+            // A MySQL session that logs partial rows stops a feed instead.
             String fix = arguments.source().type() == SourceType.POSTGRES
                     ? "Give the table REPLICA IDENTITY FULL, or the job also pauses at an update that leaves a large value unchanged."
                     : "Enable changeStreamPreAndPostImages on the collection.";

@@ -117,7 +117,9 @@ final class Composer {
                         batch.checkpoint().table(truncate.table()).orElseThrow().schema());
                 format.truncation(json, new Format.Heading(subject, position, readMillis, null));
                 postToTable(subject);
-            } else if (entry instanceof Entry.SchemaChange change && settings.schemaChanges()) {
+            } else if (entry instanceof Entry.SchemaChange change
+                    && settings.schemaChanges()
+                    && !change.from().columns().equals(change.to().columns())) {
                 Subject subject = subjects.apply(change.to());
                 format.schemaChange(json, new Format.Heading(subject, position, readMillis, null), change.statement());
                 postToTable(subject);

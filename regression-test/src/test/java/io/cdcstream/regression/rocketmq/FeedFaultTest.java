@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cdcstream.regression.Build;
 import io.cdcstream.regression.ServerProcess;
+import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
 import io.cdcstream.testing.rocketmq.RocketMq;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -146,6 +149,41 @@ class FeedFaultTest {
             feeds.awaitStatus("j", "Health", "ok");
             try (Inbox inbox = new Inbox(broker, "j")) {
                 assertThat(inbox.take(4)).extracting(Inbox.Received::key).containsExactly("3", "1", "2", "3");
+            }
+        }
+    }
+
+    @Test
+    void aBatchThatIsPartlySentOutlivesAFailoverOfTheSource() throws Exception {
+        try (RocketMq broker = RocketMq.start("maxMessageSize=16384");
+                ServerProcess server = new ServerProcess(Build.launcher()).start();
+                SourceServer primary = TestDatabases.start(Engine.POSTGRES)) {
+            TestDatabase source = primary.newDatabase();
+            source.execute("CREATE TABLE t (id int PRIMARY KEY, v text)");
+            Feeds feeds = new Feeds(server, broker);
+            server.execute(feeds.statement("j", Feeds.from(source), "queues", "1", "max_message_bytes", "1000000"));
+            feeds.catchUp("j");
+            source.execute("INSERT INTO t SELECT n, repeat('x', n / 99 * 20000) FROM generate_series(1, 99) n");
+            feeds.awaitStatus("j", "ErrorMsg", "the message of t with the key 99");
+            server.kill();
+            try (SourceServer successor = primary.startCopy()) {
+                primary.close();
+                broker.halt("TERM");
+                broker.resume();
+                server.start();
+                source.on(successor).execute("INSERT INTO t VALUES (100, '')");
+                server.execute(
+                        "ALTER JOB j FROM POSTGRES ('jdbc_url' = '%s') TO ROCKETMQ"
+                                .formatted(source.on(successor).jdbcUrl()),
+                        "RESUME JOB j");
+                feeds.catchUp("j");
+                try (Inbox inbox = new Inbox(broker, "j")) {
+                    assertThat(inbox.take(100))
+                            .extracting(message -> Integer.valueOf(message.key()))
+                            .containsExactlyElementsOf(
+                                    IntStream.rangeClosed(1, 100).boxed().toList());
+                    assertThat(inbox.withRepeats().size()).isGreaterThan(100);
+                }
             }
         }
     }

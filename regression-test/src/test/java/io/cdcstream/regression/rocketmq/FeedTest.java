@@ -118,6 +118,7 @@ class FeedTest {
     }
 
     @Test
+    @Tag("long")
     void tablesComeAndChangeInTheSourcesOrder() throws Exception {
         try (TestDatabase source = TestDatabases.mysql().newDatabase()) {
             source.execute(
