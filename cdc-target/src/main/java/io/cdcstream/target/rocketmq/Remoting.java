@@ -1,7 +1,6 @@
 package io.cdcstream.target.rocketmq;
 
 import static java.util.Objects.requireNonNull;
-import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
