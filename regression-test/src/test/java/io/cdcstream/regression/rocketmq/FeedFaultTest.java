@@ -53,7 +53,7 @@ class FeedFaultTest {
 
                 source.execute("UPDATE t SET n = n + 1");
                 awaitSending(server);
-                broker.halt("TERM");
+                broker.crash();
                 source.execute("UPDATE t SET id = -id WHERE id % 7 = 0");
                 feeds.awaitStatus("j", "ErrorMsg", "RocketMQ");
                 server.kill();
@@ -136,7 +136,7 @@ class FeedFaultTest {
             Feeds feeds = new Feeds(server, broker);
             server.execute(feeds.statement("j", Feeds.from(source), "queues", "1"));
             feeds.catchUp("j");
-            broker.halt("TERM");
+            broker.halt();
             broker.loseMessages();
             broker.resume();
             source.execute("INSERT INTO t VALUES (3)");
@@ -168,7 +168,7 @@ class FeedFaultTest {
             server.kill();
             try (SourceServer successor = primary.startCopy()) {
                 primary.close();
-                broker.halt("TERM");
+                broker.halt();
                 broker.resume();
                 server.start();
                 source.on(successor).execute("INSERT INTO t VALUES (100, '')");

@@ -26,6 +26,9 @@ public final class RocketMq implements AutoCloseable {
     static final String SETTINGS = "broker.properties";
     static final String HELD = "held";
     static final String READY = "ready";
+    static final String STOP = "stop";
+
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Path folder;
     private final int nameServerPort;
@@ -81,10 +84,19 @@ public final class RocketMq implements AutoCloseable {
         return count;
     }
 
-    /** Ends both servers with the signal, such as TERM or KILL. They stay down until {@link #resume}. */
-    public void halt(String signal) throws IOException {
+    /** Shuts the broker down in order, and ends both servers. They stay down until {@link #resume}. */
+    public void halt() throws IOException {
+        // A file asks for it, since a supervised JVM inherits deafness to SIGTERM.
+        Files.createFile(folder.resolve(STOP));
+        await("RocketMQ's end").pollInSameThread().atMost(PATIENCE).until(process::hasStopped);
+        Files.delete(folder.resolve(STOP));
+        crash();
+    }
+
+    /** The same as by {@code kill -9}. */
+    public void crash() throws IOException {
         Files.createFile(folder.resolve(HELD));
-        process.restart(signal);
+        process.restart("KILL");
         Files.delete(folder.resolve(READY));
     }
 
@@ -101,7 +113,7 @@ public final class RocketMq implements AutoCloseable {
         Files.delete(folder.resolve(HELD));
         await("RocketMQ's start")
                 .pollInSameThread()
-                .atMost(Duration.ofMinutes(3))
+                .atMost(PATIENCE)
                 .until(() -> process.hasStopped() || Files.exists(folder.resolve(READY)));
         if (process.hasStopped()) {
             String log = process.log();

@@ -39,8 +39,10 @@ final class RocketMqMain {
                 throw new IllegalStateException("The broker cannot open its store");
             }
             broker.start();
-            Runtime.getRuntime().addShutdownHook(new Thread(broker::shutdown));
             Files.createFile(folder.resolve(RocketMq.READY));
+            await().forever().until(() -> Files.exists(folder.resolve(RocketMq.STOP)));
+            broker.shutdown();
+            Runtime.getRuntime().halt(0);
         } catch (Exception | LinkageError e) {
             e.printStackTrace(System.err);
             Runtime.getRuntime().halt(1);
