@@ -29,11 +29,7 @@ record Lineage(long tableId, long truncations, List<Filled> columns) {
             String name,
             DataType type,
             List<String> inputs,
-            @Nullable DataType given) {
-        private boolean takesItsNamesake() {
-            return inputs.equals(List.of(name));
-        }
-    }
+            @Nullable DataType given) {}
 
     /** Leaves out the plan's columns that the table lacks. */
     static Lineage of(InsertPlan plan, TableDefinition table) {
@@ -122,12 +118,13 @@ record Lineage(long tableId, long truncations, List<Filled> columns) {
                         && now.stream().noneMatch(other -> other.id() == earlier.id()));
     }
 
-    /** A column that was renamed just as its source column was still holds that column's values. */
-    private static boolean isMoved(Filled earlier, Filled current, List<Filled> now) {
-        boolean renamedAlike = earlier.takesItsNamesake()
-                && current.takesItsNamesake()
-                && now.stream().noneMatch(other -> other.inputs().contains(earlier.name()));
-        return !earlier.inputs().equals(current.inputs()) && !renamedAlike;
+    /** A column still holds the right values if its source column was only renamed, whether it was renamed too or not. */
+    private boolean isMoved(Filled earlier, Filled current, List<Filled> now) {
+        return !earlier.inputs().equals(current.inputs())
+                && (earlier.given() == null
+                        || current.given() == null
+                        || now.stream().anyMatch(other -> other.inputs().containsAll(earlier.inputs()))
+                        || columns.stream().anyMatch(other -> other.inputs().containsAll(current.inputs())));
     }
 
     static CdcException missingTable(TableName table) {
