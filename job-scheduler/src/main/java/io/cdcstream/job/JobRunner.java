@@ -179,6 +179,7 @@ final class JobRunner {
         Roster roster = new Roster(job, opened);
         Progress amended = roster.amend(progress);
         if (!amended.equals(progress)) {
+            job.passes().keptPlans().forget();
             job.commit(amended);
         }
         roster.releaseOthers(amended);

@@ -35,6 +35,7 @@ final class Passes {
     private final Services services;
     private final Path workFolder;
     private final Path resyncFile;
+    private final KeptPlans keptPlans = new KeptPlans();
     private volatile Supplier<List<Job>> allJobs = List::of;
     private volatile @Nullable Resync resync;
     private volatile @Nullable PassRequest request;
@@ -164,6 +165,10 @@ final class Passes {
         return marksLeft || isResyncing() || open() != null;
     }
 
+    KeptPlans keptPlans() {
+        return keptPlans;
+    }
+
     boolean isResyncing() {
         return resync != null;
     }
@@ -186,6 +191,7 @@ final class Passes {
             stored = stored.startedOver(job.start().revision());
             store(stored);
         }
+        keptPlans.forget();
         job.commit(start.takeUp(stored, job.state().progress()));
     }
 
@@ -278,6 +284,7 @@ final class Passes {
 
     /** Ends a verification that the failure has cut short, and says whether that is all there is to do about it. */
     boolean absorb(RuntimeException failure, Round current) {
+        keptPlans.forget();
         Verification broken = verification;
         if (broken == null || !broken.hasBegun()) {
             return current.isCancelled();
@@ -299,6 +306,7 @@ final class Passes {
 
     /** Tells a statement that is still waiting that the runner is gone. */
     void runnerEnded() {
+        keptPlans.forget();
         verification = null;
         PassRequest asked = open();
         if (asked != null) {

@@ -75,7 +75,7 @@ final class Plans {
             if (state.shape().version() > captured.version()) {
                 ahead.put(state.id(), captured.version());
             }
-            if (state.standing() == Standing.STOPPED || !succeeds(() -> bind(state.shape()))) {
+            if (state.standing() == Standing.STOPPED || !succeeds(() -> bindOrReuse(state.shape()))) {
                 unbound.add(state.id());
             }
         }
@@ -269,8 +269,16 @@ final class Plans {
         }
     }
 
+    private void bindOrReuse(TableSchema shape) {
+        job.passes().keptPlans().of(shape).ifPresentOrElse(plan -> use(shape, plan), () -> bind(shape));
+    }
+
     private void bind(TableSchema shape) {
-        InsertPlan plan = job.bind(bridge == null ? shape : bridge.toBind(shape));
+        use(shape, job.bind(bridge == null ? shape : bridge.toBind(shape)));
+    }
+
+    private void use(TableSchema shape, InsertPlan plan) {
+        job.passes().keptPlans().keep(shape, plan);
         put(shape.id(), plan);
         unbound.remove(shape.id());
         TableState state = state(shape.id());
