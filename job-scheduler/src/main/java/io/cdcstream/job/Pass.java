@@ -106,6 +106,10 @@ final class Pass {
         Checkpoint.Copy stored = from.copy();
         copy = stored;
         copiedRows = stored == null ? 0 : stored.rows();
+        return hasMarks();
+    }
+
+    private boolean hasMarks() {
         return comparison().map(Comparison::hasMarks).orElse(true);
     }
 
@@ -205,13 +209,13 @@ final class Pass {
             List<String> used = rules.plan().input().sourceColumns().stream()
                     .map(Column::name)
                     .toList();
-            spoiled = isDurable()
-                    ? !next.keyTypes().equals(rules.keyTypes())
-                    : !next.plan().mappings().equals(rules.plan().mappings())
-                            || !SchemaChanges.keeps(schema, now, used);
+            boolean same =
+                    next.plan().mappings().equals(rules.plan().mappings()) && SchemaChanges.keeps(schema, now, used);
             rules = next;
             schema = now;
             comparison = null;
+            // Only the loss of its marks tells the next attempt that a durable pass has stopped marking.
+            spoiled = isDurable() ? !hasMarks() : !same;
         }
     }
 

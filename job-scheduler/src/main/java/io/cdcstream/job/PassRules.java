@@ -2,7 +2,6 @@ package io.cdcstream.job;
 
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
-import io.cdcstream.data.DataType;
 import io.cdcstream.database.Placement;
 import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Shard;
@@ -90,13 +89,6 @@ record PassRules(
     /** What is compared, for a user. */
     String label() {
         return shard ? "%s (%s)".formatted(target(), plan.source()) : target().toString();
-    }
-
-    List<DataType> keyTypes() {
-        return plan.target().columns().stream()
-                .filter(column -> plan.target().key().contains(column.name()))
-                .map(Column::type)
-                .toList();
     }
 
     /** Whether the pass sees every row of the source that the target should have. */
