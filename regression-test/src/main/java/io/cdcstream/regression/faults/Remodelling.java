@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** Random DDL on the {@link Books}, none of it lossy, so a job must follow all of it unaided. */
 final class Remodelling {
     /** Few, so that the name of a column that is gone comes back. */
-    private static final int COLUMN_NAMES = 6;
+    private static final int COLUMN_NAMES = 9;
 
     private static final int MOST_TABLES = 8;
     private static final List<Kind> ALTERATIONS = List.copyOf(EnumSet.range(Kind.ADD_COLUMN, Kind.WIDEN_COLUMN));
@@ -82,7 +82,13 @@ final class Remodelling {
     /** On PostgreSQL, the writes before and after the DDL are in its transaction. */
     private void change(Kind kind, Statement statement) throws SQLException {
         List<String> tables = books.names();
-        String table = oneOf(kind == Kind.TRUNCATE ? tables.subList(Books.FUNDED, tables.size()) : tables);
+        String table = oneOf(
+                switch (kind) {
+                    case TRUNCATE -> tables.subList(Books.FUNDED, tables.size());
+                    case SWAP ->
+                        tables.stream().filter(Remodelling::isEverSwapped).toList();
+                    default -> tables;
+                });
         if (kind == Kind.CREATE_TABLE && tables.size() < MOST_TABLES) {
             table = books.addTable();
             done.add("CREATE TABLE " + table);
@@ -112,26 +118,41 @@ final class Remodelling {
                 .mapToObj(number -> "c" + number)
                 .filter(name -> !book.has(name))
                 .toList();
-        if (book.extras().isEmpty()) {
-            return addition(oneOf(unused), kind == Kind.ADD_COLUMN_WITH_DEFAULT);
+        boolean adds = kind == Kind.ADD_COLUMN || kind == Kind.ADD_COLUMN_WITH_DEFAULT;
+        if (book.extras().isEmpty() || (adds && !unused.isEmpty())) {
+            String name = oneOf(unused);
+            String type = isEverSwapped(book.name()) ? typeFor(name) : oneOf(Book.FIRST_TYPES);
+            return addition(name, type, kind == Kind.ADD_COLUMN_WITH_DEFAULT);
         }
         Book.Extra column = oneOf(book.extras());
         if (kind == Kind.WIDEN_COLUMN) {
             return (books.isMysql() ? "MODIFY %s %s" : "ALTER %s TYPE %s").formatted(column.name(), column.widerType());
         }
-        if (kind == Kind.DROP_COLUMN || unused.isEmpty()) {
-            return "DROP COLUMN " + column.name();
-        }
-        return kind == Kind.RENAME_COLUMN
-                ? "RENAME COLUMN %s TO %s".formatted(column.name(), oneOf(unused))
-                : addition(oneOf(unused), kind == Kind.ADD_COLUMN_WITH_DEFAULT);
+        List<String> newNames = unused.stream()
+                .filter(name -> !isEverSwapped(book.name()) || typeFor(name).equals(typeFor(column.name())))
+                .toList();
+        return kind == Kind.RENAME_COLUMN && !newNames.isEmpty()
+                ? "RENAME COLUMN %s TO %s".formatted(column.name(), oneOf(newNames))
+                : "DROP COLUMN " + column.name();
     }
 
-    private String addition(String column, boolean withDefault) {
+    /**
+     * True of every other table. Across a swap, columns can only be paired by name, so there a name keeps its kind of
+     * type: another would be a lossy change.
+     */
+    private static boolean isEverSwapped(String table) {
+        return table.matches(".*[02468](_gho)?");
+    }
+
+    private static String typeFor(String column) {
+        return Book.FIRST_TYPES.get(Integer.parseInt(column.substring(1)) % Book.FIRST_TYPES.size());
+    }
+
+    private String addition(String column, String type, boolean withDefault) {
         return "ADD COLUMN %s %s%s%s"
                 .formatted(
                         column,
-                        oneOf(Book.FIRST_TYPES),
+                        type,
                         withDefault ? oneOf(List.of(" DEFAULT '7'", " NOT NULL DEFAULT '8'")) : "",
                         books.isMysql() ? oneOf(List.of("", " FIRST", " AFTER id")) : "");
     }
