@@ -80,7 +80,7 @@ class LostTablesTest extends MySqlTestBase {
         true  | DROP TABLE u                                                     | DROPPED u
         true  | RENAME TABLE u TO x, t TO u                                      | RENAMED u
         false | RENAME TABLE u TO x, t TO u                                      | RENAMED u
-        false | DROP TABLE u; CREATE TABLE u (id TEXT, v TEXT) SELECT 'a' id, 'b' v | DROPPED u
+        false | DROP TABLE u; CREATE TABLE u LIKE t; INSERT INTO u VALUES (5, 5) | DROPPED u
         true  | ALTER TABLE u MODIFY id VARCHAR(9)                               | CHANGED u
         """)
     void aCopyUnderWayEndsWithNoRowOfAnotherTable(boolean backfill, String statements, String lost) {
