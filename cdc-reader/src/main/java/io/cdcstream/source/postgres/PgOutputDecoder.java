@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the messages of pgoutput's first protocol version, which has only committed transactions, into sink calls. */
 final class PgOutputDecoder {
     private final LogSink sink;
-    private final Map<Long, CapturedTable> tables = new LinkedHashMap<>();
+    private final CapturedTables tables;
     private final Set<Long> announced = new HashSet<>();
     /** Those that the transaction under way has lost. They leave with its commit. */
     private final Set<CapturedTable> lost = new HashSet<>();
@@ -61,7 +61,7 @@ final class PgOutputDecoder {
             LogSink sink,
             Position start,
             Rejoin rejoin,
-            List<CapturedTable> captured,
+            CapturedTables tables,
             Inspector inspector,
             CommitVisibility visibility,
             boolean exactImages) {
@@ -74,7 +74,7 @@ final class PgOutputDecoder {
         this.inspector = inspector;
         this.visibility = visibility;
         this.exactImages = exactImages;
-        captured.forEach(table -> tables.put(Catalog.oid(table.schema()), table));
+        this.tables = tables;
     }
 
     Rejoin.Landmark landmark() {
@@ -114,11 +114,6 @@ final class PgOutputDecoder {
         sink.lose(loss);
         sink.commit(position);
         forget(table);
-    }
-
-    /** Those that are not lost. */
-    List<CapturedTable> tables() {
-        return List.copyOf(tables.values());
     }
 
     /** The server has sent all that was committed before the point. That says nothing inside a transaction. */
@@ -188,12 +183,9 @@ final class PgOutputDecoder {
     }
 
     private void announce(Relation relation) {
-        CapturedTable table = tables.get(relation.oid());
         announced.add(relation.oid());
         justAnnounced = relation;
-        if (table != null) {
-            table.announce(relation);
-        }
+        tables.withOid(relation.oid()).forEach(table -> table.announce(relation));
     }
 
     private long relationOid(ByteBuffer message) {
@@ -202,11 +194,10 @@ final class PgOutputDecoder {
         return oid;
     }
 
-    /** The table if the sink is to hear of its change. Null if it is not captured, has yet to join, or is lost. */
-    private @Nullable CapturedTable delivered(long oid) throws InterruptedException {
-        CapturedTable table = tables.get(oid);
-        if (table == null || !table.hasJoined(transaction.commit())) {
-            return null;
+    /** Whether the sink is to hear of a change to the table. Not if that has yet to join, or is lost. */
+    private boolean isDelivered(CapturedTable table) throws InterruptedException {
+        if (!table.hasJoined(transaction.commit())) {
+            return false;
         }
         Relation relation = table.announced();
         if (relation != null && !relation.id().equals(table.id()) && isNews(table)) {
@@ -214,18 +205,16 @@ final class PgOutputDecoder {
             Entry.TableLost loss = inspector.lossOfName(table).orElse(null);
             if (loss != null && mayLoseAhead()) {
                 reportLoss(table, loss);
+                return false;
             } else if (loss != null) {
                 renamed.put(table, loss);
             }
         }
-        if (!tables.containsKey(oid) || !delivers()) {
-            return null;
-        }
-        if (lost.contains(table)) {
+        if (!lost.isEmpty() && lost.contains(table)) {
             sink.passOver();
-            return null;
+            return false;
         }
-        return table;
+        return delivers();
     }
 
     private boolean isNews(CapturedTable table) {
@@ -247,19 +236,16 @@ final class PgOutputDecoder {
     }
 
     private void forget(CapturedTable table) {
-        tables.values().remove(table);
+        tables.remove(table);
         inspector.forget(table);
     }
 
     /** A change under a name that is not captured may still be in a captured table, or in one that has taken its name. */
     private void requireForeign(Relation changed) throws InterruptedException {
-        CapturedTable holder = Optional.ofNullable(tables.get(changed.oid()))
+        CapturedTable holder = tables.withOid(changed.oid()).stream().filter(this::isNews).findFirst()
                 .or(() -> inspector.filledFrom(changed.oid()))
                 .orElse(null);
-        CapturedTable namesake = tables.values().stream()
-                .filter(table -> table.id().equals(changed.id()))
-                .findFirst()
-                .orElse(null);
+        CapturedTable namesake = tables.named(changed.id()).orElse(null);
         if (holder != null && isNews(holder)) {
             lose(
                     holder,
@@ -287,22 +273,29 @@ final class PgOutputDecoder {
         long oid = relationOid(message);
         Relation changed = justAnnounced;
         justAnnounced = null;
-        if (changed != null && !tables.containsKey(oid)) {
+        List<CapturedTable> captured = tables.withOid(oid);
+        if (changed != null && captured.isEmpty()) {
             requireForeign(changed);
         }
-        CapturedTable table = delivered(oid);
-        if (table != null) {
+        int images = message.position();
+        for (CapturedTable table : captured) {
+            if (!isDelivered(table)) {
+                message.position(message.limit());
+                continue;
+            }
             try {
                 catchUp(table, changed == null || changed.oid() == oid ? null : changed);
-                deliver(table, operation, message);
-                return;
+                deliver(table, operation, message.position(images));
             } catch (Unreadable e) {
                 visibility.await(transactionId);
                 lose(table, inspector.lossOfName(table).orElseGet(() -> e.losing(table.id())));
                 sink.passOver();
+                message.position(message.limit());
             }
         }
+        if (captured.isEmpty()) {
         message.position(message.limit());
+        }
     }
 
     private void catchUp(CapturedTable table, @Nullable Relation partition) throws InterruptedException {
@@ -385,11 +378,12 @@ final class PgOutputDecoder {
         // CASCADE and RESTART IDENTITY do not matter: every table that was emptied is listed.
         message.get();
         for (int i = 0; i < count; i++) {
-            CapturedTable table = delivered(relationOid(message));
-            if (table != null) {
-                visibility.await(transactionId);
-                inspector.truncated(table, transactionId);
-                sink.truncate(table.schema().id());
+            for (CapturedTable table : tables.withOid(relationOid(message))) {
+                if (isDelivered(table)) {
+                    visibility.await(transactionId);
+                    inspector.truncated(table, transactionId);
+                    sink.truncate(table.id());
+                }
             }
         }
     }

@@ -77,6 +77,7 @@ final class PostgresLogReader implements LogReader {
                         column -> options.usedColumns().test(table.id(), column)))
                 .toList();
         Inspector inspector = new Inspector(pool, catalog, tables, options.workFolder());
+        CapturedTables captured = new CapturedTables(tables);
         while (!closed) {
             Connection replication = temporary == null ? connector.openReplication() : temporary.replication();
             connection = replication;
@@ -85,15 +86,13 @@ final class PostgresLogReader implements LogReader {
                 PgOutputDecoder decoder = new PgOutputDecoder(
                         sink,
                         place.position(),
-                        rejoin,
-                        tables,
+rejoin, captured,
                         inspector,
                         new CommitVisibility(pool, connector.silenceLimit(), this::keepAlive),
                         options.exactImages());
                 latestDecoder = decoder;
                 follow(open(replication, place, rejoin), decoder, inspector, rejoin);
                 place = new Place(decoder.position().toPosition(), decoder.landmark());
-                tables = decoder.tables();
             } catch (SQLException e) {
                 if (!closed) {
                     throw explain(e, Lsn.of(place.position()));

@@ -91,8 +91,8 @@ class PostgresDamagedInputTest extends PostgresTestBase {
                         sink,
                         start.toPosition(),
                         new Rejoin(start, new Rejoin.Landmark(start, 0), start),
-                        List.of(new CapturedTable(
-                                schema, pool, new CatalogFacts(pool, ""), ZoneOffset.UTC, column -> true)),
+                        new CapturedTables(List.of(new CapturedTable(
+                                schema, pool, new CatalogFacts(pool, ""), ZoneOffset.UTC, column -> true))),
                         new Inspector(pool, new CatalogFacts(pool, ""), List.of(), job.workFolder),
                         visibility,
                         false);

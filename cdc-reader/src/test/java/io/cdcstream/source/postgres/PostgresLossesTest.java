@@ -107,6 +107,20 @@ class PostgresLossesTest extends PostgresTestBase {
     }
 
     @Test
+    void aRenamedTableCanJoinUnderItsNewNameBeforeTheLogHasPassedItsOld() {
+        Checkpoint behind = job.paused(U);
+        db.execute("INSERT INTO u VALUES (1)", "ALTER TABLE u RENAME TO t", "INSERT INTO t VALUES (2)");
+        Checkpoint both = job.join(behind, T);
+        db.execute("INSERT INTO t VALUES (3)");
+
+        Reading reading = job.resume(both);
+        reading.catchUpChecked();
+
+        assertThat(story(reading, U)).isEqualTo("1 RENAMED");
+        assertThat(story(reading, T).split(" ")).containsExactlyInAnyOrder("1", "2", "3");
+    }
+
+    @Test
     void aLossThatOnlyAReplayFindsCostsNoChangeOfAnotherTable() {
         db.execute(TABLE, "ALTER TABLE t ALTER v SET STORAGE EXTERNAL", "INSERT INTO t VALUES (1, repeat('x', 5000))");
         job.batchBytes = 20_000;
