@@ -13,6 +13,8 @@ public enum ErrorCode {
     UNKNOWN_COLUMN,
     /** The source cannot be reached, or dropped the connection. Trying again may help. */
     SOURCE_UNAVAILABLE,
+    /** Another client's lock or transaction keeps one table from joining a job. Trying again may help. */
+    TABLE_BUSY,
     /** The source's settings, grants or objects rule out a right copy until someone changes them. */
     SOURCE_MISCONFIGURED,
     /** The source no longer holds the log from our position, or is another server. */
@@ -30,6 +32,6 @@ public enum ErrorCode {
     INTERNAL;
 
     public boolean isTransient() {
-        return this == SOURCE_UNAVAILABLE || this == TARGET_UNAVAILABLE;
+        return this == SOURCE_UNAVAILABLE || this == TABLE_BUSY || this == TARGET_UNAVAILABLE;
     }
 }

@@ -24,6 +24,9 @@ final class ColumnFollower {
     /** Of a column: the point of the log up to which its rewrites are counted. */
     private static final String COUNTED_TO = "countedTo";
 
+    /** Of a table whose log is read from a past offset: the point by which its first schema held. */
+    private static final String DESCRIBED_AT = "describedAt";
+
     private final TableSchema from;
     private final List<Relation.Field> fields;
     private final List<Integer> numbers;
@@ -54,6 +57,10 @@ final class ColumnFollower {
                 .toList();
     }
 
+    static TableSchema describedAt(TableSchema table, Lsn point) {
+        return table.withAttribute(DESCRIBED_AT, Long.toString(point.value()));
+    }
+
     /**
      * The columns that the log announces at the point.
      *
@@ -67,7 +74,13 @@ final class ColumnFollower {
             Set<Integer> addedAsNull,
             Lsn point)
             throws SQLException {
-        List<Integer> numbers = now == null ? guess(from, fields) : ColumnNumbers.between(from, now, fields.size());
+        List<Integer> numbers;
+        if (point.value() < Long.parseLong(from.attributes().getOrDefault(DESCRIBED_AT, "0"))) {
+            // The numbers tell only what came after a schema.
+            numbers = Collections.nCopies(fields.size(), ColumnNumbers.UNKNOWN);
+        } else {
+            numbers = now == null ? guess(from, fields) : ColumnNumbers.between(from, now, fields.size());
+        }
         return new ColumnFollower(from, fields, numbers, now, addedAsNull, point)
                 .follow(connection, numbers.stream().reduce(ColumnNumbers.highest(from), Math::max));
     }

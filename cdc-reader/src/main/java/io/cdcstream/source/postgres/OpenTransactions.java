@@ -63,30 +63,30 @@ final class OpenTransactions {
 
     /** Outwaits those that are writing anywhere on the server. */
     void outwaitAllWriters(Duration limit, String purpose) throws InterruptedException {
-        outwait(limit, purpose, WRITERS);
+        outwait(ErrorCode.SOURCE_UNAVAILABLE, limit, purpose, WRITERS);
     }
 
     /** Outwaits those that are writing anywhere in the database. */
     void outwaitWriters(Duration limit, String purpose) throws InterruptedException {
-        outwait(limit, purpose, WRITERS_HERE);
+        outwait(ErrorCode.SOURCE_UNAVAILABLE, limit, purpose, WRITERS_HERE);
     }
 
     /** Outwaits those that have written to one of the tables. */
-    void outwaitWritersOf(List<TableSchema> tables, Duration limit, String purpose) throws InterruptedException {
-        outwait(limit, purpose, WRITERS_OF_TABLES, Catalog.oids(tables));
+    void outwaitWritersOf(List<TableSchema> tables, Duration limit) throws InterruptedException {
+        outwait(ErrorCode.TABLE_BUSY, limit, "Adding a table to the job", WRITERS_OF_TABLES, Catalog.oids(tables));
     }
 
     /** Outwaits those that may be committing a change to one of the publication's tables. */
     void outwaitCommits(Duration limit, String purpose, String publication) throws InterruptedException {
-        outwait(limit, purpose, COMMITTERS, publication);
+        outwait(ErrorCode.SOURCE_UNAVAILABLE, limit, purpose, COMMITTERS, publication);
     }
 
     /** Explains a statement that timed out behind the cluster's writers. */
     CdcException blocking(Duration limit, String purpose) {
-        return blocked(limit, purpose, holders(WRITERS).values());
+        return blocked(ErrorCode.SOURCE_UNAVAILABLE, limit, purpose, holders(WRITERS).values());
     }
 
-    private void outwait(Duration limit, String purpose, String sql, Object... parameters) throws InterruptedException {
+    private void outwait(ErrorCode code, Duration limit, String purpose, String sql, Object... parameters) throws InterruptedException {
         Map<String, String> open = holders(sql, parameters);
         long began = System.nanoTime();
         try {
@@ -99,7 +99,7 @@ final class OpenTransactions {
                         return open.isEmpty();
                     });
             if (!ended) {
-                throw blocked(limit, purpose, open.values());
+                throw blocked(code, limit, purpose, open.values());
             }
         } finally {
             obstacle = null;
@@ -114,10 +114,9 @@ final class OpenTransactions {
         return holders;
     }
 
-    private static CdcException blocked(Duration limit, String purpose, Collection<String> holders) {
+    private static CdcException blocked(ErrorCode code, Duration limit, String purpose, Collection<String> holders) {
         return new CdcException(
-                ErrorCode.SOURCE_UNAVAILABLE,
-                "%s waited %d seconds for %s.".formatted(purpose, limit.toSeconds(), describe(holders)),
+code, "%s waited %d seconds for %s.".formatted(purpose, limit.toSeconds(), describe(holders)),
                 "Let it finish, or end it with pg_terminate_backend(<process>) or ROLLBACK PREPARED, and try again.");
     }
 

@@ -39,36 +39,44 @@ final class OwnPublication {
 
     private final Connections pool;
     private final String name;
-    private final Duration patience;
+    private final OpenTransactions others;
 
-    OwnPublication(Connections pool, String name, Duration patience) {
+    OwnPublication(Connections pool, String name, OpenTransactions others) {
         this.pool = pool;
         this.name = name;
-        this.patience = patience;
+        this.others = others;
     }
 
     /** Adds those that it lacks. */
-    void add(List<TableSchema> tables) throws InterruptedException {
+    void add(List<TableSchema> tables, Duration patience) throws InterruptedException {
         Set<Long> present = members().stream().map(Member::oid).collect(toSet());
         boolean keepsWritersOut = !pool.query(MISSES_OPEN_WRITERS, row -> 1).isEmpty();
-        for (TableSchema table : tables) {
-            if (!present.contains(Catalog.oid(table))) {
-                String add = "ALTER PUBLICATION %s ADD TABLE %s".formatted(Sql.name(name), Catalog.rowsOf(table));
-                alter(
-                        table.id(),
-                        keepsWritersOut
-                                ? "%s; SET LOCAL lock_timeout = '%s'; LOCK TABLE %s IN SHARE MODE"
-                                        .formatted(add, WRITE_LOCK_LIMIT, Catalog.rowsOf(table))
-                                : add);
+        List<TableSchema> missing = tables.stream().filter(table -> !present.contains(Catalog.oid(table))).toList();
+        if (keepsWritersOut) {
+            others.outwaitWritersOf(missing, patience);
+        }
+        // One table at a time, so that no lock is held while another is waited for.
+        for (TableSchema table : missing) {
+            String sql = "ALTER PUBLICATION %s ADD TABLE %s".formatted(Sql.name(name), Catalog.rowsOf(table))
+                    + (keepsWritersOut
+                            ? "; SET LOCAL lock_timeout = '%s'; LOCK TABLE %s IN SHARE MODE".formatted(WRITE_LOCK_LIMIT, Catalog.rowsOf(table))
+                            : "");
+            if (!Polling.until(patience, () -> pool.call(connection -> tryAlter(connection, sql)))) {
+                throw new CdcException(
+                        ErrorCode.TABLE_BUSY,
+                        "Adding %s to publication %s waited %d seconds for another client's lock."
+                                .formatted(table.id(), name, patience.toSeconds()),
+                        "Let its DDL, VACUUM or transaction finish.");
             }
         }
     }
 
-    void keepOnly(List<TableId> tables) throws InterruptedException {
+    /** A table that is locked stays until the next time. It only costs the server the work of sending its changes. */
+    void keepOnly(List<TableId> tables) {
         Set<TableId> kept = Set.copyOf(tables);
         for (Member member : members()) {
             if (!kept.contains(member.id())) {
-                alter(member.id(), removal(name, Sql.name(member.id())));
+                pool.call(connection -> tryAlter(connection, removal(name, Sql.name(member.id()))));
             }
         }
     }
@@ -97,16 +105,5 @@ final class OwnPublication {
     private List<Member> members() {
         return pool.query(
                 MEMBERS, row -> new Member(row.getLong(1), new TableId(row.getString(2), row.getString(3))), name);
-    }
-
-    /** One table at a time, so that no lock is held while another is waited for. */
-    private void alter(TableId table, String sql) throws InterruptedException {
-        if (!Polling.until(patience, () -> pool.call(connection -> tryAlter(connection, sql)))) {
-            throw new CdcException(
-                    ErrorCode.SOURCE_UNAVAILABLE,
-                    "Altering publication %s waited %d seconds for another client's lock on %s."
-                            .formatted(name, patience.toSeconds(), table),
-                    "Let its DDL, VACUUM or transaction finish.");
-        }
     }
 }

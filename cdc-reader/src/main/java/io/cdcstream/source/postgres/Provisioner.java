@@ -49,6 +49,7 @@ final class Provisioner implements AutoCloseable {
     private final Connector connector;
     private final Connections pool;
     private final OpenTransactions others;
+    private final OwnPublication own;
     private final Duration patience;
 
     /** Removes what must not outlast this source: an ad-hoc read's objects, or those of a start that has not ended. */
@@ -62,6 +63,7 @@ final class Provisioner implements AutoCloseable {
         this.connector = connector;
         this.pool = pool;
         this.others = others;
+        this.own = new OwnPublication(pool, publication.name(), others);
         this.patience = connector.silenceLimit().dividedBy(2);
     }
 
@@ -87,6 +89,9 @@ final class Provisioner implements AutoCloseable {
             }
             Map<Long, TableFacts> facts = reserved == null ? factsOf(tables) : Map.of();
             Lsn start = reserved == null ? startOfJob() : startOfStatement(reserved);
+            List<TableSchema> described = request.offset() instanceof StartOffset.At
+                    ? tables.stream().map(table -> ColumnFollower.describedAt(table, start)).toList()
+                    : tables;
             Checkpoint first = Checkpoint.first(
                     identity,
                     request.offset() instanceof StartOffset.At at
@@ -94,7 +99,7 @@ final class Provisioner implements AutoCloseable {
                                     Lsn.of(at.position()).fields(),
                                     at.position().consumed())
                             : start.toPosition(),
-                    reserved != null ? tables : WatchFile.withBaselines(pool, tables, facts),
+                    reserved != null ? described : WatchFile.withBaselines(pool, described, facts),
                     request.offset().copiesTables());
             if (!request.adHoc()) {
                 undo.clear();
@@ -111,12 +116,14 @@ final class Provisioner implements AutoCloseable {
 
     /** The tables are described before the point is fixed, so DDL in between is met again rather than missed. */
     List<Checkpoint.Table> join(List<TableSchema> tables) {
+        // The job's other tables wait meanwhile.
+        Duration briefly = patience.dividedBy(3);
         try {
             if (publication.ours()) {
-                new OwnPublication(pool, publication.name(), patience).add(tables);
+                own.add(tables, briefly);
             }
             // What a transaction wrote before its table was published is not in the log.
-            others.outwaitWritersOf(tables, patience, "Adding a table to the job");
+            others.outwaitWritersOf(tables, briefly);
         } catch (InterruptedException e) {
             throw CdcException.interrupted(e);
         }
@@ -129,12 +136,8 @@ final class Provisioner implements AutoCloseable {
     }
 
     void keepOnly(List<TableId> tables) {
-        try {
-            if (publication.ours()) {
-                new OwnPublication(pool, publication.name(), patience).keepOnly(tables);
-            }
-        } catch (InterruptedException e) {
-            throw CdcException.interrupted(e);
+        if (publication.ours()) {
+            own.keepOnly(tables);
         }
     }
 
@@ -173,8 +176,7 @@ final class Provisioner implements AutoCloseable {
             TableFacts now = facts.get(Catalog.oid(table));
             if (now == null || !now.id().equals(table.id()) || (publication.ours() && !isListed(now))) {
                 throw new CdcException(
-                        ErrorCode.SOURCE_UNAVAILABLE,
-                        "%s has just been dropped, renamed or taken out of publication %s."
+ErrorCode.TABLE_BUSY, "%s has just been dropped, renamed or taken out of publication %s."
                                 .formatted(table.id(), publication.name()),
                         "Try again.");
             }

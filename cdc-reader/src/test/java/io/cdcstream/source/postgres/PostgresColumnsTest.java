@@ -1,5 +1,6 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.source.StartOffset;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static java.util.stream.Collectors.joining;
@@ -109,6 +110,20 @@ class PostgresColumnsTest extends PostgresTestBase {
         second.catchUpChecked();
 
         assertThat(changes(second, Fixture.T)).isEqualTo("id a +b=NULL / id a>x b");
+    }
+
+    @Test
+    void aColumnThatWasGoneBeforeTheJobIsNotTakenForOneOfItsOwn() {
+        db.execute(FILLED);
+        job.useOwnPublication("FOR TABLE t");
+        job.useOwnSlot();
+        StartOffset past = Fixture.at(job.slotPosition());
+        db.execute(ROW, "ALTER TABLE t DROP b, ADD c int");
+
+        Reading reading = job.start(past);
+        reading.catchUpChecked();
+
+        assertThat(changes(reading, Fixture.T)).isEqualTo("id a +b / id a +c");
     }
 
     @Test

@@ -1,5 +1,8 @@
 package io.cdcstream.source.postgres;
 
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.cdcstream.source.postgres.Fixture.T;
 import static io.cdcstream.source.postgres.Fixture.U;
 import static io.cdcstream.source.postgres.Fixture.eventually;
@@ -89,6 +92,19 @@ class PostgresJoinTest extends PostgresTestBase {
 
         assertThat(job.resume(checkpoint).catchUpChecked())
                 .containsExactlyInAnyOrder("r 1|unlogged", "r 2|meanwhile", "c 3|later");
+    }
+
+    @Test
+    void aTableThatStaysBusyIsToldFromASourceThatIsAway() throws Exception {
+        db.execute(TABLE, OTHER);
+        job.paused();
+        job.urlOptions.put("socketTimeout", "6");
+        try (Connection load = openTransaction("INSERT INTO u VALUES (1, 'a')")) {
+            assertThatThrownBy(() -> job.source().join(List.of(U)))
+                    .hasMessageContaining("the open transaction of process")
+                    .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.TABLE_BUSY));
+            load.commit();
+        }
     }
 
     @Test
