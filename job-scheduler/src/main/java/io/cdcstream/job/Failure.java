@@ -66,7 +66,7 @@ record Failure(
         }
         CdcException failure = CdcException.from(thrown);
         Code code = switch (failure.code()) {
-            case SOURCE_UNAVAILABLE, SOURCE_MISCONFIGURED -> Code.GET_REMOTE_DATA_ERROR;
+            case SOURCE_UNAVAILABLE, TABLE_BUSY, SOURCE_MISCONFIGURED -> Code.GET_REMOTE_DATA_ERROR;
             case POSITION_LOST, UNSUPPORTED_CHANGE, DECISION_NEEDED -> Code.CANNOT_RESUME_ERR;
             case BAD_ROW -> Code.TOO_MANY_FAILURE_ROWS_ERR;
             default -> Code.INTERNAL_ERR;

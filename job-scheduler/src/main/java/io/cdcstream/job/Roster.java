@@ -142,7 +142,8 @@ final class Roster {
     }
 
     static boolean saysNothingOfATable(CdcException failure) {
-        return (failure.code().isTransient() && failure.code() != ErrorCode.TABLE_BUSY) || failure.code() == ErrorCode.CANCELLED;
+        return (failure.code().isTransient() && failure.code() != ErrorCode.TABLE_BUSY)
+                || failure.code() == ErrorCode.CANCELLED;
     }
 
     private static boolean isNew(TableId table, Progress progress) {

@@ -1,11 +1,13 @@
 package io.cdcstream.source.postgres;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import io.cdcstream.change.TableId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.Optional;
-import io.cdcstream.change.TableId;
-import static java.util.stream.Collectors.groupingBy;
+
 /**
  * A reader's tables that are not lost. A job that is behind can hold one table twice: under its old name until the log
  * has passed the renaming, and under the new one from where that joins.
@@ -32,6 +34,7 @@ final class CapturedTables {
         byName.remove(table.id());
         byOid.computeIfPresent(
                 Catalog.oid(table.schema()),
-                (oid, same) -> same.stream().filter(other -> !other.equals(table)).toList());
+                (oid, same) ->
+                        same.stream().filter(other -> !other.equals(table)).toList());
     }
 }

@@ -83,10 +83,12 @@ final class OpenTransactions {
 
     /** Explains a statement that timed out behind the cluster's writers. */
     CdcException blocking(Duration limit, String purpose) {
-        return blocked(ErrorCode.SOURCE_UNAVAILABLE, limit, purpose, holders(WRITERS).values());
+        return blocked(
+                ErrorCode.SOURCE_UNAVAILABLE, limit, purpose, holders(WRITERS).values());
     }
 
-    private void outwait(ErrorCode code, Duration limit, String purpose, String sql, Object... parameters) throws InterruptedException {
+    private void outwait(ErrorCode code, Duration limit, String purpose, String sql, Object... parameters)
+            throws InterruptedException {
         Map<String, String> open = holders(sql, parameters);
         long began = System.nanoTime();
         try {
@@ -116,7 +118,8 @@ final class OpenTransactions {
 
     private static CdcException blocked(ErrorCode code, Duration limit, String purpose, Collection<String> holders) {
         return new CdcException(
-code, "%s waited %d seconds for %s.".formatted(purpose, limit.toSeconds(), describe(holders)),
+                code,
+                "%s waited %d seconds for %s.".formatted(purpose, limit.toSeconds(), describe(holders)),
                 "Let it finish, or end it with pg_terminate_backend(<process>) or ROLLBACK PREPARED, and try again.");
     }
 

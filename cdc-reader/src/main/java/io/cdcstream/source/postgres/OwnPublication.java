@@ -51,7 +51,9 @@ final class OwnPublication {
     void add(List<TableSchema> tables, Duration patience) throws InterruptedException {
         Set<Long> present = members().stream().map(Member::oid).collect(toSet());
         boolean keepsWritersOut = !pool.query(MISSES_OPEN_WRITERS, row -> 1).isEmpty();
-        List<TableSchema> missing = tables.stream().filter(table -> !present.contains(Catalog.oid(table))).toList();
+        List<TableSchema> missing = tables.stream()
+                .filter(table -> !present.contains(Catalog.oid(table)))
+                .toList();
         if (keepsWritersOut) {
             others.outwaitWritersOf(missing, patience);
         }
@@ -59,7 +61,8 @@ final class OwnPublication {
         for (TableSchema table : missing) {
             String sql = "ALTER PUBLICATION %s ADD TABLE %s".formatted(Sql.name(name), Catalog.rowsOf(table))
                     + (keepsWritersOut
-                            ? "; SET LOCAL lock_timeout = '%s'; LOCK TABLE %s IN SHARE MODE".formatted(WRITE_LOCK_LIMIT, Catalog.rowsOf(table))
+                            ? "; SET LOCAL lock_timeout = '%s'; LOCK TABLE %s IN SHARE MODE"
+                                    .formatted(WRITE_LOCK_LIMIT, Catalog.rowsOf(table))
                             : "");
             if (!Polling.until(patience, () -> pool.call(connection -> tryAlter(connection, sql)))) {
                 throw new CdcException(

@@ -242,7 +242,9 @@ final class PgOutputDecoder {
 
     /** A change under a name that is not captured may still be in a captured table, or in one that has taken its name. */
     private void requireForeign(Relation changed) throws InterruptedException {
-        CapturedTable holder = tables.withOid(changed.oid()).stream().filter(this::isNews).findFirst()
+        CapturedTable holder = tables.withOid(changed.oid()).stream()
+                .filter(this::isNews)
+                .findFirst()
                 .or(() -> inspector.filledFrom(changed.oid()))
                 .orElse(null);
         CapturedTable namesake = tables.named(changed.id()).orElse(null);
@@ -294,7 +296,7 @@ final class PgOutputDecoder {
             }
         }
         if (captured.isEmpty()) {
-        message.position(message.limit());
+            message.position(message.limit());
         }
     }
 

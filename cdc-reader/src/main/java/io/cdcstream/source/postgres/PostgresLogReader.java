@@ -86,7 +86,8 @@ final class PostgresLogReader implements LogReader {
                 PgOutputDecoder decoder = new PgOutputDecoder(
                         sink,
                         place.position(),
-rejoin, captured,
+                        rejoin,
+                        captured,
                         inspector,
                         new CommitVisibility(pool, connector.silenceLimit(), this::keepAlive),
                         options.exactImages());

@@ -90,7 +90,9 @@ final class Provisioner implements AutoCloseable {
             Map<Long, TableFacts> facts = reserved == null ? factsOf(tables) : Map.of();
             Lsn start = reserved == null ? startOfJob() : startOfStatement(reserved);
             List<TableSchema> described = request.offset() instanceof StartOffset.At
-                    ? tables.stream().map(table -> ColumnFollower.describedAt(table, start)).toList()
+                    ? tables.stream()
+                            .map(table -> ColumnFollower.describedAt(table, start))
+                            .toList()
                     : tables;
             Checkpoint first = Checkpoint.first(
                     identity,
@@ -176,7 +178,8 @@ final class Provisioner implements AutoCloseable {
             TableFacts now = facts.get(Catalog.oid(table));
             if (now == null || !now.id().equals(table.id()) || (publication.ours() && !isListed(now))) {
                 throw new CdcException(
-ErrorCode.TABLE_BUSY, "%s has just been dropped, renamed or taken out of publication %s."
+                        ErrorCode.TABLE_BUSY,
+                        "%s has just been dropped, renamed or taken out of publication %s."
                                 .formatted(table.id(), publication.name()),
                         "Try again.");
             }

@@ -1,6 +1,5 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.source.StartOffset;
 import static io.cdcstream.source.StartOffset.Keyword.INITIAL;
 import static io.cdcstream.source.StartOffset.Keyword.LATEST;
 import static java.util.stream.Collectors.joining;
@@ -11,6 +10,7 @@ import io.cdcstream.change.Entry;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.source.StartOffset;
 import io.cdcstream.testing.Feature;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.cdcstream.source.postgres;
 
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.cdcstream.source.postgres.Fixture.T;
 import static io.cdcstream.source.postgres.Fixture.U;
 import static io.cdcstream.source.postgres.Fixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.Checkpoint;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.StartOffset;
 import java.sql.Connection;
@@ -102,7 +102,8 @@ class PostgresJoinTest extends PostgresTestBase {
         try (Connection load = openTransaction("INSERT INTO u VALUES (1, 'a')")) {
             assertThatThrownBy(() -> job.source().join(List.of(U)))
                     .hasMessageContaining("the open transaction of process")
-                    .isInstanceOfSatisfying(CdcException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.TABLE_BUSY));
+                    .isInstanceOfSatisfying(
+                            CdcException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.TABLE_BUSY));
             load.commit();
         }
     }
