@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.bson.BsonDocument;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -126,6 +127,7 @@ class MongoAccessTest extends MongoTestBase {
     }
 
     @Test
+    @Tag("long")
     void aServerThatIsAtWorkIsNotSilent() {
         database.execute(insert("{_id: 1}"));
         SourceConfig config = through(database.server().uri() + "/?socketTimeoutMS=700", Tls.DISABLED);
