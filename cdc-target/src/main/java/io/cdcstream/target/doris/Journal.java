@@ -113,6 +113,7 @@ final class Journal implements AutoCloseable {
             save();
         }
         if (ledger.intent == null) {
+            deleteBodies();
             return;
         }
         try {
@@ -234,6 +235,10 @@ final class Journal implements AutoCloseable {
     void forgetIntent() {
         ledger.intent = null;
         save();
+        deleteBodies();
+    }
+
+    private void deleteBodies() {
         DataFolder.list(folder).stream()
                 .filter(file -> file.toString().endsWith(Body.SUFFIX))
                 .forEach(DataFolder::delete);

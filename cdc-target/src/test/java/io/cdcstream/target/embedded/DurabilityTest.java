@@ -25,7 +25,9 @@ class DurabilityTest {
             {"name":"i","columns":[3],"method":"INVERTED","properties":{"a":"b"},"comment":""}]},\
             "properties":{"replication_num":"1"},"created":"2026-01-02T03:04:05Z","truncations":2}""";
     private static final String LINEAGE_FORMAT_1 = """
-            {"table":7,"truncations":2,"columns":[{"id":1,"type":"DECIMAL(9,2)","inputs":["a","b"]}]}""";
+            {"table":7,"truncations":2,"columns":[\
+            {"id":1,"name":"sum","type":"DECIMAL(9,2)","given":null,"inputs":["a","b"]},\
+            {"id":2,"name":"a","type":"BIGINT","given":"INT","inputs":["a"]}]}""";
 
     @Test
     void theStoredFormatStaysAsItIs() {
