@@ -35,7 +35,8 @@ class WholeTransactionsTest {
             keys.put("offset", "initial");
             server.execute(
                     "CREATE DATABASE d",
-                    "CREATE JOB j ON STREAMING FROM POSTGRES (%s) TO DATABASE d".formatted(SourceParameters.asSql(keys)),
+                    "CREATE JOB j ON STREAMING FROM POSTGRES (%s) TO DATABASE d"
+                            .formatted(SourceParameters.asSql(keys)),
                     "WAIT JOB j TIMEOUT 90");
 
             AtomicBoolean paying = new AtomicBoolean(true);

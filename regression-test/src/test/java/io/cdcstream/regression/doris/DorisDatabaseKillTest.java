@@ -41,7 +41,8 @@ class DorisDatabaseKillTest {
         Map<String, String> keys = SourceParameters.of(source);
         keys.remove("type");
         keys.putAll(Map.of("offset", "initial", "table.s_*.target_table", "s"));
-        rig.execute("CREATE JOB j ON STREAMING FROM MYSQL (%s) TO DATABASE db1".formatted(SourceParameters.asSql(keys)));
+        rig.execute(
+                "CREATE JOB j ON STREAMING FROM MYSQL (%s) TO DATABASE db1".formatted(SourceParameters.asSql(keys)));
         awaitExact();
     }
 
