@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** The suites that are about a target, in front of some Doris. */
 abstract class DorisSuites extends SuiteTest {
     private static final Pattern TARGET_SUITES = Pattern.compile(
-            "(manual|values|doris|evolve|verify)/.*|mongodb/(job|database).*|alter/(offset|select)\\.test on mysql|jobs/(appending|deletes|filter-ratio|odd-names|target-key|truncate|where-and-expressions)\\.test.*");
+            "(manual|values|doris|database|evolve|verify)/.*|mongodb/(job|database).*|alter/(offset|select)\\.test on mysql|jobs/(appending|deletes|filter-ratio|odd-names|target-key|truncate|where-and-expressions)\\.test.*");
 
     abstract DorisCluster doris() throws IOException;
 

@@ -17,6 +17,11 @@ class StandInSuiteTest extends DorisSuites {
         return doris;
     }
 
+    @Override
+    boolean runs(String suite) {
+        return super.runs(suite) && !LongStandInSuiteTest.takes(suite);
+    }
+
     /** A job may work round a call that the stand-in refused, and so hide it. */
     @AfterEach
     void everyCallWasKnown() {
