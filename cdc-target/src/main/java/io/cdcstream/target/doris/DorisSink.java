@@ -56,7 +56,7 @@ final class DorisSink implements Sink {
         }
         long began = System.nanoTime();
         Map<TableName, List<BatchImages>> images = plans.imagesOf(batch);
-        lookout.lookBeyond(images.keySet());
+        lookout.lookBeyond(images.keySet(), batch.entries().isEmpty());
         images.forEach((name, sources) -> {
             DorisTable table = lookout.lookAt(name);
             sources.forEach(source -> findRoute(source.plan(), table));

@@ -32,9 +32,9 @@ final class Lookout {
         this.tables = List.copyOf(plans.targets());
     }
 
-    /** Looks at a few of the tables that a batch leaves alone, in turn: if it writes none, and else now and then. */
-    void lookBeyond(Set<TableName> written) {
-        if (!written.isEmpty() && System.nanoTime() - lastRound < LONGEST_PAUSE.toNanos()) {
+    /** Looks at a few of the tables that a batch leaves alone, in turn: if it is empty, and else now and then. */
+    void lookBeyond(Set<TableName> written, boolean emptyBatch) {
+        if (!emptyBatch && System.nanoTime() - lastRound < LONGEST_PAUSE.toNanos()) {
             return;
         }
         lastRound = System.nanoTime();
