@@ -89,7 +89,7 @@ final class DatabaseForm extends FromToForm {
 
     @Override
     public BoundInsert bind(TableSchema table, Target target, Report report) {
-        return bound(table, target.describe(targetOf(table.id())), List.of());
+        return bound(table, describe(table.id(), target), List.of());
     }
 
     private BoundInsert bound(TableSchema table, TargetTable into, List<Problem> warnings) {
@@ -160,10 +160,13 @@ final class DatabaseForm extends FromToForm {
 
     @Override
     public Outcome align(@Nullable TableSchema before, TableSchema table, Target target) {
-        if (find(table.id(), target).isEmpty()) {
+        boolean existed = find(table.id(), target).isPresent();
+        if (!existed) {
             target.createTable(design.createTable(List.of(table)));
         }
-        return checked(evolve(table, target, into -> Evolution.fit(design, before, table, into)), table, target);
+        Outcome fitted = evolve(table, target, into -> Evolution.fit(design, before, table, into));
+        return checked(
+                new Outcome(existed ? Lack.ROWS : Lack.VALUES, fitted.notes(), fitted.warnings()), table, target);
     }
 
     @Override
@@ -175,7 +178,7 @@ final class DatabaseForm extends FromToForm {
 
     private Outcome checked(Outcome outcome, TableSchema table, Target target) {
         Report report = new Report();
-        TargetTable into = target.describe(targetOf(table.id()));
+        TargetTable into = describe(table.id(), target);
         List<Problem> risks = design.check(table, into, report);
         report.throwIfRefused();
         return new Outcome(
@@ -188,7 +191,7 @@ final class DatabaseForm extends FromToForm {
     private Outcome evolve(TableSchema table, Target target, Function<TargetTable, Evolution> rules) {
         TableName name = targetOf(table.id());
         synchronized (TURNS.computeIfAbsent(name.toString().toLowerCase(Locale.ROOT), any -> new Object())) {
-            Evolution evolution = rules.apply(target.describe(name));
+            Evolution evolution = rules.apply(describe(table.id(), target));
             for (String statement : evolution.statements()) {
                 try {
                     target.alterTable(job.id(), name, statement);
@@ -209,6 +212,15 @@ final class DatabaseForm extends FromToForm {
         return tables.stream()
                 .collect(groupingBy(table -> targetOf(table.id()), LinkedHashMap::new, toList()))
                 .values();
+    }
+
+    private TargetTable describe(TableId table, Target target) {
+        return find(table, target)
+                .orElseThrow(() -> new CdcException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "The target table %s was dropped or renamed.".formatted(targetOf(table)),
+                        "If it was renamed, rename it back and resume the job. To create it anew, run %s."
+                                .formatted(Roster.resyncOf(job, table))));
     }
 
     private Optional<TargetTable> find(TableId table, Target target) {

@@ -401,8 +401,7 @@ final class Job {
         Progress recovered =
                 stored.map(found -> newlyMoved ? found.movedTo(start) : found).orElseGet(() -> Progress.at(start));
         state.recovered(recovered);
-        services.territory()
-                .hold(definition(), form(), recovered.checkpoint().finished() ? List.of() : recovered.followed());
+        holdTerritory(recovered);
         return recovered;
     }
 
@@ -417,8 +416,14 @@ final class Job {
         try (BatchWriter writer = new BatchWriter(this, progress)) {
             Progress committed = writer.write(new Batch(List.of(), progress.checkpoint(), null), progress, List.of());
             state.committed(committed, started);
+            holdTerritory(committed);
             return committed;
         }
+    }
+
+    private void holdTerritory(Progress progress) {
+        services.territory()
+                .hold(definition(), form(), progress.checkpoint().finished() ? List.of() : progress.followed());
     }
 
     /** Throws if another table is written to the rows that this one would be. */

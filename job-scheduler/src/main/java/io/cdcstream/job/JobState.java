@@ -1,5 +1,7 @@
 package io.cdcstream.job;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.JobStatus.Phase;
@@ -8,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -154,7 +157,15 @@ final class JobState {
     /** Those that stand, wherever they were raised. */
     synchronized List<Warning> warnings() {
         List<Warning> cleared = file.current().control().cleared();
-        return raisedWarnings().filter(warning -> !cleared.contains(warning)).toList();
+        // No pass could end those about a table that the job no longer has.
+        Set<String> left = progress.tables().values().stream()
+                .filter(TableState::hasLeft)
+                .map(state -> state.id().toString())
+                .collect(toSet());
+        return raisedWarnings()
+                .filter(warning -> !cleared.contains(warning))
+                .filter(warning -> warning.kind() == Warning.Kind.REFUSED_TABLE || !left.contains(warning.table()))
+                .toList();
     }
 
     /** Including the cleared ones that are still stored. */

@@ -33,6 +33,12 @@ final class News {
         recopies.add(due -> rowsMayBeGone ? due.replacing(table) : due.rewriting(table));
     }
 
+    /** For a target that had rows before the job wrote it. Those that the source lacks are reported, and not removed. */
+    void copyAndCount(TableId table) {
+        toCopy.add(table);
+        recopies.add(due -> due.counting(table));
+    }
+
     void note(String note) {
         notes.add(note);
     }

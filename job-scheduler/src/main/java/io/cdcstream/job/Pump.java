@@ -113,11 +113,12 @@ final class Pump {
         boolean idle = System.nanoTime() - lastCommit >= intervalNanos;
         // An idle task counts as a success, so the source must have answered just before it.
         if (idle || !newWaiters.isEmpty() || System.nanoTime() - lastProbe >= PROBE_NANOS) {
-            if (!newWaiters.isEmpty()) {
+            LogPoint end = probe(point);
+            if (newWaiters.isEmpty()) {
+                lookout.glance(committed, end);
+            } else {
                 lookout.lookClosely(committed);
             }
-            LogPoint end = probe(point);
-            lookout.glance(committed, end);
             job.waiters().setGoal(newWaiters, end);
         }
         List<Waiters.Waiter> satisfied = checked.stream()

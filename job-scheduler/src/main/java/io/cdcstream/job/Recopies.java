@@ -45,6 +45,11 @@ record Recopies(long resync, List<Recopy> tables) {
         return with(new Recopy(table, find(table).map(Recopy::extra).orElse(Extra.UNSAID), 0));
     }
 
+    /** The same, but only counts those rows. */
+    Recopies counting(TableId table) {
+        return with(new Recopy(table, Extra.KEEP, 0));
+    }
+
     /** The same for a statement's tables. */
     Recopies resyncing(Resync statement, Collection<TableId> named) {
         Map<TableId, Recopy> all = new LinkedHashMap<>();

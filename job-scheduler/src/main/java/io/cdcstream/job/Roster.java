@@ -46,6 +46,11 @@ final class Roster {
         this.refusals = job.state().refusals();
     }
 
+    static String resyncOf(JobDefinition job, TableId table) {
+        return "RESYNC JOB %s TABLE %s.%s"
+                .formatted(Quoting.name(job.name()), Quoting.name(table.namespace()), Quoting.name(table.name()));
+    }
+
     static String removal(TableId table, Form form) {
         return "%s was taken out of the job. %s keeps its rows.".formatted(table, form.targetOf(table));
     }
@@ -120,11 +125,8 @@ final class Roster {
                 ErrorCode.UNSUPPORTED_CHANGE,
                 "%s is not the table that the job has copied into %s: %s"
                         .formatted(table, form.targetOf(table), known.note()),
-                "To copy the table that now has that name in its place, run RESYNC JOB %s TABLE %s.%s. Or leave it out with ALTER JOB and exclude_tables."
-                        .formatted(
-                                Quoting.name(job.definition().name()),
-                                Quoting.name(table.namespace()),
-                                Quoting.name(table.name())));
+                "To copy the table that now has that name in its place, run %s. Or leave it out with ALTER JOB and exclude_tables."
+                        .formatted(resyncOf(job.definition(), table)));
     }
 
     /** A new table only raises a warning, since no target differs for want of it. */
@@ -132,13 +134,11 @@ final class Roster {
         if (saysNothingOfATable(cause)) {
             throw cause;
         }
-        if (form.findsTables() && !form.tables(source).contains(table)) {
-            return;
-        }
-        if (!isNew(table, progress)) {
+        if (isNew(table, progress)) {
+            refusals.add(table, cause.getMessage(), whileJoining);
+        } else if (!form.findsTables() || form.tables(source).contains(table)) {
             throw cause;
         }
-        refusals.add(table, cause.getMessage(), whileJoining);
     }
 
     static boolean saysNothingOfATable(CdcException failure) {
@@ -228,12 +228,15 @@ final class Roster {
         List<String> notes = new ArrayList<>();
         notes.add((known ? "%s is taken up anew, and copied into %s again." : "%s has joined, and goes into %s.")
                 .formatted(table, form.targetOf(table)));
-        notes.addAll(align(schema, progress).notes());
+        Form.Outcome aligned = align(schema, progress);
+        notes.addAll(aligned.notes());
         BoundInsert bound = job.bound(schema);
         job.warnOf(bound.warnings());
         job.target().startOver(job.definition().id(), bound.plan());
         if (known) {
             news.copyAgain(table, true);
+        } else if (aligned.lack() == Form.Lack.ROWS) {
+            news.copyAndCount(table);
         }
         notes.forEach(news::note);
         news.learn(TableState.following(schema).noting(String.join(" ", notes)));

@@ -28,8 +28,9 @@ final class Round implements AutoCloseable {
     /** Of each kind. It bounds the scratch tables, and each round takes a new connection to the log. */
     static final int MOST_TABLES = 25;
 
-    private static final long QUIET_NANOS = Duration.ofMillis(300).toNanos();
-    private static final long LONGEST_WAIT_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final long QUIET_NANOS = Duration.ofSeconds(3).toNanos();
+    private static final long QUIET_IF_AWAITED_NANOS = Duration.ofMillis(300).toNanos();
+    private static final long LONGEST_WAIT_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final Job job;
     private final Map<TableId, Pass> passes = new LinkedHashMap<>();
@@ -96,9 +97,10 @@ final class Round implements AutoCloseable {
         firstDue = lastDue.isEmpty() ? now : firstDue;
         dueChanged = due.equals(lastDue) ? dueChanged : now;
         lastDue = due;
+        long quiet = job.waiters().isEmpty() ? QUIET_NANOS : QUIET_IF_AWAITED_NANOS;
         return !due.isEmpty()
                 && progress.bridge() == null
-                && (now - dueChanged >= QUIET_NANOS || now - firstDue >= LONGEST_WAIT_NANOS);
+                && (now - dueChanged >= quiet || now - firstDue >= LONGEST_WAIT_NANOS);
     }
 
     private boolean areRead(boolean durable) {

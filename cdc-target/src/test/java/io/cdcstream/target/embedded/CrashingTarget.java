@@ -11,6 +11,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /**
@@ -20,6 +21,7 @@ import java.util.function.Supplier;
 final class CrashingTarget {
     private final Target real;
     private final Set<Object> statements = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger attempts = new AtomicInteger();
     private volatile boolean armed;
     private volatile boolean atCommits;
     private volatile boolean dead;
@@ -33,6 +35,11 @@ final class CrashingTarget {
     void arm(boolean alsoAtCommits) {
         armed = true;
         atCommits = alsoAtCommits;
+    }
+
+    /** Each connects to the log anew. */
+    int attempts() {
+        return attempts.get();
     }
 
     boolean isDead() {
@@ -52,6 +59,7 @@ final class CrashingTarget {
 
     private Object call(Method method, Object[] arguments) throws Throwable {
         dieIf(dead && !Set.of("warnings", "interrupt").contains(method.getName()));
+        attempts.addAndGet(method.getName().equals("settle") ? 1 : 0);
         try {
             Object result = method.invoke(real, arguments);
             dieIf(armed

@@ -14,14 +14,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A job that is far behind follows its tables through DDL, and dies at each step of that. */
-class CrashPointsTest {
+/** A job that is far behind follows its tables through DDL. */
+class MigrationTest {
     @TempDir
     Path root;
 
@@ -31,17 +34,48 @@ class CrashPointsTest {
     private DataFolder folder;
     private Scheduler scheduler;
 
-    @ParameterizedTest
-    @EnumSource(names = {"MYSQL", "POSTGRES"})
-    void betweenAlteringTheTargetAndRecordingIt(Engine engine) {
-        assertThat(followCrashing(engine, false)).isGreaterThanOrEqualTo(6);
+    /** On this source the checkpoint's schema lags behind the target too, within a transaction. */
+    @Test
+    void aCrashBetweenAlteringTheTargetAndRecordingItDoesNoHarm() {
+        assertThat(followCrashing(Engine.POSTGRES, false)).isGreaterThanOrEqualTo(6);
     }
 
     @Tag("long")
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "POSTGRES"})
-    void aroundEveryCommitThatRecordsAChange(Engine engine) {
+    void norDoesOneAroundAnyCommitThatRecordsAChange(Engine engine) {
         assertThat(followCrashing(engine, true)).isGreaterThanOrEqualTo(20);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "POSTGRES"})
+    void aMigrationOfManyTablesTakesFewConnections(Engine engine) {
+        source = TestDatabases.shared(engine).newDatabase();
+        forEach(0, 60, "CREATE TABLE t# (id INT PRIMARY KEY)", "INSERT INTO t# VALUES (1)");
+        createAndPause();
+        forEach(0, 30, "ALTER TABLE t# ADD COLUMN v INT DEFAULT 11");
+        forEach(
+                30,
+                60,
+                "CREATE TABLE _t#_new (id INT PRIMARY KEY, v INT)",
+                "INSERT INTO _t#_new VALUES (2, 11)",
+                "ALTER TABLE t# RENAME TO _t#_old",
+                "ALTER TABLE _t#_new RENAME TO t#");
+        int before = target.attempts();
+        run("RESUME JOB j");
+        run("WAIT JOB j TIMEOUT 200");
+        assertThat(target.attempts() - before).isLessThan(15);
+        for (int table = 0; table < 60; table++) {
+            assertThat(tables.query("SELECT * FROM t" + table)).containsExactly(table < 30 ? "1|11" : "2|11");
+        }
+    }
+
+    private void forEach(int from, int to, String... statements) {
+        source.execute(IntStream.range(from, to)
+                .boxed()
+                .flatMap(table -> Stream.of(statements).map(sql -> sql.replace("#", table.toString())))
+                .toArray(String[]::new));
     }
 
     /** Gives the number of crashes. */
@@ -52,13 +86,7 @@ class CrashPointsTest {
                 "CREATE TABLE s (id INT PRIMARY KEY)",
                 "INSERT INTO t VALUES (1, 1, 0)",
                 "INSERT INTO s VALUES (1), (2)");
-        tables = new Tables(root.resolve("tables"));
-        target = new CrashingTarget(tables.database);
-        folder = DataFolder.open(root.resolve("data"));
-        start();
-        run(createJob(source.server()));
-        run("WAIT JOB j TIMEOUT 90");
-        run("PAUSE JOB j");
+        createAndPause();
 
         // On PostgreSQL this is one transaction, whose start the checkpoint keeps while the target moves on.
         source.execute(
@@ -93,6 +121,16 @@ class CrashPointsTest {
         assertThat(tables.query("SELECT * FROM t, s, late WHERE k = 5")).containsExactly("5|5|5|2|2|7");
         assertThat(scheduler.jobs().get(0).health()).isEqualTo(JobStatus.Health.OK);
         return crashes;
+    }
+
+    private void createAndPause() {
+        tables = new Tables(root.resolve("tables"));
+        target = new CrashingTarget(tables.database);
+        folder = DataFolder.open(root.resolve("data"));
+        start();
+        run(createJob(source.server()));
+        run("WAIT JOB j TIMEOUT 90");
+        run("PAUSE JOB j");
     }
 
     private boolean catchesUp() {
