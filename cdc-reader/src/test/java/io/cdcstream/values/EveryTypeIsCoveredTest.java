@@ -15,6 +15,8 @@ import java.sql.Statement;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -94,8 +96,15 @@ class EveryTypeIsCoveredTest {
 
     private static List<String> shapes(List<SourceColumn> columns) {
         return columns.stream()
-                .map(column -> column.name() + " " + column.type() + " " + column.attributes())
+                .map(column -> column.name() + " " + column.type() + " " + withoutHistory(column))
                 .toList();
+    }
+
+    /** How a column came to be is known only to a reader that saw it added. */
+    private static Map<String, String> withoutHistory(SourceColumn column) {
+        Map<String, String> attributes = new TreeMap<>(column.attributes());
+        attributes.keySet().removeAll(List.of(SourceColumn.ID, SourceColumn.ADDED_AS_NULL));
+        return attributes;
     }
 
     private static List<String> firstColumn(Workload workload, String sql) {

@@ -48,6 +48,7 @@ public final class IsolatedCalls implements Function<List<String>, ArrayList<Str
                 switch (type) {
                     case MYSQL -> stopMySqlCleaner();
                     case POSTGRES -> stopPostgresCleaner();
+                    case MONGODB -> throw new IllegalArgumentException("MongoDB has no JDBC driver");
                 }
                 TAMED.add(type);
             }
