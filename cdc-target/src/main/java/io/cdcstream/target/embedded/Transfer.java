@@ -81,8 +81,11 @@ final class Transfer {
     }
 
     private static String parsedArray(String carried, Column column, Dialect dialect) {
-        var parsed = dialect.assign(
-                new Value(carried, DataType.STRING, true), new Column(column.name(), column.type(), true));
+        // A source's lengths count characters, and the assignment would count bytes.
+        DataType element = column.type().element();
+        DataType type =
+                element != null && TypeChanges.isText(element) ? DataType.array(DataType.STRING) : column.type();
+        var parsed = dialect.assign(new Value(carried, DataType.STRING, true), new Column(column.name(), type, true));
         return parsed.misfit() == null
                 ? parsed.sql()
                 : "CASE WHEN %s THEN error('unreadable array') ELSE %s END".formatted(parsed.misfit(), parsed.sql());
