@@ -257,7 +257,9 @@ class FeedTest {
             assertThat(server.query("EXPLAIN " + create).toString()).contains("The topic is created");
             server.execute(create);
             feeds.catchUp("j");
-            assertThat(server.query("SELECT * FROM job_tables('type' = 'insert')").toString()).contains("RocketMQ topic j");
+            assertThat(server.query("SELECT * FROM job_tables('type' = 'insert')")
+                            .toString())
+                    .contains("RocketMQ topic j");
             assertThat(server.query("SHOW CREATE JOB j") + " " + server.query("SELECT * FROM jobs('type' = 'insert')"))
                     .contains("TO ROCKETMQ", broker.nameServer())
                     .doesNotContain(RocketMq.SECRET_KEY, RocketMq.ACCESS_KEY);

@@ -71,7 +71,8 @@ class RocketMqTargetTest {
 
     @BeforeAll
     static void start() throws Exception {
-        broker = RocketMq.start("maxMessageSize=" + LIMIT, "autoCreateTopicEnable=true");
+        // Without its timers, a broker fails to delete a topic.
+        broker = RocketMq.start("maxMessageSize=" + LIMIT, "autoCreateTopicEnable=true", "timerWheelEnable=true");
         admin = new DefaultMQProducer("admin");
         admin.setNamesrvAddr(broker.nameServer());
         admin.start();
