@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Commits each batch of one job, for all its tables and with the job's state, in one DuckDB transaction. */
@@ -104,18 +105,33 @@ final class EmbeddedSink implements Sink {
                                 lineages.put(source.plan().source(), Lineage.of(source.plan(), table.truncated())));
             }
         });
-        for (int attempt = 0; ; attempt++) {
-            boolean hopeful = attempt == 0;
+        untilCommitted(hopeful -> catalog.save(connection, emptied, () -> {
+            writes.forEach(write -> write.run(hopeful));
+            JobRecords.saveState(connection, jobId, state.get());
+            JobRecords.saveLineages(connection, jobId, lineages);
+        }));
+        checked.putAll(tables);
+    }
+
+    /** The transaction is told whether to count on every row fitting. */
+    private void untilCommitted(Consumer<Boolean> transaction) {
+        boolean hopeful = true;
+        boolean madeRoom = false;
+        while (true) {
             try {
-                catalog.save(connection, emptied, () -> {
-                    writes.forEach(write -> write.run(hopeful));
-                    JobRecords.saveState(connection, jobId, state.get());
-                    JobRecords.saveLineages(connection, jobId, lineages);
-                });
-                checked.putAll(tables);
+                transaction.accept(hopeful);
                 return;
             } catch (TableWrite.FailedRows failed) {
                 failed.leaveOut();
+                hopeful = false;
+            } catch (CdcException e) {
+                if (madeRoom || !EngineErrors.ranOutOfMemory(e)) {
+                    throw e;
+                }
+                // Until a checkpoint, each column of a table that got its first rows has a buffer that cannot spill.
+                connection.reset();
+                connection.cleanUp("CHECKPOINT");
+                madeRoom = true;
             }
         }
     }

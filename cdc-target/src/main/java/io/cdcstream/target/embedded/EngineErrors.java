@@ -45,6 +45,11 @@ final class EngineErrors {
         return String.valueOf(failure.getMessage()).contains("COMMIT succeeded and is durable");
     }
 
+    static boolean ranOutOfMemory(CdcException failure) {
+        return failure.getCause() instanceof SQLException cause
+                && kindOf(String.valueOf(cause.getMessage())).equals("Out of Memory");
+    }
+
     private static String kindOf(String message) {
         Matcher kind = KIND.matcher(message);
         return kind.find(Math.max(0, message.indexOf(PENDING_RESULT))) ? kind.group(1) : "";

@@ -83,7 +83,7 @@ final class TableWrite {
                 only.mapping().direct().run(connection, only.images());
                 return;
             } catch (CdcException e) {
-                throw new FailedRows(connection::reset);
+                throw EngineErrors.ranOutOfMemory(e) ? e : new FailedRows(connection::reset);
             }
         }
         try (Stage stage = parts.get(0).mapping().newStage(connection)) {
@@ -102,6 +102,9 @@ final class TableWrite {
         try {
             add(stage, part, 0, part.images().size());
         } catch (CdcException e) {
+            if (EngineErrors.ranOutOfMemory(e)) {
+                throw e;
+            }
             throw new FailedRows(() -> {
                 int before = failingRows;
                 blame(part, 0, part.images().size(), e);
