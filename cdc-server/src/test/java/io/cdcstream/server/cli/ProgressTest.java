@@ -71,6 +71,29 @@ class ProgressTest {
         return job(State.RUNNING, Health.OK, new JobStatus.Work(rows, 2_000_000, null), rows, -1, "", List.of());
     }
 
+    @Test
+    void countsTheTablesOfAJobOfMany() {
+        JobStatus one = status(State.RUNNING, Health.OK, "", List.of()).get(0);
+        JobStatus many = new JobStatus(
+                1,
+                "j",
+                "shop",
+                "db",
+                one.state(),
+                one.health(),
+                one.phase(),
+                null,
+                one.lag(),
+                one.totals(),
+                null,
+                null,
+                List.of(),
+                List.of(),
+                Map.of(JobStatus.TablePhase.LOG, 3L, JobStatus.TablePhase.SNAPSHOT, 2L, JobStatus.TablePhase.LEFT, 1L));
+        assertThat(JobLine.format(many, 0, false)).endsWith(", 3 of 5 tables done");
+        assertThat(JobLine.format(one, 0, false)).doesNotContain("tables");
+    }
+
     private static List<JobStatus> status(State state, Health health, String error, List<String> warnings) {
         return job(state, health, null, 7, 3 << 19, error, warnings);
     }
