@@ -140,7 +140,7 @@ class ConnectionsTest extends DorisTestBase {
     void checkPassesAndLeavesNothing() throws IOException {
         List<ClusterCheck.Verdict> verdicts = new ArrayList<>();
         boolean passed = ClusterCheck.run(config(1, List.of(), ""), database, verdicts::add);
-        assertThat(verdicts).hasSize(11).allMatch(ClusterCheck.Verdict::passed);
+        assertThat(verdicts).hasSize(14).allMatch(ClusterCheck.Verdict::passed);
         assertThat(passed).isTrue();
         assertThat(tables()).isEmpty();
     }
