@@ -2,6 +2,7 @@ package io.cdcstream.sql;
 
 import io.cdcstream.error.CdcException;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Takes passwords out of text that is about to be shown or logged. */
@@ -55,7 +56,22 @@ public final class Masking {
         // Up to the last @, since a password may hold ? or / itself.
         int scheme = masked.indexOf("://");
         int at = masked.lastIndexOf('@');
+        if (scheme >= 0 && isMongoUri(url) && hasAtInSecretOption(url)) {
+            // What looks like an option may be the end of a password, whose beginning would then show.
+            return masked.substring(0, scheme) + "://" + MASK;
+        }
         return scheme < 0 || at < scheme ? masked : masked.substring(0, scheme) + "://" + MASK + masked.substring(at);
+    }
+
+    private static boolean isMongoUri(String url) {
+        return url.strip().toLowerCase(Locale.ROOT).startsWith("mongodb");
+    }
+
+    private static boolean hasAtInSecretOption(String url) {
+        return URL_SECRET
+                .matcher(url)
+                .results()
+                .anyMatch(option -> option.group().contains("@"));
     }
 
     static boolean mentionsSecret(String text) {

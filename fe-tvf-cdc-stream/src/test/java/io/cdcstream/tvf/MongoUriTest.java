@@ -91,6 +91,8 @@ class MongoUriTest {
                 .isEqualTo("FROM MONGODB ('uri' = 'mongodb://*XXX@h:1,i:2/d?tls=true')");
         assertThat(Masking.statement("FROM MONGODB ('uri' = 'mongodb://u:hun'te'r2@h', 'database' = 'd')"))
                 .isEqualTo("FROM MONGODB ('uri' = '*XXX', 'database' = 'd')");
+        assertThat(Masking.statement("FROM MONGODB ('uri' = 'mongodb://u:hunter2;pass=1@h/?tls=true')"))
+                .isEqualTo("FROM MONGODB ('uri' = 'mongodb://*XXX')");
         String open = "SELECT json_object('uri', x) FROM cdc_stream('uri' = 'mongodb://h:1,[::1]:2/?tls=true')";
         assertThat(Masking.statement(open)).isEqualTo(open);
     }

@@ -131,12 +131,18 @@ final class Alteration {
                             e.code(),
                             "The job could not go on from there. " + e.what(),
                             amendment.changesServer()
-                                    ? "Name a server whose GTID history or slot covers the job's position."
+                                    ? "Name a server %s covers the job's position.".formatted(history())
                                     : "Give an offset that the source still holds, or run RESYNC JOB.",
                             e);
         } finally {
             DataFolder.delete(scratch);
         }
+    }
+
+    private String history() {
+        return arguments.source().type() == SourceType.MONGODB
+                ? "of the same replica set, whose oplog"
+                : "whose GTID history or slot";
     }
 
     private JobRecord record(

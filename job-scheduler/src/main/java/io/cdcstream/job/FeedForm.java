@@ -59,6 +59,18 @@ final class FeedForm extends FromToForm {
         target(amendment.definition(), services).probe();
     }
 
+    /** A key's queue depends on its tag, so a table that is being sent keeps that for as long as its topic. */
+    void checkTags(Form before, List<TableId> staying, Report report) {
+        for (TableId table : staying) {
+            if (targetName().equals(before.targetName()) && !targetOf(table).equals(before.targetOf(table))) {
+                report.refuse(
+                        "Another tag would move the keys of %s to other queues, where their changes could overtake the earlier ones."
+                                .formatted(table),
+                        "Leave its target_table as it is, or give another topic with it.");
+            }
+        }
+    }
+
     FeedTarget target(JobDefinition job, Services services) {
         SourceSettings source = arguments.source();
         return services.feeds()

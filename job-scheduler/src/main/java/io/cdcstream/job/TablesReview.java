@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 final class TablesReview implements Review {
     private final JobDefinition definition;
     private final Form form;
+    private final Form earlierForm;
     private final TableSelection before;
     private final TableSelection now;
     private final Progress progress;
@@ -36,7 +37,8 @@ final class TablesReview implements Review {
     TablesReview(Amendment amendment, JobRecord stored, Progress progress, Source source, Services services) {
         this.definition = amendment.definition();
         this.form = definition.form();
-        this.before = ((DatabaseArguments) stored.definition().form().arguments()).tables();
+        this.earlierForm = stored.definition().form();
+        this.before = ((DatabaseArguments) earlierForm.arguments()).tables();
         this.now = ((DatabaseArguments) form.arguments()).tables();
         this.progress = progress;
         this.source = source;
@@ -65,7 +67,9 @@ final class TablesReview implements Review {
     public Outcome check(Checkpoint from, Report report) {
         List<TableSchema> shapes =
                 staying.stream().map(table -> progress.state(table).shape()).toList();
-        if (form.shapesTarget()) {
+        if (form instanceof FeedForm feed) {
+            feed.checkTags(earlierForm, staying, report);
+        } else {
             FromToAmendment.checkTables(before, now, shapes, report);
         }
         List<Problem> risks = new ArrayList<>();

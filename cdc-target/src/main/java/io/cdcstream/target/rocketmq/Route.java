@@ -24,6 +24,8 @@ import org.apache.rocketmq.remoting.protocol.route.TopicRouteData;
  * @param writable those that take messages, in a fixed order
  */
 record Route(Map<String, String> masters, Map<String, Integer> queues, List<QueueId> writable) {
+    static final String IF_GONE = "If a broker is gone for good, pause the job and name another topic with ALTER JOB.";
+
     static Route of(TopicRouteData data) {
         Map<String, String> masters = mastersOf(data.getBrokerDatas());
         Map<String, Integer> queues = new TreeMap<>();
@@ -73,6 +75,6 @@ record Route(Map<String, String> masters, Map<String, Integer> queues, List<Queu
         }
         throw Remoting.unavailable(
                 "The topic %s takes no messages in %s, which keeps some keys in order.".formatted(topic, queue),
-                "Start that broker, or let the topic be written there; the job waits for it.");
+                "Start that broker, or let the topic be written there; the job waits for it. " + IF_GONE);
     }
 }

@@ -70,7 +70,8 @@ final class Topic {
             masters.keySet().forEach(broker -> queues.put(broker, settings.queues()));
         }
         if (!masters.keySet().containsAll(queues.keySet())) {
-            throw noBroker("of the topic %s".formatted(settings.topic()));
+            CdcException down = noBroker("of the topic %s".formatted(settings.topic()));
+            throw Remoting.unavailable(down.what(), "Start the brokers. " + Route.IF_GONE);
         }
         queues.forEach((broker, count) -> createOn(requireNonNull(masters.get(broker)), count));
         for (int look = 0; look < LOOKS_AFTER_CREATION; look++) {

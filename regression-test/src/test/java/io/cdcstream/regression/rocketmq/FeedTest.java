@@ -269,6 +269,10 @@ class FeedTest {
                     "ALTER JOB j FROM MYSQL TO ROCKETMQ ('format' = 'canal-json')",
                     "format of a feed cannot be changed");
             assertRefused("ALTER JOB j FROM MYSQL TO ROCKETMQ ('order' = 'table')", "another topic");
+            assertRefused(
+                    "ALTER JOB j FROM MYSQL ('table.t.target_table' = 'u') TO ROCKETMQ",
+                    "Another tag",
+                    "another topic");
             assertRefused("ALTER JOB j FROM MYSQL TO ROCKETMQ ('secret_key' = 'wrong')", "refused the login");
             source.execute("INSERT INTO t VALUES (2)", "TRUNCATE t");
             server.execute(
