@@ -83,7 +83,20 @@ public final class BatchImages {
                                 && plan.joins() == null
                                 && !schema.key().isEmpty()
                                 && targetKeyFollows(schema)
-                                && schema.keyColumns().stream().allMatch(this::isInTargetKey));
+                                && schema.keyColumns().stream().allMatch(this::isInTargetKey))
+                && entries.stream().filter(TableChanges::isSnapshot).allMatch(BatchImages::hasDistinctKeys);
+    }
+
+    /** Two keys of the source can arrive alike, as timestamps in a repeated hour do. */
+    private static boolean hasDistinctKeys(TableChanges copied) {
+        Set<RowKey> keys = new HashSet<>();
+        for (int change = 0; change < copied.size(); change++) {
+            if (!keys.add(RowKey.of(
+                    copied.newRows(), copied.newRow(change), copied.schema().key()))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean isInTargetKey(SourceColumn column) {

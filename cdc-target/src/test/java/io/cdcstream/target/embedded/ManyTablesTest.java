@@ -124,6 +124,13 @@ class ManyTablesTest extends SharedTables {
         }
     }
 
+    /** As two timestamps in the hour that daylight saving repeats do. */
+    @Test
+    void copiedRowsWhoseKeysArriveAlikeBecomeOne() {
+        apply(created("t"), new Changes("t").copy(row(1, 0, "early"), row(2, 0, "x"), row(1, 0, "late")));
+        assertThat(tables.query("SELECT id, name FROM t ORDER BY id")).containsExactly("1|late", "2|x");
+    }
+
     @Test
     void checkingATableMakesNone() {
         tables.database.checkTable("CREATE TABLE IF NOT EXISTS db.t (id INT) UNIQUE KEY(id)");
