@@ -24,7 +24,9 @@ record ColumnPairs(TableSchema from, List<Pair> pairs, List<SourceColumn> gone) 
         ADDED_AS_NULL,
         ADDED_WITH_VALUES,
         /** It was excluded under its earlier name. */
-        EXCLUDED
+        EXCLUDED,
+        /** It is new by its name, in a table that was described apart and has lost an excluded column. */
+        PERHAPS_EXCLUDED
     }
 
     /** {@code before} is null for a column that is added or was excluded. */
@@ -64,10 +66,15 @@ record ColumnPairs(TableSchema from, List<Pair> pairs, List<SourceColumn> gone) 
 
     static ColumnPairs byName(TableDesign design, TableSchema from, TableSchema to) {
         List<SourceColumn> earlier = design.names(from).usable();
+        List<SourceColumn> kept = design.kept(from);
+        boolean lostExcluded = from.columns().stream()
+                .anyMatch(column ->
+                        !kept.contains(column) && named(to.columns(), column).isEmpty());
+        Origin ofNew = lostExcluded ? Origin.PERHAPS_EXCLUDED : Origin.ADDED_WITH_VALUES;
         List<Pair> pairs = design.names(to).usable().stream()
                 .map(now -> named(earlier, now)
                         .map(before -> new Pair(before, now, Origin.NAMESAKE))
-                        .orElseGet(() -> new Pair(null, now, Origin.ADDED_WITH_VALUES)))
+                        .orElseGet(() -> new Pair(null, now, ofNew)))
                 .toList();
         return of(from, earlier, pairs);
     }

@@ -115,11 +115,14 @@ final class TableEvolver {
             changes.add("column %s was added and is left out".formatted(column.name()));
             return;
         }
-        if (have.isEmpty() && pair.origin() == Origin.EXCLUDED) {
+        if (have.isEmpty() && (pair.origin() == Origin.EXCLUDED || pair.origin() == Origin.PERHAPS_EXCLUDED)) {
             throw new CdcException(
                     ErrorCode.DECISION_NEEDED,
-                    "An excluded column of %s was renamed to %s, which exclude_columns does not name."
-                            .formatted(source.id(), column.name()),
+                    "An excluded column of %s %s renamed to %s, which exclude_columns does not name."
+                            .formatted(
+                                    source.id(),
+                                    pair.origin() == Origin.EXCLUDED ? "was" : "is gone, and may have been",
+                                    column.name()),
                     "To keep it out, add that name to table.%s.exclude_columns with ALTER JOB. To copy it, run %s; then resume the job."
                             .formatted(source.id().name(), addition(column)));
         }
@@ -207,7 +210,7 @@ final class TableEvolver {
                 || !inPlace
                 || alreadyMade
                 || !ColumnChanges.leavesValues(before, now, design.sourceType())) {
-            require(isKey(now) ? Copy.ROWS : Copy.VALUES);
+            require(isKey(now) || isInTargetKey(before) || isInTargetKey(now) ? Copy.ROWS : Copy.VALUES);
         }
     }
 
@@ -282,6 +285,16 @@ final class TableEvolver {
         if (have == null) {
             return;
         }
+        if (isInTargetKey(gone)) {
+            throw new CdcException(
+                    ErrorCode.DECISION_NEEDED,
+                    "%s no longer has a column %s, which is in the key of %s."
+                            .formatted(source.id(), gone.name(), target.name()),
+                    "Run %s; then RESYNC JOB, which creates it anew unless you do.".formatted(sql.dropTable())
+                            + (shared
+                                    ? refillShards()
+                                    : " If the column was renamed, rename it in the target instead, and resume the job."));
+        }
         if (alters && !shared) {
             statements.add(sql.drop(have.name()));
             return;
@@ -346,6 +359,11 @@ final class TableEvolver {
 
     private boolean isKey(SourceColumn column) {
         return source.keyColumns().contains(column);
+    }
+
+    /** A table that the user made may have more columns in its key than the source has. */
+    private boolean isInTargetKey(SourceColumn column) {
+        return target.key().stream().anyMatch(column.name()::equalsIgnoreCase);
     }
 
     private void require(Copy least) {

@@ -109,11 +109,31 @@ class EvolutionTest {
         TableSchema to = table("id int key, number text was:ssn");
         TargetTable target = design.designed(List.of(from));
         assertThatThrownBy(() -> follow(design, from, to, target)).hasMessageContaining("was renamed to number");
+        assertThatThrownBy(() -> Evolution.fit(design, from, to, target))
+                .hasMessageContaining("may have been renamed to number");
+        assertThat(Evolution.fit(design, from, to, design.designed(List.of(to))).statements())
+                .isEmpty();
         assertThat(follow(design("table.t.exclude_columns=ssn,number"), from, to, target)
                         .statements())
                 .isEmpty();
         assertThat(follow(design, from, to, design.designed(List.of(to))).copy())
                 .isEqualTo(Evolution.Copy.VALUES);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"evolve", "ignore", "shared"})
+    void aColumnThatOnlyTheTargetHasInItsKeyCountsAsKey(String job) {
+        TableDesign design = job(job);
+        TableSchema from = table("id int key, at datetime(3)");
+        TargetTable designed = design.designed(List.of(from));
+        List<String> key = new ArrayList<>(designed.key());
+        key.add("at");
+        TargetTable users = new TargetTable(designed.name(), designed.model(), designed.columns(), key, Set.of());
+        assertThat(follow(design, from, table("id int key, at datetime"), users).copy())
+                .isEqualTo(Evolution.Copy.ROWS);
+        assertThatThrownBy(() -> follow(design, from, table("id int key"), users))
+                .hasMessageContaining("column at, which is in the key of db.t")
+                .hasMessageContaining("RESYNC JOB");
     }
 
     @Test
