@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.database.Placement;
@@ -13,6 +14,7 @@ import io.cdcstream.statement.PassOptions.Extra;
 import io.cdcstream.statement.PassOptions.Kind;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.Repeatability;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -46,8 +48,12 @@ record PassRules(
     private static boolean shares(Job other, InsertPlan plan, Optional<Placement> own) {
         Progress progress = other.state().progress();
         String target = plan.target().name().toString();
+        // An INSERT keeps its rows while its table is between a swap and the new copy.
+        Collection<TableId> tables = other.form().findsTables()
+                ? progress.followed()
+                : progress.tables().keySet();
         return !other.definition().isFeed()
-                && progress.followed().stream()
+                && tables.stream()
                         .filter(table -> other.form().targetOf(table).toString().equalsIgnoreCase(target))
                         .anyMatch(table -> own.flatMap(
                                         mine -> other.form().placement(table).map(mine::collidesWith))

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.statement.PassOptions;
+import io.cdcstream.statement.PassOptions.Extra;
+import io.cdcstream.tvf.OnTruncate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -107,12 +109,20 @@ final class Recopying {
     private Pass newPass(Recopies.Recopy recopy, long run) {
         return new Pass(
                 job,
-                PassOptions.resync(requireNonNull(recopy.extra())),
+                PassOptions.resync(extraOf(recopy)),
                 from.shapeToBind(recopy.table()),
                 run,
                 new PassFindings(),
                 isAskedFor(recopy) ? asked : null,
                 round::comparisons);
+    }
+
+    /** Rows that were kept from a TRUNCATE look like any that the source lacks, and only a statement may remove them. */
+    private Extra extraOf(Recopies.Recopy recopy) {
+        boolean keptRows = from.tally().truncations() > 0
+                && (job.arguments().onTruncate() == OnTruncate.IGNORE
+                        || job.control().truncations().containsValue(OnTruncate.IGNORE));
+        return keptRows && !isAskedFor(recopy) ? Extra.KEEP : requireNonNull(recopy.extra());
     }
 
     private boolean isAskedFor(Recopies.Recopy recopy) {
