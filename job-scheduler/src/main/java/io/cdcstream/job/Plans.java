@@ -16,6 +16,7 @@ import io.cdcstream.job.TableState.Standing;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.InsertPlan;
+import io.cdcstream.tvf.SourceType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -318,6 +319,15 @@ final class Plans {
             throw lost.failure();
         }
         String kept = "%s keeps its rows.".formatted(form.targetOf(table));
+        // Dropping is how a collection is emptied, and the next write makes it anew.
+        if (lost.how() == Entry.TableLost.How.DROPPED
+                && form.arguments().source().type() == SourceType.MONGODB) {
+            throw new CdcException(
+                    lost.failure().code(),
+                    lost.failure().what() + " " + kept,
+                    "Once a collection has that name, run RESYNC JOB with TABLE and the name to copy it. To go on without"
+                            + " it, add it to exclude_tables with ALTER JOB, and resume the job.");
+        }
         String note = switch (lost.how()) {
             case DROPPED -> "%s was dropped at the source. %s".formatted(table, kept);
             case RENAMED -> "%s was renamed at the source. %s".formatted(table, kept);
