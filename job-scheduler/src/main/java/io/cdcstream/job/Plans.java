@@ -292,7 +292,7 @@ final class Plans {
             news.note("%s has gained a column of %s, which is copied again to fill it."
                     .formatted(plan.target().name(), shape.id()));
         }
-        record(state.following(shape, columns));
+        record(state.following(shape, columns).writtenBy(form));
     }
 
     /** The INSERT is bound to an older shape only when rows of it come, since it may not work for that. */

@@ -59,6 +59,7 @@ final class ProgressStore {
             TableId table,
             @Nullable TableSchema shape,
             TableState.Standing standing,
+            String target,
             List<String> written,
             String note) {}
 
@@ -68,7 +69,9 @@ final class ProgressStore {
             Map<TableId, TableState> states = new LinkedHashMap<>();
             for (Known known : file.known()) {
                 TableSchema shape = known.shape() != null ? known.shape() : requireNonNull(schemas.get(known.table()));
-                states.put(known.table(), new TableState(shape, known.standing(), known.written(), known.note()));
+                states.put(
+                        known.table(),
+                        new TableState(shape, known.standing(), known.target(), known.written(), known.note()));
             }
             return new Catalog(file.captured(), Collections.unmodifiableMap(states), file.recopies());
         }
@@ -80,6 +83,7 @@ final class ProgressStore {
                             state.id(),
                             state.shape().equals(schemas.get(state.id())) ? null : state.shape(),
                             state.standing(),
+                            state.target(),
                             state.written(),
                             state.note()))
                     .toList();

@@ -223,7 +223,9 @@ final class Roster {
     private void takeIn(TableSchema schema, Progress progress, News news) {
         TableId table = schema.id();
         job.claimRowsFor(table);
-        boolean known = progress.tables().keySet().stream()
+        boolean known = progress.tables().values().stream()
+                .filter(earlier -> earlier.hasTargetIn(form))
+                .map(TableState::id)
                 .anyMatch(earlier -> earlier.equals(table) || haveSameRows(earlier, table));
         List<String> notes = new ArrayList<>();
         notes.add((known ? "%s is taken up anew, and copied into %s again." : "%s has joined, and goes into %s.")
@@ -249,19 +251,19 @@ final class Roster {
 
     /** Readies the target for a table as it is now, which is about to be copied. */
     Form.Outcome align(TableSchema schema, Progress progress) {
-        Form.Outcome outcome = form.align(lastShape(schema.id(), progress), schema, job.target());
+        Form.Outcome outcome = form.align(lastShape(schema.id(), progress, form), schema, job.target());
         job.warnOf(outcome.warnings());
         return outcome;
     }
 
     /** Throws what {@link #align} would, and changes nothing. */
     Form.Preview preview(TableSchema schema, Progress progress) {
-        return form.preview(lastShape(schema.id(), progress), schema, job.target(), new Report());
+        return form.preview(lastShape(schema.id(), progress, form), schema, job.target(), new Report());
     }
 
-    static @Nullable TableSchema lastShape(TableId table, Progress progress) {
+    static @Nullable TableSchema lastShape(TableId table, Progress progress, Form form) {
         TableState known = progress.tables().get(table);
-        return known == null ? null : known.shape();
+        return known == null || !known.hasTargetIn(form) ? null : known.shape();
     }
 
     /** Call with committed progress. */

@@ -8,10 +8,11 @@ import java.util.List;
  * What a job knows of a source table that it has or had.
  *
  * @param shape the last that the job has followed. Inside a transaction that may be ahead of the checkpoint's.
+ * @param target where its rows went; empty until it has had a plan
  * @param written the source columns whose values the target holds
  * @param note the latest thing that happened to it; may be empty
  */
-record TableState(TableSchema shape, Standing standing, List<String> written, String note) {
+record TableState(TableSchema shape, Standing standing, String target, List<String> written, String note) {
     /** Whether the job has the table, and if not, what it does about one of that name. A stored format. */
     enum Standing {
         FOLLOWED,
@@ -28,7 +29,7 @@ record TableState(TableSchema shape, Standing standing, List<String> written, St
     }
 
     static TableState following(TableSchema shape) {
-        return new TableState(shape, Standing.FOLLOWED, List.of(), "");
+        return new TableState(shape, Standing.FOLLOWED, "", List.of(), "");
     }
 
     TableId id() {
@@ -40,14 +41,25 @@ record TableState(TableSchema shape, Standing standing, List<String> written, St
     }
 
     TableState with(Standing next) {
-        return new TableState(shape, next, written, note);
+        return new TableState(shape, next, target, written, note);
     }
 
     TableState following(TableSchema next, List<String> columns) {
-        return new TableState(next, Standing.FOLLOWED, columns, note);
+        return new TableState(next, Standing.FOLLOWED, target, columns, note);
     }
 
     TableState noting(String latest) {
-        return new TableState(shape, standing, written, latest);
+        return new TableState(shape, standing, target, written, latest);
+    }
+
+    TableState writtenBy(Form form) {
+        return new TableState(shape, standing, form.targetOf(id()).toString(), written, note);
+    }
+
+    /** ALTER JOB may give a table that has left another target, which the job must not take for its own. */
+    boolean hasTargetIn(Form form) {
+        return !form.shapesTarget()
+                || target.isEmpty()
+                || target.equals(form.targetOf(id()).toString());
     }
 }

@@ -86,7 +86,7 @@ final class TablesReview implements Review {
         services.territory().check(definition, form, all, report);
         Target target = services.targetOf(definition);
         for (TableSchema table : today.subList(staying.size(), today.size())) {
-            report.part(part -> form.preview(Roster.lastShape(table.id(), progress), table, target, part))
+            report.part(part -> form.preview(Roster.lastShape(table.id(), progress, form), table, target, part))
                     .ifPresent(preview -> risks.addAll(preview.bound().warnings()));
         }
         report.throwIfRefused();

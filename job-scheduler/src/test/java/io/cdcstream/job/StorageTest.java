@@ -99,7 +99,7 @@ class StorageTest {
         String catalog = """
                 {"formatVersion":1,
                  "captured":[{"schema":%1$s,"joinsAt":{"pos":"9"}}],
-                 "known":[{"table":{"namespace":"s","name":"t"},"shape":null,"standing":"FOLLOWED","written":["id"],"note":"x"}],
+                 "known":[{"table":{"namespace":"s","name":"t"},"shape":null,"standing":"FOLLOWED","target":"d.t","written":["id"],"note":"x"}],
                  "recopies":%2$s}
                 """.formatted(
                         "{\"id\":{\"namespace\":\"s\",\"name\":\"t\"},\"version\":2,\"columns\":[],\"key\":[],"
@@ -119,7 +119,7 @@ class StorageTest {
         assertThat(progress.checkpoint().tables())
                 .containsExactly(new Checkpoint.Table(schema, Checkpoint.Copy.NOT_STARTED, Map.of("pos", "9")));
         assertThat(progress.state(schema.id()))
-                .isEqualTo(new TableState(schema, TableState.Standing.FOLLOWED, List.of("id"), "x"));
+                .isEqualTo(new TableState(schema, TableState.Standing.FOLLOWED, "d.t", List.of("id"), "x"));
         assertThat(progress.tally())
                 .isEqualTo(new Tally(
                         1,
