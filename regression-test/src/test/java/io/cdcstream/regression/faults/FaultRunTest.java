@@ -15,10 +15,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(1200)
 class FaultRunTest {
     /** Just enough faults for each kind to come once in each phase. */
-    @ParameterizedTest
-    @ValueSource(strings = {"--source mysql --faults 12", "--source postgres --target doris-stand-in --faults 14"})
-    void targetsAreExactAfterEachKindOfFault(String arguments) throws Exception {
-        Score score = run(arguments + " --ddl off");
+    @Test
+    void targetsAreExactAfterEachKindOfFault() throws Exception {
+        Score score = run("--source mysql --faults 12 --ddl off");
 
         assertThat(score.count(Mishap.KILL, true)).as("kills during a copy").isPositive();
         assertThat(score.count(Mishap.KILL, false)).as("kills after it").isPositive();
@@ -26,7 +25,12 @@ class FaultRunTest {
 
     @Tag("long")
     @ParameterizedTest
-    @ValueSource(strings = {"--source postgres --faults 12", "--source mysql --target doris-stand-in --faults 14"})
+    @ValueSource(
+            strings = {
+                "--source postgres --faults 12",
+                "--source mysql --target doris-stand-in --faults 14",
+                "--source postgres --target doris-stand-in --faults 14"
+            })
     void aDatabaseIsExactAfterFaultsAmidRandomDdl(String arguments) throws Exception {
         assertThat(run(arguments).schemaChanges()).isGreaterThan(Remodelling.Kind.values().length);
     }

@@ -6,8 +6,8 @@ import org.junit.jupiter.api.Tag;
 @Tag("long")
 class LongStandInSuiteTest extends StandInSuiteTest {
     static boolean takes(String suite) {
-        return suite.matches(
-                "database/((behaviors|tables)\\.test.*|columns\\.test on postgres|shards\\.test on mysql)");
+        return suite.matches("database/((behaviors|tables)\\.test.*|columns\\.test on postgres|shards\\.test on mysql)"
+                + "|(evolve|verify)/.* on postgres|mongodb/database.*");
     }
 
     @Override
