@@ -30,7 +30,7 @@ class ModuleRulesTest {
                 .layer("reader")
                 .definedBy(packages("error data change source reader"))
                 .layer("function")
-                .definedBy(packages("sql tvf statement udtf"))
+                .definedBy(packages("sql tvf statement database udtf"))
                 .layer("jobs")
                 .definedBy(packages("job"))
                 .layer("targets")
