@@ -164,7 +164,7 @@ public final class FaultRun {
 
     /** Looks while a transaction is on its way. */
     private void checkWholeTransactions(Audit audit, Jobs jobs, Remodelling remodelling, Workload workload) {
-        if (remodelling.takeSwapped()) {
+        if (remodelling.takeUnsettled()) {
             rig.target().execute(WAIT.formatted(jobs.database()));
         }
         workload.writeBoth();

@@ -34,7 +34,7 @@ final class Remodelling {
     private final List<Kind> cards = new ArrayList<>();
     private final List<String> done = new ArrayList<>();
     private final List<String> retired = new ArrayList<>();
-    private boolean swapped;
+    private boolean unsettled;
 
     Remodelling(Books books, long seed) {
         this.books = books;
@@ -67,10 +67,13 @@ final class Remodelling {
         return done;
     }
 
-    /** Whether a table was swapped since the last call. Until it is copied again, it lags behind the others. */
-    boolean takeSwapped() {
-        boolean was = swapped;
-        swapped = false;
+    /**
+     * Whether DDL since the last call may let the target show part of a transaction until the job has passed it. A swapped
+     * table lags until it is copied again, and PostgreSQL reports DDL inside a transaction, which is then cut there.
+     */
+    boolean takeUnsettled() {
+        boolean was = unsettled;
+        unsettled = false;
         return was;
     }
 
@@ -93,6 +96,7 @@ final class Remodelling {
             table = books.addTable();
             done.add("CREATE TABLE " + table);
         }
+        unsettled |= kind == Kind.SWAP || !books.isMysql();
         writeAtTimes(statement, table);
         switch (kind) {
             case CREATE_TABLE -> {}
@@ -178,7 +182,6 @@ final class Remodelling {
             // Once it is dropped, nothing tells the swap from a table that was dropped and created again.
             retired.add(old);
         }
-        swapped = true;
     }
 
     private void run(Statement statement, String sql) throws SQLException {

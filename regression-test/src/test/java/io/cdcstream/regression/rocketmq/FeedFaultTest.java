@@ -121,7 +121,10 @@ class FeedFaultTest {
                 .ignoreExceptions()
                 .until(() -> {
                     try (Stream<Path> jobs = Files.list(server.dataFolder().resolve("jobs"))) {
-                        return Files.readString(jobs.filter(Files::isDirectory).findFirst().orElseThrow().resolve("feed/ledger.json"))
+                        return Files.readString(jobs.filter(Files::isDirectory)
+                                        .findFirst()
+                                        .orElseThrow()
+                                        .resolve("feed/ledger.json"))
                                 .contains("\"pending\":{");
                     }
                 });

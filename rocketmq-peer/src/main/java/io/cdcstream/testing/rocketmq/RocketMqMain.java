@@ -40,7 +40,12 @@ final class RocketMqMain {
             }
             broker.start();
             // On a busy machine its first registration can time out. It repeats that by itself.
-            await().forever().until(() -> !nameServer.getRouteInfoManager().getAllClusterInfo().getBrokerAddrTable().isEmpty());
+            await().forever()
+                    .until(() -> !nameServer
+                            .getRouteInfoManager()
+                            .getAllClusterInfo()
+                            .getBrokerAddrTable()
+                            .isEmpty());
             Files.createFile(folder.resolve(RocketMq.READY));
             await().forever().until(() -> Files.exists(folder.resolve(RocketMq.STOP)));
             broker.shutdown();
