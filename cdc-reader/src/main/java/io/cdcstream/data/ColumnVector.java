@@ -62,6 +62,14 @@ public final class ColumnVector {
         append(VALUE, value);
     }
 
+    /** Appends the same value for {@code count} rows. */
+    public void appendLongs(long value, int count) {
+        makeRoom(size + count);
+        Arrays.fill(states, size, size + count, VALUE);
+        Arrays.fill(slots, size, size + count, value);
+        size += count;
+    }
+
     public void appendDouble(double value) {
         append(VALUE, Double.doubleToLongBits(value));
     }
@@ -144,6 +152,15 @@ public final class ColumnVector {
 
     public boolean hasValue(int row) {
         return (states[row] & STATE_BITS) == VALUE;
+    }
+
+    public boolean hasAbsent() {
+        for (int row = 0; row < size; row++) {
+            if ((states[row] & STATE_BITS) == ABSENT) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean isAmbiguous(int row) {

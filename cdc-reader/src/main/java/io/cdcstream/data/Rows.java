@@ -14,6 +14,12 @@ public final class Rows {
         Arrays.setAll(vectors, i -> new ColumnVector(columns.get(i).type()));
     }
 
+    /** Shares the vectors, which are all of one size. */
+    public Rows(List<Column> columns, List<ColumnVector> vectors) {
+        this.columns = columns;
+        this.vectors = vectors.toArray(ColumnVector[]::new);
+    }
+
     public List<Column> columns() {
         return columns;
     }

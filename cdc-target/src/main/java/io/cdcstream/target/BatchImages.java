@@ -15,15 +15,13 @@ import io.cdcstream.job.target.Rejects;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The row images that a batch leaves to be written, in source order. Nothing is copied until {@link #append}.
+ * The row images that a batch leaves to be written, in source order. Nothing is copied until they are asked for as rows.
  *
  * <p>An appending target appends them all. A keyed target first removes the target keys of the old images, and then
  * upserts the new ones, of which the last wins where several have one target key.
@@ -31,11 +29,15 @@ import java.util.stream.Stream;
 public final class BatchImages {
     private final InsertPlan plan;
     private final List<TableChanges> entries = new ArrayList<>();
-    private final List<int[]> usedColumns = new ArrayList<>();
+
+    /** For each entry, the columns that the plan reads and some old image lacks; and the same for new images. */
+    private final List<ColumnVector[]> oldGaps = new ArrayList<>();
+
+    private final List<ColumnVector[]> newGaps = new ArrayList<>();
     private boolean truncates;
 
     /** Each holds an entry's index, a change's index and whether the image is the old one. Newest first. */
-    private long[] images = new long[16];
+    private long[] images = {};
 
     private int size;
 
@@ -50,7 +52,12 @@ public final class BatchImages {
     static BatchImages of(List<Entry> entries, InsertPlan plan) {
         BatchImages result = new BatchImages(plan);
         entries.stream().filter(entry -> entry.table().equals(plan.source())).forEach(result::take);
-        Set<RowKey> settled = new HashSet<>();
+        result.images = new long
+                [result.entries.stream().mapToInt(BatchImages::countImages).sum()];
+        KeySet settled = new KeySet(result.entries.stream()
+                .filter(changes -> !changes.isSnapshot())
+                .mapToInt(BatchImages::countImages)
+                .sum());
         for (int entry = result.entries.size() - 1; entry >= 0; entry--) {
             if (plan.target().model().keyed()) {
                 result.reduce(entry, settled);
@@ -59,6 +66,10 @@ public final class BatchImages {
             }
         }
         return result;
+    }
+
+    private static int countImages(TableChanges changes) {
+        return changes.oldRows().size() + changes.newRows().size();
     }
 
     public InsertPlan plan() {
@@ -89,10 +100,10 @@ public final class BatchImages {
 
     /** Two keys of the source can arrive alike, as timestamps in a repeated hour do. */
     private static boolean hasDistinctKeys(TableChanges copied) {
-        Set<RowKey> keys = new HashSet<>();
-        for (int change = 0; change < copied.size(); change++) {
-            if (!keys.add(RowKey.of(
-                    copied.newRows(), copied.newRow(change), copied.schema().key()))) {
+        KeySet seen = new KeySet(copied.size());
+        KeySet.Keys keys = new KeySet.Keys(copied.newRows(), copied.schema().key());
+        for (int row = 0, rows = copied.size(); row < rows; row++) {
+            if (!seen.add(keys, row)) {
                 return false;
             }
         }
@@ -113,25 +124,55 @@ public final class BatchImages {
 
     /** Whether the source logged every column that the plan reads. */
     public boolean isWhole(int image) {
-        return isWhole(entryOf(image), rowsOf(image), rowOf(image));
+        return isWhole((isOld(image) ? oldGaps : newGaps).get(entryOf(image)), rowOf(image));
     }
 
-    /** Appends the images from {@code from} on as rows of the plan's input, up to a limit. Gives how many. */
+    /** All images as rows of the plan's input, for reading only: they may share the batch's vectors. */
+    public Rows rows() {
+        return sharedRows().orElseGet(() -> {
+            Rows rows = new Rows(plan.input().columns());
+            append(0, size, Long.MAX_VALUE, rows);
+            return rows;
+        });
+    }
+
+    /** The same if that needs no copy, as for rows of the snapshot or inserts alone. */
+    public Optional<Rows> sharedRows() {
+        return entries.size() == 1
+                        && size > 0
+                        && size == entries.get(0).newRows().size()
+                        && !isOld(0)
+                        && runFrom(0, size) == size
+                ? plan.input().share(entries.get(0))
+                : Optional.empty();
+    }
+
+    /** Appends the images from {@code from} on as rows of the plan's input, up to about a limit. Gives how many. */
     public int append(int from, int to, long byteLimit, Rows into) {
         int image = from;
         while (image < to && into.byteSize() < byteLimit) {
             int entry = entryOf(image);
-            ResultSchema.Writer writer = plan.input().writer(entries.get(entry), into);
+            TableChanges changes = entries.get(entry);
+            ResultSchema.Writer writer = plan.input().writer(changes, into);
+            long bytesPerImage = 1 + changes.byteSize() / countImages(changes);
             do {
-                if (isOld(image)) {
-                    writer.appendOldImage(changeOf(image));
-                } else {
-                    writer.appendNewImage(changeOf(image));
-                }
-                image++;
+                long room = Math.min(to - image, 1 + (byteLimit - into.byteSize()) / bytesPerImage);
+                int count = runFrom(image, (int) room);
+                writer.appendImages(changeOf(image), count, isOld(image));
+                image += count;
             } while (image < to && entryOf(image) == entry && into.byteSize() < byteLimit);
         }
         return image - from;
+    }
+
+    /** How many images from this one on are all old or all new, and of changes in a row, so that they move as one piece. */
+    private int runFrom(int image, int most) {
+        long first = at(image);
+        int count = 1;
+        while (count < most && at(image + count) == first + 2L * count) {
+            count++;
+        }
+        return count;
     }
 
     /** The image's source key and table, for a message. */
@@ -165,13 +206,20 @@ public final class BatchImages {
         if (entry instanceof Entry.Truncate) {
             truncates = true;
             entries.clear();
-            usedColumns.clear();
+            oldGaps.clear();
+            newGaps.clear();
         } else if (entry instanceof TableChanges changes) {
             entries.add(changes);
-            usedColumns.add(plan.input().sourceColumns().stream()
-                    .mapToInt(column -> changes.schema().indexOf(column.name()))
-                    .toArray());
+            oldGaps.add(gapsIn(changes.schema(), changes.oldRows()));
+            newGaps.add(gapsIn(changes.schema(), changes.newRows()));
         }
+    }
+
+    private ColumnVector[] gapsIn(TableSchema schema, Rows rows) {
+        return plan.input().sourceColumns().stream()
+                .map(column -> rows.vector(schema.indexOf(column.name())))
+                .filter(ColumnVector::hasAbsent)
+                .toArray(ColumnVector[]::new);
     }
 
     private void keepAll(int entry) {
@@ -179,7 +227,7 @@ public final class BatchImages {
         for (int change = changes.size() - 1; change >= 0; change--) {
             if (changes.operation(change).hasNewImage()) {
                 add(entry, change, false);
-                if (!isWhole(entry, changes.newRows(), changes.newRow(change))) {
+                if (!isWhole(newGaps.get(entry), changes.newRow(change))) {
                     throw notLogged(changes, changes.newRows(), changes.newRow(change), "a large value");
                 }
             }
@@ -194,40 +242,47 @@ public final class BatchImages {
      *
      * @param settled the source keys whose fate a later change has decided
      */
-    private void reduce(int entry, Set<RowKey> settled) {
+    private void reduce(int entry, KeySet settled) {
         TableChanges changes = entries.get(entry);
         List<Integer> key = changes.schema().key();
         // Then the images of a source key all have one target key, and the last of them decides alone.
         boolean lastDecides = plan.filter() == null && plan.joins() == null && targetKeyFollows(changes.schema());
         boolean keepsEveryNewImage = key.isEmpty() || !(lastDecides || plan.appliesDeletes());
+        KeySet.Keys oldKeys = new KeySet.Keys(changes.oldRows(), key);
+        KeySet.Keys newKeys = new KeySet.Keys(changes.newRows(), key);
+        ColumnVector[] gaps = newGaps.get(entry);
+        ColumnVector[] keyInputs = targetKeyInputs()
+                .map(changes.schema()::indexOf)
+                .filter(column -> column >= 0)
+                .map(changes.oldRows()::vector)
+                .toArray(ColumnVector[]::new);
 
+        if (changes.isSnapshot()) {
+            // Its rows have distinct keys, so they are looked up but not remembered.
+            for (int row = changes.size() - 1; row >= 0; row--) {
+                if (isWhole(gaps, row) && (keepsEveryNewImage || !settled.contains(newKeys, row))) {
+                    add(entry, row, false);
+                }
+            }
+            return;
+        }
         for (int change = changes.size() - 1; change >= 0; change--) {
-            Operation operation = changes.operation(change);
-            boolean whole = operation.hasNewImage() && isWhole(entry, changes.newRows(), changes.newRow(change));
-            if (whole && (keepsEveryNewImage || isLastOfItsKey(changes, change, settled))) {
+            int oldRow = changes.oldRow(change);
+            int newRow = changes.newRow(change);
+            boolean whole = newRow >= 0 && isWhole(gaps, newRow);
+            if (whole && (keepsEveryNewImage || settled.add(newKeys, newRow))) {
                 add(entry, change, false);
             }
             // An update that cannot be upserted must not take the row away either, unless the row left its key.
-            boolean removes = operation == Operation.DELETE
-                    || (operation == Operation.UPDATE && (whole || changes.changesKey(change)));
-            if (plan.appliesDeletes() && removes) {
-                boolean last = settled.add(RowKey.of(changes.oldRows(), changes.oldRow(change), key));
-                if (last || !lastDecides) {
-                    add(entry, change, true);
-                    requireTargetKey(entry, change);
+            boolean removes = oldRow >= 0 && (newRow < 0 || whole || !oldKeys.same(oldRow, newKeys, newRow));
+            if (plan.appliesDeletes() && removes && (settled.add(oldKeys, oldRow) || !lastDecides)) {
+                add(entry, change, true);
+                if (!isWhole(keyInputs, oldRow)) {
+                    throw notLogged(
+                            changes, changes.oldRows(), oldRow, "the old value of a column in the target's key");
                 }
             }
         }
-    }
-
-    /** Rows of the snapshot have distinct keys, so they are looked up but not remembered. */
-    private static boolean isLastOfItsKey(TableChanges changes, int change, Set<RowKey> settled) {
-        if (changes.isSnapshot() && settled.isEmpty()) {
-            return true;
-        }
-        RowKey key = RowKey.of(
-                changes.newRows(), changes.newRow(change), changes.schema().key());
-        return changes.isSnapshot() ? !settled.contains(key) : settled.add(key);
     }
 
     private boolean targetKeyFollows(TableSchema schema) {
@@ -238,18 +293,6 @@ public final class BatchImages {
         return plan.mappings().stream()
                 .filter(mapping -> plan.target().key().contains(mapping.column().name()))
                 .flatMap(mapping -> mapping.inputColumns().stream());
-    }
-
-    private void requireTargetKey(int entry, int change) {
-        TableChanges changes = entries.get(entry);
-        Rows rows = changes.oldRows();
-        int row = changes.oldRow(change);
-        if (!isWhole(entry, rows, row)
-                && targetKeyInputs()
-                        .mapToInt(changes.schema()::indexOf)
-                        .anyMatch(column -> column >= 0 && isAbsent(rows, column, row))) {
-            throw notLogged(changes, rows, row, "the old value of a column in the target's key");
-        }
     }
 
     private CdcException notLogged(TableChanges changes, Rows rows, int row, String what) {
@@ -265,23 +308,16 @@ public final class BatchImages {
                         .formatted(changes.schema().wholeRowsCommand()));
     }
 
-    private boolean isWhole(int entry, Rows rows, int row) {
-        for (int column : usedColumns.get(entry)) {
-            if (isAbsent(rows, column, row)) {
+    private static boolean isWhole(ColumnVector[] columns, int row) {
+        for (ColumnVector column : columns) {
+            if (column.state(row) == ColumnVector.State.ABSENT) {
                 return false;
             }
         }
         return true;
     }
 
-    private static boolean isAbsent(Rows rows, int column, int row) {
-        return rows.vector(column).state(row) == ColumnVector.State.ABSENT;
-    }
-
     private void add(int entry, int change, boolean old) {
-        if (size == images.length) {
-            images = Arrays.copyOf(images, size * 2);
-        }
         images[size++] = (long) entry << 32 | (long) change << 1 | (old ? 1 : 0);
     }
 

@@ -14,7 +14,10 @@ import io.cdcstream.data.ValueText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +52,34 @@ public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean
         return new Writer(this, changes, into);
     }
 
+    /** All the new images as result rows, if the vectors of the changes can serve as they are. */
+    public Optional<Rows> share(TableChanges changes) {
+        int[] sourceIndexes = sourceIndexes(changes);
+        if (metadata || Arrays.stream(sourceIndexes).anyMatch(index -> index < 0)) {
+            return Optional.empty();
+        }
+        List<ColumnVector> vectors = new ArrayList<>();
+        for (int i = 0; i < sourceIndexes.length; i++) {
+            ColumnVector vector = changes.newRows().vector(sourceIndexes[i]);
+            if (!vector.type().equals(sourceColumns.get(i).type())) {
+                return Optional.empty();
+            }
+            vectors.add(vector);
+        }
+        if (deleteSign) {
+            ColumnVector signs = new ColumnVector(DataType.TINYINT);
+            signs.appendLongs(0, changes.newRows().size());
+            vectors.add(signs);
+        }
+        return Optional.of(new Rows(columns(), vectors));
+    }
+
+    private int[] sourceIndexes(TableChanges changes) {
+        return sourceColumns.stream()
+                .mapToInt(column -> changes.schema().indexOf(column.name()))
+                .toArray();
+    }
+
     /** Appends result rows. An absent value stays absent, and reads as NULL. */
     public static final class Writer {
         private final ResultSchema result;
@@ -60,47 +91,42 @@ public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean
             this.result = result;
             this.changes = changes;
             this.into = into;
-            this.sourceIndexes = result.sourceColumns.stream()
-                    .mapToInt(column -> changes.schema().indexOf(column.name()))
-                    .toArray();
+            this.sourceIndexes = result.sourceIndexes(changes);
         }
 
         /** The rows that a query sees for a change: one, or for a key change the old image and then the new. */
         public void appendChange(int change) {
             if (changes.operation(change) == Operation.DELETE || changes.changesKey(change)) {
-                appendOldImage(change);
+                appendImages(change, 1, true);
             }
             if (changes.operation(change).hasNewImage()) {
-                appendNewImage(change);
+                appendImages(change, 1, false);
             }
         }
 
-        /** The old image, with the sign 1. */
-        public void appendOldImage(int change) {
-            append(change, changes.oldRows(), changes.oldRow(change), true);
-        }
-
-        /** The new image, with the sign 0. */
-        public void appendNewImage(int change) {
-            append(change, changes.newRows(), changes.newRow(change), false);
-        }
-
-        private void append(int change, Rows images, int row, boolean old) {
+        /** The old images, with the sign 1, or the new ones, with 0, of changes in a row that each have such an image. */
+        public void appendImages(int firstChange, int count, boolean old) {
+            Rows images = old ? changes.oldRows() : changes.newRows();
+            int firstRow = old ? changes.oldRow(firstChange) : changes.newRow(firstChange);
             int column = 0;
             for (int sourceIndex : sourceIndexes) {
                 ColumnVector vector = into.vector(column++);
                 if (sourceIndex < 0) {
-                    vector.appendAbsent();
+                    IntStream.range(0, count).forEach(any -> vector.appendAbsent());
+                } else if (count == 1) {
+                    vector.appendFrom(images.vector(sourceIndex), firstRow);
                 } else {
-                    vector.appendFrom(images.vector(sourceIndex), row);
+                    vector.appendFrom(images.vector(sourceIndex), firstRow, firstRow + count);
                 }
             }
             if (result.metadata) {
-                appendMetadata(change, old, column);
+                for (int change = firstChange; change < firstChange + count; change++) {
+                    appendMetadata(change, old, column);
+                }
                 column += METADATA.size();
             }
             if (result.deleteSign) {
-                into.vector(column).appendLong(old ? 1 : 0);
+                into.vector(column).appendLongs(old ? 1 : 0, count);
             }
         }
 

@@ -30,12 +30,11 @@ final class Delivery {
 
     Delivery(BatchImages images, Route route, Rejects rejects, Journal journal, Outbox outbox) {
         this.images = images;
-        this.rows = new Rows(images.plan().input().columns());
+        this.rows = images.rows();
         this.sieve = new Sieve(images, rejects);
         this.journal = journal;
         this.outbox = outbox;
         this.route = route;
-        images.append(0, images.size(), Long.MAX_VALUE, rows);
     }
 
     Route route() {

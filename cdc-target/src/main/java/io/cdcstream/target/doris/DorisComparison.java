@@ -162,8 +162,7 @@ final class DorisComparison implements Comparison {
             batches = 0;
             bytes = 0;
         }
-        Rows rows = new Rows(plan.input().columns());
-        images.append(0, images.size(), Long.MAX_VALUE, rows);
+        Rows rows = images.rows();
         String batch = journal.newLabel();
         batches++;
         bytes += load(staging, now.job(), newImages(images), (row, json) -> {
