@@ -58,6 +58,21 @@ public final class ColumnVector {
         return (long) size * BYTES_PER_ROW + textSize;
     }
 
+    /** Makes room for this many rows and bytes of text in all. */
+    public void reserve(int rows, int textBytes) {
+        if (rows > slots.length) {
+            slots = Arrays.copyOf(slots, rows);
+            states = Arrays.copyOf(states, rows);
+        }
+        if (textBytes > text.length) {
+            text = Arrays.copyOf(text, textBytes);
+        }
+    }
+
+    int textSize() {
+        return textSize;
+    }
+
     public void appendLong(long value) {
         append(VALUE, value);
     }
@@ -214,23 +229,23 @@ public final class ColumnVector {
     }
 
     private void append(byte state, long slot) {
-        makeRoom(size + 1);
-        states[size] = state;
-        slots[size++] = slot;
+        int row = size;
+        makeRoom(row + 1);
+        states[row] = state;
+        slots[row] = slot;
+        size = row + 1;
     }
 
     private void makeRoom(int rows) {
         if (rows > slots.length) {
-            int capacity = Math.max(rows, slots.length * 2);
-            slots = Arrays.copyOf(slots, capacity);
-            states = Arrays.copyOf(states, capacity);
+            reserve(Math.max(rows, slots.length * 2), 0);
         }
     }
 
     private long store(byte[] utf8, int offset, int length) {
         int needed = Math.addExact(textSize, length);
         if (needed > text.length) {
-            text = Arrays.copyOf(text, Math.max(needed, text.length + (text.length >> 1) + 64));
+            reserve(0, Math.max(needed, text.length + (text.length >> 1) + 64));
         }
         System.arraycopy(utf8, offset, text, textSize, length);
         long slot = (long) textSize << 32 | length;

@@ -91,7 +91,7 @@ final class Merger implements LogSink {
             return;
         }
         open.add(changes, operation, cursor.transaction(), cursor.count());
-        TableCopy copy = copying.get(changes.table());
+        TableCopy copy = copying.isEmpty() ? null : copying.get(changes.table());
         if (copy != null) {
             copy.touch(changes, changes.size() - 1);
         }
@@ -247,12 +247,10 @@ final class Merger implements LogSink {
 
     synchronized void giveBack(Split split) {
         split.copy().ranges().giveBack(split.range());
-
         notifyAll();
     }
 
     synchronized void deliver(Split split, Rows rows, @Nullable LogPoint logEnd) {
-
         waiting.add(new Split.Read(split, rows, backfill ? logEnd : null));
         waitingBytes += rows.byteSize();
         settle();
@@ -282,7 +280,6 @@ final class Merger implements LogSink {
         if (copy.ranges().complete()) {
             copying.remove(copy.table());
         }
-
         notifyAll();
     }
 
@@ -375,7 +372,7 @@ final class Merger implements LogSink {
             TableCopy copy = copying.get(table);
             return copy == null ? null : copy.progress();
         }));
-        open = new OpenBatch();
+        open = open.next();
         notifyAll();
     }
 

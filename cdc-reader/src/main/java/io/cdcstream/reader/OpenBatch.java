@@ -11,9 +11,11 @@ import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.change.Transaction;
+import io.cdcstream.data.Capacity;
 import io.cdcstream.data.Rows;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,12 @@ final class OpenBatch {
     /** Those that the transaction under way has added to. */
     private final List<Logged> uncommitted = new ArrayList<>();
 
+    /** What each table took in the batch before. */
+    private final Map<TableId, Room> rooms = new HashMap<>();
+
+    /** Spares most changes a look-up. */
+    private @Nullable Logged latest;
+
     private @Nullable Entry first;
     private boolean firstCommitted;
     private @Nullable Instant lastCommitTime;
@@ -41,14 +49,38 @@ final class OpenBatch {
 
     private record Copied(TableSchema schema, Rows rows) {}
 
+    private record Room(Capacity copied, Capacity oldRows, Capacity newRows) {
+        static final Room NONE = new Room(Capacity.NONE, Capacity.NONE, Capacity.NONE);
+    }
+
     private static final class Logged {
         final TableChanges changes;
         int committedSize;
         long bytes;
 
-        Logged(TableSchema schema) {
+        Logged(TableSchema schema, Room room) {
             changes = new TableChanges(schema);
+            room.oldRows().reserveIn(changes.oldRows());
+            room.newRows().reserveIn(changes.newRows());
         }
+    }
+
+    /** The empty batch that follows this one. */
+    OpenBatch next() {
+        OpenBatch next = new OpenBatch();
+        copied.forEach(
+                (id, table) -> next.rooms.put(id, new Room(Capacity.like(table.rows()), Capacity.NONE, Capacity.NONE)));
+        logged.forEach((id, table) -> next.rooms.put(
+                id,
+                new Room(
+                        next.room(id).copied(),
+                        Capacity.like(table.changes.oldRows()),
+                        Capacity.like(table.changes.newRows()))));
+        return next;
+    }
+
+    private Room room(TableId table) {
+        return rooms.getOrDefault(table, Room.NONE);
     }
 
     /** Starts the batch with a truncation, a schema change or the loss of a table. */
@@ -57,18 +89,24 @@ final class OpenBatch {
         firstCommitted = false;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     TableChanges changes(TableSchema schema) {
+        if (latest != null && latest.changes.schema() == schema) {
+            return latest.changes;
+        }
         Logged table = logged.get(schema.id());
         if (table == null
                 || (table.changes.size() == 0 && table.changes.schema().version() != schema.version())) {
-            table = new Logged(schema);
+            table = new Logged(schema, room(schema.id()));
             logged.put(schema.id(), table);
         }
+        latest = table;
         return table.changes;
     }
 
     void add(TableChanges changes, Operation operation, Transaction transaction, long number) {
-        Logged table = requireNonNull(logged.get(changes.table()));
+        Logged table =
+                latest != null && latest.changes == changes ? latest : requireNonNull(logged.get(changes.table()));
         if (changes.size() == table.committedSize) {
             uncommitted.add(table);
         }
@@ -85,7 +123,7 @@ final class OpenBatch {
         Rows rows = copied.compute(
                         schema.id(),
                         (id, table) -> table == null || table.rows().size() == 0
-                                ? new Copied(schema, schema.newRows())
+                                ? new Copied(schema, room(id).copied().reserveIn(schema.newRows()))
                                 : table)
                 .rows();
         int sizeBefore = rows.size();

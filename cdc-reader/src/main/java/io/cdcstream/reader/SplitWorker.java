@@ -2,6 +2,7 @@ package io.cdcstream.reader;
 
 import io.cdcstream.change.LogPoint;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Capacity;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
@@ -47,10 +48,14 @@ final class SplitWorker {
         }
         try (TableScanner scanner = opened) {
             Split split = first;
+            Capacity room = Capacity.NONE;
             do {
                 Split planned = plan(split, scanner);
                 if (planned != null) {
-                    throttle.pay(read(planned, scanner));
+                    Rows rows = room.reserveIn(planned.schema().newRows());
+                    read(planned, scanner, rows);
+                    room = Capacity.like(rows);
+                    throttle.pay(rows.size());
                 }
                 split = merger.claim();
             } while (split != null && split.schema().equals(first.schema()));
@@ -91,12 +96,10 @@ final class SplitWorker {
         return bound.isEmpty() ? claimed : merger.shorten(claimed, bound);
     }
 
-    /** Says how many rows that took from the source. */
-    private int read(Split split, TableScanner scanner) throws InterruptedException {
-        Rows rows = split.schema().newRows();
+    private void read(Split split, TableScanner scanner, Rows rows) throws InterruptedException {
         TableScanner.Outcome outcome = unlessOutdated(split, () -> scanner.read(split.range(), rows, splitBytes));
         if (outcome == null) {
-            return rows.size();
+            return;
         }
         // With no log to bring DDL, values of a retyped column would be read as if they had the old type.
         if (!readsLog && outcome == TableScanner.Outcome.COMPLETE && isRetyped(split.schema())) {
@@ -128,7 +131,6 @@ final class SplitWorker {
                 }
             }
         }
-        return rows.size();
     }
 
     private void requireDivisible(Split split, TableScanner scanner) {

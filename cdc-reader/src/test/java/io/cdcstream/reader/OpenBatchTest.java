@@ -67,6 +67,31 @@ class OpenBatchTest {
         assertThat(batch.bytes()).isGreaterThan(changes.byteSize() + heavy.byteSize());
     }
 
+    @Test
+    void onlyTheNextBatchGetsTheRoomThatATableTook() {
+        TableSchema table = table(1, "id", "text");
+        OpenBatch large = new OpenBatch();
+        Rows split = table.newRows();
+        split.vector(0).appendLong(1);
+        split.vector(1).appendUnrepresentable("x".repeat(1000));
+        large.addCopied(table, split, row -> true);
+
+        OpenBatch next = large.next();
+        assertThat(roomForText(next, table)).isBetween(1000, 1100);
+        assertThat(roomForText(next.next(), table)).isZero();
+    }
+
+    private static int roomForText(OpenBatch batch, TableSchema table) {
+        Rows split = table.newRows();
+        split.vector(0).appendLong(2);
+        split.vector(1).appendNull();
+        batch.addCopied(table, split, row -> true);
+        Entry copied = batch.seal(Checkpoint.first("", null, List.of(table), false))
+                .entries()
+                .get(0);
+        return ((TableChanges) copied).newRows().vector(1).textBytes().length;
+    }
+
     private static TableSchema table(int version, String... names) {
         List<SourceColumn> columns = Stream.of(names)
                 .map(name -> new SourceColumn(name, DataType.INT, true, "int", Map.of()))
