@@ -3,6 +3,7 @@ package io.cdcstream.benchmark;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SourceServer;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -38,10 +40,10 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--phase", split = ",", description = "copy or log. Default: both.")
     List<Phase> phases = List.of(Phase.values());
 
-    enum Phase {
-        COPY,
-        LOG
-    }
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draws the first workload there, as SVG.")
+    Optional<Path> chart = Optional.empty();
+
+    private final List<Comparison> comparisons = new ArrayList<>();
 
     /** The first argument is the checkout, which the launcher gives. */
     public static void main(String[] arguments) {
@@ -59,12 +61,17 @@ public final class Benchmark implements Callable<Integer> {
         }
         for (Engine engine : rig.engines()) {
             try (SourceServer server = rig.startSource(engine)) {
-                System.out.println("\n| Work | Who | Rows a second | Times the faster peer | CPU, µs a row"
-                        + " | Source's CPU, µs a row | Peak MiB | First row, s |\n|---|---|--:|--:|--:|--:|--:|--:|");
+                System.out.println("\n" + Comparison.TABLE_HEAD);
                 for (Workload workload : workloads) {
                     measure(workload, server);
                 }
             }
+        }
+        List<Comparison> drawn = comparisons.stream()
+                .filter(comparison -> comparison.workload() == workloads.get(0))
+                .toList();
+        if (chart.isPresent() && !drawn.isEmpty()) {
+            Files.writeString(chart.get(), Chart.of(drawn));
         }
         return 0;
     }
@@ -73,45 +80,33 @@ public final class Benchmark implements Callable<Integer> {
         try (Dataset data = new Dataset(workload, server, rig.rows)) {
             Dataset.Goal copy = data.load();
             if (workload.copied && phases.contains(Phase.COPY)) {
-                print(workload + " copy", compare(data, copy));
+                compare(data, Phase.COPY, copy);
             }
             if (phases.contains(Phase.LOG)) {
-                print(workload + " log", compare(data, data.writeBacklog()));
+                compare(data, Phase.LOG, data.writeBacklog());
             }
         }
     }
 
     /** They take turns, so that a slow spell of the machine falls on all. */
-    private Map<Contender, Reading> compare(Dataset data, Dataset.Goal goal) throws IOException, SQLException {
-        Map<Contender, List<Reading>> all = new EnumMap<>(Contender.class);
-        for (int run = 0; run < runs; run++) {
+    private void compare(Dataset data, Phase phase, Dataset.Goal goal) throws IOException, SQLException {
+        Map<Contender, List<Reading>> readings = new EnumMap<>(Contender.class);
+        for (int run = 1; run <= runs; run++) {
             for (Contender contender : contenders) {
                 data.rewind(goal.task());
-                all.computeIfAbsent(contender, any -> new ArrayList<>())
-                        .add(contender.run().measure(rig, data, goal));
+                Reading reading = contender.run().measure(rig, data, goal);
+                System.err.printf(
+                        Locale.ROOT,
+                        "  run %d, %s: %,.0f rows a second%n",
+                        run,
+                        contender.title,
+                        reading.rowsASecond());
+                readings.computeIfAbsent(contender, any -> new ArrayList<>()).add(reading);
             }
         }
-        Map<Contender, Reading> medians = new EnumMap<>(Contender.class);
-        all.forEach((contender, readings) -> medians.put(contender, Reading.median(readings)));
-        return medians;
-    }
-
-    private static void print(String work, Map<Contender, Reading> medians) {
-        double peer = medians.entrySet().stream()
-                .filter(entry -> entry.getKey().isPeer())
-                .mapToDouble(entry -> entry.getValue().rowsASecond())
-                .max()
-                .orElse(0);
-        medians.forEach((contender, reading) -> System.out.printf(
-                Locale.ROOT,
-                "| %s | %s | %,.0f | %s | %.1f | %.1f | %.0f | %.1f |%n",
-                work,
-                contender.title,
-                reading.rowsASecond(),
-                peer == 0 ? "" : String.format(Locale.ROOT, "%.2f", reading.rowsASecond() / peer),
-                reading.cpu(),
-                reading.sourceCpu(),
-                reading.peakMebibytes(),
-                reading.secondsToFirstRow()));
+        Comparison comparison =
+                new Comparison(goal.task().mysql() ? "MySQL" : "PostgreSQL", data.workload, phase, readings);
+        comparisons.add(comparison);
+        System.out.println(comparison.tableRows());
     }
 }

@@ -31,6 +31,10 @@ enum Contender {
         return this == FLINK || this == DEBEZIUM;
     }
 
+    boolean isOurs() {
+        return !isPeer() && this != BARE;
+    }
+
     Run run() {
         return switch (this) {
             case FLINK -> new ChildRun("flink-peer", "io.cdcstream.flink.FlinkTrial", PEER_HEAP);

@@ -16,6 +16,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A workload on a source: the table {@code orders}, and a backlog that fills the table {@code orders_log}. */
 final class Dataset implements AutoCloseable {
@@ -50,20 +51,13 @@ final class Dataset implements AutoCloseable {
 
     Goal load() throws SQLException {
         create("orders");
-        for (long first = 1; first <= rows; first += LOAD_STEP) {
-            long last = Math.min(rows, first + LOAD_STEP - 1);
-            if (isMysql()) {
-                source.execute(
-                        "SET sql_log_bin = 0, cte_max_recursion_depth = " + LOAD_STEP,
-                        ("INSERT INTO orders WITH RECURSIVE numbers (n) AS"
-                                        + " (SELECT %d UNION ALL SELECT n + 1 FROM numbers WHERE n < %d) SELECT %s FROM numbers")
-                                .formatted(first, last, each(Field::mysqlValue)));
-            } else {
-                source.execute("INSERT INTO orders SELECT %s FROM generate_series(%d::bigint, %d) AS n"
-                        .formatted(each(Field::postgresValue), first, last));
-            }
-        }
-        if (!isMysql()) {
+        if (isMysql()) {
+            source.execute("ALTER INSTANCE DISABLE INNODB REDO_LOG");
+            Stream.of(0L, 1L).parallel().forEach(half -> insert(half * rows / 2 + 1, (half + 1) * rows / 2));
+            source.execute("ALTER INSTANCE ENABLE INNODB REDO_LOG");
+        } else {
+            // By one writer, so that the rows lie in the order of their keys.
+            insert(1, rows);
             source.execute("CREATE PUBLICATION %s FOR TABLE orders".formatted(Task.PUBLICATION));
         }
         return goal("orders", Map.of(), rows);
@@ -112,6 +106,22 @@ final class Dataset implements AutoCloseable {
     @Override
     public void close() {
         source.close();
+    }
+
+    private void insert(long from, long to) {
+        for (long first = from; first <= to; first += LOAD_STEP) {
+            long last = Math.min(to, first + LOAD_STEP - 1);
+            if (isMysql()) {
+                source.execute(
+                        "SET sql_log_bin = 0, cte_max_recursion_depth = " + LOAD_STEP,
+                        ("INSERT INTO orders WITH RECURSIVE numbers (n) AS"
+                                        + " (SELECT %d UNION ALL SELECT n + 1 FROM numbers WHERE n < %d) SELECT %s FROM numbers")
+                                .formatted(first, last, each(Field::mysqlValue)));
+            } else {
+                source.execute("INSERT INTO orders SELECT %s FROM generate_series(%d::bigint, %d) AS n"
+                        .formatted(each(Field::postgresValue), first, last));
+            }
+        }
     }
 
     private Map<String, String> beginLog() {

@@ -17,6 +17,8 @@ import picocli.CommandLine.Option;
 final class Rig {
     static final String HEAP = "-Xmx256m";
 
+    private static final long SOURCE_BYTES_A_ROW = 350;
+
     private static Path checkout = Path.of(".");
 
     @Option(
@@ -56,11 +58,13 @@ final class Rig {
         return only.map(List::of).orElse(List.of(Engine.MYSQL, Engine.POSTGRES));
     }
 
-    /** With room to keep 2,000,000 rows in memory. */
+    /** With room to keep the rows in memory. */
     SourceServer startSource(Engine engine) {
+        long mebibytes = Math.max(1024, (rows * SOURCE_BYTES_A_ROW) >> 20);
         SourceServer server = engine == Engine.MYSQL
-                ? TestDatabases.start(engine, "innodb-buffer-pool-size=1G", "loose-innodb-redo-log-capacity=1G")
-                : TestDatabases.start(engine, "shared_buffers=1GB", "max_wal_size=4GB");
+                ? TestDatabases.start(
+                        engine, "innodb-buffer-pool-size=" + mebibytes + "M", "loose-innodb-redo-log-capacity=1G")
+                : TestDatabases.start(engine, "shared_buffers=" + mebibytes + "MB", "max_wal_size=4GB");
         System.out.printf("%n%s %s%n", engine.type(), server.version());
         return server;
     }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,10 +26,15 @@ record Usage(long pid) {
     /** With that of its children, living or not, since PostgreSQL works in those. */
     double cpuSeconds() {
         ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
-        return Stream.concat(Stream.of(process), process.descendants())
-                        .mapToLong(Usage::ticks)
-                        .sum()
-                / TICKS_A_SECOND;
+        while (true) {
+            List<ProcessHandle> children = process.descendants().toList();
+            long ticks =
+                    ticks(process) + children.stream().mapToLong(Usage::ticks).sum();
+            // A child that is reaped meanwhile takes its time to its parent, which has been counted already.
+            if (children.equals(process.descendants().toList())) {
+                return ticks / TICKS_A_SECOND;
+            }
+        }
     }
 
     long peakMebibytes() {
