@@ -1,8 +1,9 @@
 package io.cdcstream.data;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
-import java.time.LocalDate;
 import java.time.LocalTime;
 
 /** Values as Doris prints them. */
@@ -18,12 +19,8 @@ public final class ValueText {
 
     /** A value of {@link DataType.Storage#LONG} storage. */
     public static String ofLong(DataType type, long value) {
-        return switch (type.kind()) {
-            case DECIMAL -> BigDecimal.valueOf(value, type.scale()).toPlainString();
-            case DATE -> LocalDate.ofEpochDay(value).toString();
-            case DATETIME -> ofDateTime(value, type.scale());
-            default -> Long.toString(value);
-        };
+        byte[] text = new byte[Ascii.LONGEST];
+        return new String(text, 0, Ascii.put(text, 0, type, value), ISO_8859_1);
     }
 
     public static String ofDouble(double value) {
@@ -46,13 +43,6 @@ public final class ValueText {
         StringBuilder text = new StringBuilder(micros < 0 ? "-" : "");
         appendClock(text, magnitude, 6);
         return text.toString().replaceFirst("\\.?0*$", "");
-    }
-
-    private static String ofDateTime(long micros, int scale) {
-        StringBuilder text = new StringBuilder(26);
-        text.append(LocalDate.ofEpochDay(Math.floorDiv(micros, MICROS_PER_DAY))).append(' ');
-        appendClock(text, Math.floorMod(micros, MICROS_PER_DAY), scale);
-        return text.toString();
     }
 
     /** Appends {@code HH:MM:SS} and {@code scale} fractional digits. */

@@ -1,10 +1,6 @@
 package io.cdcstream.target.doris;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import io.cdcstream.data.ColumnVector;
 import io.cdcstream.source.DurableFiles;
-import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -13,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
 
@@ -21,23 +16,22 @@ import org.apache.hc.core5.http.io.entity.EntityTemplate;
 final class Body {
     static final String SUFFIX = ".jsonl";
 
-    private static final JsonFactory JSON = new JsonFactory().setRootValueSeparator(null);
     private static final int BUFFER_BYTES = 64 << 10;
 
     private Body() {}
 
     /** Writes the fields of one row. */
     interface Line {
-        void write(int row, JsonGenerator json) throws IOException;
+        void write(int row, JsonLines json) throws IOException;
     }
 
     /** Writes a line for each of the rows, and gives the file's size. */
-    static long write(Path file, IntStream rows, Line line) {
+    static long write(Path file, int[] rows, Line line) {
         return write(file, false, rows, line);
     }
 
     /** The same after the lines that the file has. */
-    static long append(Path file, IntStream rows, Line line) {
+    static long append(Path file, int[] rows, Line line) {
         return write(file, true, rows, line);
     }
 
@@ -49,32 +43,17 @@ final class Body {
         }
     }
 
-    private static long write(Path file, boolean append, IntStream rows, Line line) {
-        try (FileOutputStream out = new FileOutputStream(file.toFile(), append);
-                JsonGenerator json = JSON.createGenerator(new BufferedOutputStream(out, BUFFER_BYTES))) {
-            for (int row : rows.toArray()) {
-                json.writeStartObject();
+    private static long write(Path file, boolean append, int[] rows, Line line) {
+        try (FileOutputStream out = new FileOutputStream(file.toFile(), append)) {
+            JsonLines json = new JsonLines(out);
+            for (int row : rows) {
                 line.write(row, json);
-                json.writeEndObject();
-                json.writeRaw('\n');
+                json.endLine();
             }
             json.flush();
             return Files.size(file);
         } catch (IOException e) {
             throw DurableFiles.failure(file, e);
-        }
-    }
-
-    /** Writes a value unchanged. All but whole numbers go as text, which keeps every digit. */
-    static void writeValue(JsonGenerator json, ColumnVector vector, int row) throws IOException {
-        if (!vector.hasValue(row)) {
-            json.writeNull();
-        } else if (vector.hasText(row)) {
-            json.writeUTF8String(vector.textBytes(), vector.textOffset(row), vector.textLength(row));
-        } else if (Fit.isInteger(vector.type())) {
-            json.writeNumber(vector.getLong(row));
-        } else {
-            json.writeString(vector.format(row));
         }
     }
 

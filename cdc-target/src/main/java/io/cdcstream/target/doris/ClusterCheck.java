@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Tries what jobs rely on against a cluster, on tables of its own, which it drops again. */
@@ -170,9 +169,9 @@ public final class ClusterCheck {
             send(courier, new Step.Load(table, label + "_mark", LoadHeaders.EMPTY_LOAD, "", 0, 0));
             for (int attempt = 1; attempt <= 2; attempt++) {
                 int amount = attempt;
-                long length = Body.write(folder.resolve(label), IntStream.of(1), (row, json) -> {
-                    json.writeNumberField("id", row);
-                    json.writeNumberField("amount", amount);
+                long length = Body.write(folder.resolve(label), new int[] {1}, (row, json) -> {
+                    json.name(new JsonLines.Name("id")).number(row);
+                    json.name(new JsonLines.Name("amount")).number(amount);
                 });
                 send(courier, new Step.Load(table, label, LoadHeaders.strictJson("UTC"), label, 0, length));
                 String insert = "INSERT INTO %s WITH LABEL %s_insert (id, amount) SELECT 2, %d FROM %1$s WHERE id = 1"

@@ -1,7 +1,5 @@
 package io.cdcstream.target.doris;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
@@ -31,7 +29,7 @@ final class ComparedRows {
 
     /** @param loadedInto null for an input that is staged unchanged */
     private record Field(
-            SerializedString key, int input, @Nullable DorisColumn loadedInto) {}
+            JsonLines.Name key, int input, @Nullable DorisColumn loadedInto) {}
 
     ComparedRows(Mapping job, Predicate<DorisColumn> wanted) {
         InsertPlan plan = job.plan();
@@ -84,24 +82,24 @@ final class ComparedRows {
     }
 
     /** Writes a row of the job's input. */
-    void write(JsonGenerator json, Rows rows, int row) throws IOException {
+    void write(JsonLines json, Rows rows, int row) throws IOException {
         for (Field field : fields) {
             ColumnVector vector = rows.vector(field.input());
             DorisColumn column = field.loadedInto();
-            json.writeFieldName(field.key());
+            json.name(field.key());
             String text = column == null || Fit.isText(column.type()) || Fit.holdsAll(vector.type(), column.type())
                     ? null
                     : vector.format(row);
             if (column == null || text == null) {
-                Body.writeValue(json, vector, row);
+                json.value(vector, row);
             } else {
                 String converted = Fit.convert(text, vector.type(), column.type());
-                json.writeString(converted == null && !column.key() ? MISFIT : converted);
+                json.string(converted == null && !column.key() ? MISFIT : converted);
             }
         }
     }
 
-    private static SerializedString keyOf(int input) {
-        return new SerializedString(StagedSql.field(input));
+    private static JsonLines.Name keyOf(int input) {
+        return new JsonLines.Name(StagedSql.field(input));
     }
 }

@@ -56,8 +56,8 @@ final class DorisComparison implements Comparison {
         check();
         ComparisonSql now = look();
         load(now.marks(), now.job(), IntStream.of(0), (row, json) -> {
-            json.writeStringField("batch", ComparisonSql.SEAL);
-            json.writeNumberField("n", row);
+            json.name(StagedRoute.BATCH).string(ComparisonSql.SEAL);
+            json.name(StagedRoute.NUMBER).number(row);
         });
     }
 
@@ -166,9 +166,7 @@ final class DorisComparison implements Comparison {
         String batch = journal.newLabel();
         batches++;
         bytes += load(staging, now.job(), newImages(images), (row, json) -> {
-            json.writeStringField("batch", batch);
-            json.writeNumberField("n", row);
-            json.writeNumberField("kind", StagedSql.NEW);
+            StagedRoute.beginLine(json, batch, row, StagedSql.NEW);
             layout.write(json, rows, row);
         });
         return new Step.StagedRows(staging, batch, newImages(images).count());
@@ -176,7 +174,7 @@ final class DorisComparison implements Comparison {
 
     private long load(TableName table, Mapping job, IntStream rows, Body.Line line) {
         String file = "staged" + Body.SUFFIX;
-        long length = Body.write(journal.folder().resolve(file), rows, line);
+        long length = Body.write(journal.folder().resolve(file), rows.toArray(), line);
         journal.stage(new Step.Load(table, journal.newLabel(), LoadHeaders.strictJson(job.zone()), file, 0, length));
         return length;
     }

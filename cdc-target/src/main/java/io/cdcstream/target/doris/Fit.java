@@ -74,6 +74,9 @@ final class Fit {
         if (isInteger(from) && isInteger(to)) {
             return INTEGERS.indexOf(from.kind()) <= INTEGERS.indexOf(to.kind());
         }
+        if (from.kind() == Kind.DECIMAL && to.kind() == Kind.DECIMAL) {
+            return from.scale() <= to.scale() && from.precision() - from.scale() <= to.precision() - to.scale();
+        }
         return from.equals(to)
                 || (from.kind() == Kind.FLOAT && to.kind() == Kind.DOUBLE)
                 || (isTemporal(from) && to.kind() == Kind.DATETIME && from.scale() <= to.scale());

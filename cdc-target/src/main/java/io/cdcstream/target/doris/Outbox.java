@@ -3,7 +3,6 @@ package io.cdcstream.target.doris;
 import io.cdcstream.sql.TableName;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Gives the writes of one batch their labels, and keeps the bodies of its loads in one file. */
 final class Outbox {
@@ -27,6 +26,6 @@ final class Outbox {
         Path path = journal.folder().resolve(file);
         String label = label();
         long offset = path.toFile().length();
-        return new Step.Load(table, label, headers, file, offset, Body.append(path, IntStream.of(rows), line) - offset);
+        return new Step.Load(table, label, headers, file, offset, Body.append(path, rows, line) - offset);
     }
 }

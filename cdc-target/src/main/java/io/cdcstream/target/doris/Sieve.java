@@ -4,10 +4,10 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.target.BatchImages;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** Which images of a batch are left out under a filter ratio, however often and by whichever route it is sent. */
 final class Sieve {
@@ -32,10 +32,22 @@ final class Sieve {
     }
 
     /** Those that are not dropped, after dropping the ones for which {@code check} finds a bad value. */
-    int[] pass(IntStream candidates, IntConsumer check) {
-        return candidates
-                .filter(image -> !dropped.get(image) && (!rejects.hasRatio() || passes(image, check)))
-                .toArray();
+    int[] pass(BitSet candidates, IntConsumer check) {
+        int[] passed = new int[candidates.cardinality()];
+        int count = 0;
+        for (int image = candidates.nextSetBit(0); image >= 0; image = candidates.nextSetBit(image + 1)) {
+            if (!dropped.get(image) && (!rejects.hasRatio() || passes(image, check))) {
+                passed[count++] = image;
+            }
+        }
+        return Arrays.copyOf(passed, count);
+    }
+
+    /** The same for all images. */
+    int[] pass(IntConsumer check) {
+        BitSet all = new BitSet();
+        all.set(0, images.size());
+        return pass(all, check);
     }
 
     private boolean passes(int image, IntConsumer check) {

@@ -1,11 +1,11 @@
 package io.cdcstream.target.doris;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.BatchImages;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +20,10 @@ final class StagedRoute implements Route {
 
     private static final int MOST_MISFITS = 20_000;
     private static final String PREFIX = "cdc_stage_";
+
+    static final JsonLines.Name BATCH = new JsonLines.Name("batch");
+    static final JsonLines.Name NUMBER = new JsonLines.Name("n");
+    private static final JsonLines.Name KIND = new JsonLines.Name("kind");
 
     private final Mapping mapping;
     private final TableName staging;
@@ -63,7 +67,7 @@ final class StagedRoute implements Route {
 
     @Override
     public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox) {
-        int[] staged = sieve.pass(IntStream.range(0, images.size()), row -> requireReadable(images, rows, row));
+        int[] staged = sieve.pass(row -> requireReadable(images, rows, row));
         if (staged.length == 0) {
             return Optional.empty();
         }
@@ -91,23 +95,27 @@ final class StagedRoute implements Route {
     }
 
     private void stage(BatchImages images, Rows rows, int[] staged, String batch, Journal journal) {
-        List<SerializedString> keys = IntStream.range(0, rows.columns().size())
-                .mapToObj(input -> new SerializedString(StagedSql.field(input)))
+        List<JsonLines.Name> keys = IntStream.range(0, rows.columns().size())
+                .mapToObj(input -> new JsonLines.Name(StagedSql.field(input)))
                 .toList();
         String file = "staged" + Body.SUFFIX;
-        long length = Body.write(journal.folder().resolve(file), IntStream.of(staged), (row, json) -> {
+        long length = Body.write(journal.folder().resolve(file), staged, (row, json) -> {
             requireReadable(images, rows, row);
-            json.writeStringField("batch", batch);
-            json.writeNumberField("n", row);
-            json.writeNumberField("kind", kindOf(images, row));
+            beginLine(json, batch, row, kindOf(images, row));
             for (int input = 0; input < keys.size(); input++) {
-                json.writeFieldName(keys.get(input));
-                Body.writeValue(json, rows.vector(input), row);
+                json.name(keys.get(input)).value(rows.vector(input), row);
             }
         });
         batches++;
         bytes += length;
         journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
+    }
+
+    /** Writes the fields that every staging table begins with. */
+    static void beginLine(JsonLines json, String batch, int image, int kind) throws IOException {
+        json.name(BATCH).string(batch);
+        json.name(NUMBER).number(image);
+        json.name(KIND).number(kind);
     }
 
     private int kindOf(BatchImages images, int row) {

@@ -25,6 +25,8 @@ class RulesTest {
                 "5.00 | decimal(5,2) | int | 5",
                 "5.01 | decimal(5,2) | int |",
                 "999.90 | decimal(5,2) | decimalv3(4, 1) | 999.9",
+                "999.90 | decimal(5,2) | decimal(5,3) |",
+                "0.01 | decimal(5,2) | decimal(9,1) |",
                 "1000 | int | decimal(4,1) |",
                 "0 | int | decimal(2,2) | 0",
                 "1e+20 | double | largeint | 100000000000000000000",
