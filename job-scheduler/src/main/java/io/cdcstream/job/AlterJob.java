@@ -20,9 +20,12 @@ final class AlterJob {
     }
 
     /** Gives the client's warnings. */
-    static List<String> run(JobStatement.AlterJob statement, Job job, @Nullable String database, Services services) {
+    static List<String> run(
+            JobStatement.AlterJob statement, JobLifecycle lifecycle, @Nullable String database, Services services) {
+        Job job = lifecycle.job();
         AlterJob alter = new AlterJob(job, services);
-        return job.whilePaused(alter::cancel, () -> alter.apply(Amendment.of(statement, job.definition(), database)));
+        return lifecycle.whilePaused(
+                alter::cancel, () -> alter.apply(Amendment.of(statement, job.definition(), database)));
     }
 
     private List<String> apply(Amendment amendment) {
@@ -61,9 +64,10 @@ final class AlterJob {
     }
 
     private JobRecord check(Amendment amendment) {
-        if (amendment.definition().form() instanceof FeedForm feed && job.form() instanceof FeedForm before) {
+        if (Form.of(amendment.definition()) instanceof FeedForm feed && job.form() instanceof FeedForm before) {
             // Its last batch is sent once the job runs: this statement may be what mends the way to the brokers.
-            feed.checkChange(before, amendment, services);
+            feed.checkChange(before, services.feeds(), amendment.report());
+            feed.checkTarget(services.targetOf(amendment.definition()));
         } else {
             // A commit that was cut short could otherwise move the job after the fact.
             job.target().settle(job.definition().id());
@@ -81,7 +85,7 @@ final class AlterJob {
 
     private void save(Amendment amendment, JobRecord altered, SourceClaims.Claim claim) {
         if (altered.equals(job.record()) && amendment.offset().isEmpty()) {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "No properties or sql are changed: %s is already as the statement says."
                             .formatted(job.definition()),
                     "");

@@ -40,7 +40,7 @@ record Amendment(
     /** Throws all that is wrong with the text. */
     static Amendment of(JobStatement.AlterJob statement, JobDefinition job, @Nullable String currentDatabase) {
         Report report = new Report();
-        JobArguments before = job.form().arguments();
+        JobArguments before = Form.of(job).arguments();
         Map<String, String> properties = JobProperties.check(job.properties(), statement.properties(), report);
         Optional<Position> offset = Optional.ofNullable(properties.remove(JobProperties.OFFSET))
                 .flatMap(text -> offset(text, before, report));
@@ -53,7 +53,7 @@ record Amendment(
         } else if (given instanceof FromTo fromTo && before instanceof DatabaseArguments tables) {
             body = amend(fromTo, job, tables, report);
         } else {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "ALTER JOB cannot turn an INSERT into FROM ... TO, or back.",
                     "Alter %s in the form that SHOW CREATE JOB shows, or create another job.".formatted(job));
         }

@@ -9,6 +9,7 @@ import io.cdcstream.reader.CopyStatus;
 import io.cdcstream.source.Source;
 import io.cdcstream.tvf.InsertPlan;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -28,6 +29,17 @@ final class BatchWriter implements AutoCloseable {
         this.job = job;
         this.plans = new Plans(job, from, news);
         this.screen = new Screen(job, plans, news);
+    }
+
+    /** Commits the progress without any rows, while no sink is open. Gives it as it was committed. */
+    static Progress commit(Job job, Progress progress) {
+        Instant started = Instant.now();
+        try (BatchWriter writer = new BatchWriter(job, progress)) {
+            Progress committed = writer.write(new Batch(List.of(), progress.checkpoint(), null), progress, List.of());
+            job.state().committed(committed, started);
+            job.holdTerritory(committed);
+            return committed;
+        }
     }
 
     Plans plans() {
@@ -60,7 +72,11 @@ final class BatchWriter implements AutoCloseable {
         FilterWindow window = before.tally().window().at(System.currentTimeMillis(), properties);
         Rejects rejects = window.rejects(passed.rows(), properties.maxFilterRatio());
         Tally unfiltered = before.tally()
-                .plus(passed, estimates.fill(copies), job.state().meter().currentMillis());
+                .plus(
+                        passed.batch(),
+                        passed.truncations(),
+                        estimates.fill(copies),
+                        job.state().meter().currentMillis());
         FilterWindow next = window.plus(passed.rows(), 0);
         Supplier<Progress> after = () -> before.next(batch.checkpoint(), unfiltered.filtering(rejects, next));
         AtomicReference<Progress> committed = new AtomicReference<>(before);

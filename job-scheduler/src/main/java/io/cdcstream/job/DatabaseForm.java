@@ -220,7 +220,7 @@ final class DatabaseForm extends FromToForm {
                         ErrorCode.UNKNOWN_TABLE,
                         "The target table %s was dropped or renamed.".formatted(targetOf(table)),
                         "If it was renamed, rename it back and resume the job. To create it anew, run %s."
-                                .formatted(Roster.resyncOf(job, table))));
+                                .formatted(job.resyncSql(table))));
     }
 
     private Optional<TargetTable> find(TableId table, Target target) {

@@ -2,11 +2,9 @@ package io.cdcstream.job;
 
 import io.cdcstream.change.TableId;
 import io.cdcstream.error.CdcException;
-import io.cdcstream.job.JobStatus.Code;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import java.time.Duration;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param autoResume null unless the job will try again by itself
  */
 record Failure(
-        Code code,
+        FailureCode code,
         String message,
         long millis,
         @Nullable Long truncation,
@@ -43,16 +41,16 @@ record Failure(
         }
     }
 
-    private static Failure plain(Code code, String message) {
+    private static Failure plain(FailureCode code, String message) {
         return new Failure(code, message, System.currentTimeMillis(), null, null, null, null);
     }
 
     static Failure byHand() {
-        return plain(Code.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.");
+        return plain(FailureCode.MANUAL_PAUSE_ERR, "The job was paused by PAUSE JOB.");
     }
 
     static Failure altered() {
-        return plain(Code.MANUAL_PAUSE_ERR, "The job was altered, and waits for RESUME JOB.");
+        return plain(FailureCode.MANUAL_PAUSE_ERR, "The job was altered, and waits for RESUME JOB.");
     }
 
     static Failure of(Throwable thrown) {
@@ -61,15 +59,15 @@ record Failure(
         }
         if (thrown instanceof OutOfMemoryError || thrown.getCause() instanceof OutOfMemoryError) {
             return plain(
-                    Code.INTERNAL_ERR,
+                    FailureCode.INTERNAL_ERR,
                     "The server ran out of memory. Start it with a larger heap (-Xmx) or run fewer jobs, then resume the job.");
         }
         CdcException failure = CdcException.from(thrown);
-        Code code = switch (failure.code()) {
-            case SOURCE_UNAVAILABLE, TABLE_BUSY, SOURCE_MISCONFIGURED -> Code.GET_REMOTE_DATA_ERROR;
-            case POSITION_LOST, UNSUPPORTED_CHANGE, DECISION_NEEDED -> Code.CANNOT_RESUME_ERR;
-            case BAD_ROW -> Code.TOO_MANY_FAILURE_ROWS_ERR;
-            default -> Code.INTERNAL_ERR;
+        FailureCode code = switch (failure.code()) {
+            case SOURCE_UNAVAILABLE, TABLE_BUSY, SOURCE_MISCONFIGURED -> FailureCode.GET_REMOTE_DATA_ERROR;
+            case POSITION_LOST, UNSUPPORTED_CHANGE, DECISION_NEEDED -> FailureCode.CANNOT_RESUME_ERR;
+            case BAD_ROW -> FailureCode.TOO_MANY_FAILURE_ROWS_ERR;
+            default -> FailureCode.INTERNAL_ERR;
         };
         return plain(code, failure.getMessage());
     }
@@ -80,11 +78,13 @@ record Failure(
                         + " To empty the target too and go on, run RESUME JOB %s PROPERTIES ('on_truncate' = 'apply');"
                         + " to keep its rows, give 'ignore'.")
                 .formatted(table, target, Quoting.name(job));
-        return new Failure(Code.CANNOT_RESUME_ERR, message, System.currentTimeMillis(), number, null, null, null);
+        return new Failure(
+                FailureCode.CANNOT_RESUME_ERR, message, System.currentTimeMillis(), number, null, null, null);
     }
 
     static Failure ofSchemaChange(String message, int version) {
-        return new Failure(Code.CANNOT_RESUME_ERR, message, System.currentTimeMillis(), null, version, null, null);
+        return new Failure(
+                FailureCode.CANNOT_RESUME_ERR, message, System.currentTimeMillis(), null, version, null, null);
     }
 
     /** A truncation and a schema change have better ways on than being skipped. */
@@ -95,23 +95,19 @@ record Failure(
 
     /** As the reason for a pause, given the one that the failed attempt was to end. */
     Failure following(@Nullable Failure earlier) {
-        if (code != Code.INTERNAL_ERR && code != Code.GET_REMOTE_DATA_ERROR) {
+        if (code != FailureCode.INTERNAL_ERR && code != FailureCode.GET_REMOTE_DATA_ERROR) {
             return this;
         }
         int tried = earlier == null || earlier.autoResume == null ? 0 : earlier.autoResume.number();
         return tried < AutoResume.MOST
                 ? withAutoResume(AutoResume.after(tried + 1, millis))
                 : plain(
-                        Code.CANNOT_RESUME_ERR,
+                        FailureCode.CANNOT_RESUME_ERR,
                         "%s The job tried %d times to resume by itself, and now waits for RESUME JOB."
                                 .formatted(message, tried));
     }
 
     Failure withAutoResume(@Nullable AutoResume next) {
         return new Failure(code, message, millis, truncation, schemaVersion, offence, next);
-    }
-
-    JobStatus.Trouble toTrouble() {
-        return new JobStatus.Trouble(code, message, Instant.ofEpochMilli(millis));
     }
 }

@@ -9,6 +9,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.job.target.FeedTarget;
+import io.cdcstream.job.target.FeedTargets;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Report;
@@ -22,6 +23,7 @@ import io.cdcstream.tvf.SchemaChangeBehavior;
 import io.cdcstream.tvf.SourceSettings;
 import io.cdcstream.tvf.SourceType;
 import io.cdcstream.tvf.TargetTable;
+import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,12 +53,10 @@ final class FeedForm extends FromToForm {
         }
     }
 
-    /** For this form as ALTER JOB would make it. Throws unless the job may become that, and could then send. */
-    void checkChange(FeedForm before, Amendment amendment, Services services) {
-        checkSourceKeys(amendment.report());
-        services.feeds()
-                .checkChange(before.arguments.to().keys(), arguments.to().keys(), amendment.report());
-        target(amendment.definition(), services).probe();
+    /** For this form as ALTER JOB would make it. Refuses what a feed may not become. */
+    void checkChange(FeedForm before, FeedTargets feeds, Report report) {
+        checkSourceKeys(report);
+        feeds.checkChange(before.arguments.to().keys(), arguments.to().keys(), report);
     }
 
     /** A key's queue depends on its tag, so a table that is being sent keeps that for as long as its topic. */
@@ -71,17 +71,11 @@ final class FeedForm extends FromToForm {
         }
     }
 
-    FeedTarget target(JobDefinition job, Services services) {
+    FeedTarget target(JobDefinition job, FeedTargets feeds, Path folder) {
         SourceSettings source = arguments.source();
-        return services.feeds()
-                .of(
-                        arguments.to().keys(),
-                        new FeedTarget.Origin(
-                                job.id(),
-                                job.name(),
-                                source.type(),
-                                source.database(),
-                                services.store().feedFolder(job.id())));
+        return feeds.of(
+                arguments.to().keys(),
+                new FeedTarget.Origin(job.id(), job.name(), source.type(), source.database(), folder));
     }
 
     @Override

@@ -56,6 +56,11 @@ sealed interface Form permits InsertForm, FromToForm {
         return job.isFeed() ? new FeedForm(arguments) : new DatabaseForm(job, arguments);
     }
 
+    /** Of a job that has not started, or is gone. */
+    static Form of(JobDefinition job) {
+        return of(job, null);
+    }
+
     JobArguments arguments();
 
     /** The job's properties that this part of the statement gives. */
@@ -86,6 +91,13 @@ sealed interface Form permits InsertForm, FromToForm {
     }
 
     TableName targetOf(TableId table);
+
+    /** ALTER JOB may give a table that has left another target, which the job must not take for its own. */
+    default boolean keepsTargetOf(TableState table) {
+        return !shapesTarget()
+                || table.target().isEmpty()
+                || table.target().equals(targetOf(table.id()).toString());
+    }
 
     /** The target's rows that the table must have to itself, if any. */
     default Optional<Placement> placement(TableId table) {

@@ -36,7 +36,7 @@ record InsertReview(
 
     @Override
     public Outcome check(Checkpoint from, Report report) {
-        TargetTable into = target.describe(amendment.definition().form().targetOf(arguments.table()));
+        TargetTable into = target.describe(Form.of(amendment.definition()).targetOf(arguments.table()));
         BoundInsert.Pins pins = requireNonNull(stored.start()).pins();
         TableSchema logged = progress.withCheckpoint(from).schema();
         Bridge earlier = logged.equals(progress.schema()) ? progress.bridge() : null;

@@ -102,7 +102,7 @@ final class Janitor implements AutoCloseable {
     }
 
     private Optional<String> attempt(JobDefinition job) {
-        JobArguments arguments = job.form().arguments();
+        JobArguments arguments = Form.of(job).arguments();
         try {
             release(job, arguments);
         } catch (RuntimeException e) {
@@ -118,7 +118,7 @@ final class Janitor implements AutoCloseable {
     }
 
     private static String leftOver(JobDefinition job, String reason) {
-        JobArguments arguments = job.form().arguments();
+        JobArguments arguments = Form.of(job).arguments();
         List<String> objects = ownObjects(job, arguments);
         if (objects.isEmpty()) {
             return stateLeftOver(job, reason);

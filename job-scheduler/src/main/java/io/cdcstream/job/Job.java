@@ -2,14 +2,9 @@ package io.cdcstream.job;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdcstream.change.Batch;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
-import io.cdcstream.error.Problem;
-import io.cdcstream.job.JobStatus.State;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.reader.Throttle;
 import io.cdcstream.sql.Report;
@@ -18,18 +13,15 @@ import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.OnTruncate;
 import io.cdcstream.tvf.SourceClaims;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes a job from state to state, as statements and its runner ask. */
+/** One job of a running server: its record, what it has found out, and its claims on the source and the target. */
 final class Job {
     private static final Logger LOG = LoggerFactory.getLogger(Job.class);
 
@@ -38,17 +30,13 @@ final class Job {
     private final JobState state;
     private final Waiters waiters = new Waiters();
     private final Pauses pauses;
-    private final Passes passes;
+    private final JobWarnings warnings;
+    private final KeptPlans keptPlans = new KeptPlans();
     private final ProgressStore progressStore;
-
-    /** Held by a statement while it starts or stops the runner, which itself never takes it. */
-    private final Object lifecycle = new Object();
 
     private volatile SourceClaims.Claim claim;
     private volatile boolean newlyMoved;
-    private volatile Runnable cancelAlter = () -> {};
-    private @Nullable JobRunner runner;
-    private boolean retired;
+    private volatile Supplier<List<Job>> allJobs = List::of;
 
     Job(JobRecord stored, SourceClaims.Claim claim, Services services) {
         this.services = services;
@@ -57,7 +45,7 @@ final class Job {
         this.progressStore = services.store().progressOf(stored.definition().id());
         this.state = new JobState(file, services);
         this.pauses = new Pauses(file, state, waiters, this::target);
-        this.passes = new Passes(this, stored.definition().id(), services);
+        this.warnings = new JobWarnings(file, state);
     }
 
     JobDefinition definition() {
@@ -117,83 +105,26 @@ final class Job {
         return pauses;
     }
 
-    Passes passes() {
-        return passes;
+    JobWarnings warnings() {
+        return warnings;
+    }
+
+    KeptPlans keptPlans() {
+        return keptPlans;
+    }
+
+    /** Says where to look for other jobs that write the same table. */
+    void among(Supplier<List<Job>> jobs) {
+        allJobs = jobs;
+    }
+
+    Stream<Job> otherJobs() {
+        return allJobs.get().stream().filter(other -> !other.equals(this));
     }
 
     // What statements do.
 
-    /** Takes up the state in which the job was stored. */
-    void launch() {
-        synchronized (lifecycle) {
-            new Report().attempt(this::recover);
-            startIfDue();
-        }
-    }
-
-    void pause() {
-        synchronized (lifecycle) {
-            checkExists();
-            if (pauses.nextTry() == null) {
-                checkCanBecome(State.PAUSED);
-            }
-            stopRunner();
-            pauses.byHand();
-        }
-    }
-
-    /** See {@link Pauses#end}. */
-    void resume(@Nullable OnTruncate decision, Map<String, String> forTarget) {
-        synchronized (lifecycle) {
-            checkExists();
-            // Whoever has just mended the cause should not be refused for losing a race with the job.
-            if (pauses.reason() == null && pauses.takeEndedByItself()) {
-                return;
-            }
-            checkCanBecome(State.RUNNING);
-            whileStopped(() -> {
-                if (!forTarget.isEmpty()) {
-                    passes.keepDecisions();
-                }
-                pauses.end(decision, forTarget);
-                return true;
-            });
-        }
-    }
-
-    void autoResume(long nowMillis) {
-        synchronized (lifecycle) {
-            if (!retired && pauses.isTryDue(nowMillis) && (runner == null || runner.hasEnded())) {
-                LOG.info("{} tries to resume by itself", definition());
-                runner = JobRunner.start(this, services);
-            }
-        }
-    }
-
-    /** For ALTER JOB. {@code cancel} is run, and must not wait, if the job is dropped or the server stops meanwhile. */
-    <T> T whilePaused(Runnable cancel, Supplier<T> work) {
-        synchronized (lifecycle) {
-            checkExists();
-            checkPaused();
-            cancelAlter = cancel;
-            return whileStopped(() -> {
-                checkPaused();
-                state.requireNoActivity();
-                return work.get();
-            });
-        }
-    }
-
-    private void checkPaused() {
-        State now = state.state();
-        if (now != State.PAUSED) {
-            throw refusal(
-                    "Only PAUSED job can be altered: %s is %s.".formatted(definition(), now),
-                    now == State.FINISHED ? "Drop it and create it anew." : "Run PAUSE JOB first.");
-        }
-    }
-
-    /** The job then waits for RESUME JOB, since more changes may follow. Call it within {@link #whilePaused}. */
+    /** The job then waits for RESUME JOB, since more changes may follow. Call it while it is paused. */
     void altered(JobRecord altered, SourceClaims.Claim newClaim) {
         boolean moves = requireNonNull(altered.start()).revision() != start().revision();
         JobDefinition before = definition();
@@ -208,20 +139,7 @@ final class Job {
         LOG.info("{} was altered", definition());
     }
 
-    /** Runs the work with no runner and no other statement on the job. Then the job runs on, unless it is paused. */
-    <T> T whileStopped(Supplier<T> work) {
-        synchronized (lifecycle) {
-            checkExists();
-            stopRunner();
-            try {
-                return work.get();
-            } finally {
-                startIfDue();
-            }
-        }
-    }
-
-    /** Call it within {@link #whileStopped}. */
+    /** Call it while the job has no runner. */
     void endPause() {
         file.save(record -> record.withControl(control -> control.withPause(null)));
     }
@@ -235,50 +153,6 @@ final class Job {
         state.meter().reset();
     }
 
-    /**
-     * Ends warnings that a pass over the rows has disproved, and raises those that it found, in one write. Take the
-     * former from {@link JobState#warnings} before the pass begins: one that was raised again since then stays, as do
-     * the standing ones.
-     */
-    void replaceWarnings(Collection<Warning> disproved, List<Warning> found) {
-        file.save(record -> {
-            List<Warning> ended = state.raisedWarnings()
-                    .filter(warning -> warning.kind().clearable())
-                    .filter(warning -> disproved.contains(warning)
-                            || record.control().cleared().contains(warning))
-                    .toList();
-            List<Warning> kept = start().warnings().stream()
-                    .filter(warning -> !ended.contains(warning))
-                    .toList();
-            return record.withStart(start -> start.withWarnings(Warning.addAll(found, kept)))
-                    .withControl(control -> control.withCleared(ended));
-        });
-    }
-
-    /** Makes these the standing warnings of a job that starts over. An earlier one lasts until a pass ends it. */
-    void restate(List<Warning> standing) {
-        file.save(record -> record.withStart(start -> {
-            List<Warning> earlier = start.warnings().stream()
-                    .filter(warning -> !standing.contains(warning))
-                    .map(warning -> warning.kind().clearable()
-                            ? warning
-                            : Warning.raise(Warning.Kind.DOUBT, "", warning.subject(), 0, List.of()))
-                    .toList();
-            return start.withWarnings(Warning.addAll(standing, earlier));
-        }));
-    }
-
-    /** Raises those of these ways to differ that do not stand already. */
-    void warnOf(List<Problem> risks) {
-        List<Warning> raised = risks.stream()
-                .map(risk -> Warning.standing(risk.toString()))
-                .filter(warning -> state.warnings().stream().noneMatch(warning::isAlike))
-                .toList();
-        if (!raised.isEmpty()) {
-            replaceWarnings(List.of(), raised);
-        }
-    }
-
     /** The plan for a source table of this shape, and the target table as it is now. */
     InsertPlan bind(TableSchema source) {
         return bound(source).plan();
@@ -288,107 +162,20 @@ final class Job {
         return form().bind(source, target(), new Report());
     }
 
-    /** After this the job is gone for good, though things of it may be left to remove. Says whether this call did it. */
-    boolean drop() {
-        cancelActivity();
-        synchronized (lifecycle) {
-            if (retired) {
-                return false;
-            }
-            stopRunner();
-            try {
-                file.drop();
-            } catch (CdcException e) {
-                pauses.halt(Failure.of(e));
-                throw e;
-            }
-            retire(refusal("%s was dropped.".formatted(definition()), ""));
-            LOG.info("{} was dropped", definition());
-            return true;
-        }
+    /** Leaves only word of what is to be removed. */
+    void drop() {
+        file.drop();
     }
 
-    void shutDown() {
-        cancelActivity();
-        synchronized (lifecycle) {
-            if (!retired) {
-                stopRunner();
-                retire(new CdcException(ErrorCode.CANCELLED, "The server is stopping.", ""));
-                file.saveIfPossible();
-                file.close();
-            }
-        }
+    void close() {
+        file.saveIfPossible();
+        file.close();
     }
 
-    /** Returns once all that the source has committed so far is in the target. */
-    void await(@Nullable Duration timeout) {
-        Waiters.Waiter waiter;
-        // A pause or the job's end is recorded before the waiters hear of it.
-        synchronized (waiters) {
-            if (state.state() == State.FINISHED && !passes.isResyncing()) {
-                return;
-            }
-            Failure pause = control().pause();
-            if (pause != null) {
-                throw pauses.errorForWaiters(pause);
-            }
-            waiter = waiters.add();
-        }
-        if (!waiter.await(timeout)) {
-            String error = state.view().status().error();
-            throw refusal(
-                    "WAIT JOB timed out: %s has not caught up after %d s."
-                            .formatted(definition(), requireNonNull(timeout).toSeconds()),
-                    error.isEmpty() ? "It runs on; jobs() shows how far it is." : "It is retrying: " + error);
-        }
-    }
-
-    private void checkExists() {
-        if (retired) {
-            throw Scheduler.noSuchJob(definition().name(), List.of());
-        }
-    }
-
-    private void checkCanBecome(State wanted) {
-        State now = state.state();
-        if (now == State.FINISHED) {
-            throw refusal(
-                    "Can't change job status: %s is FINISHED.".formatted(definition()),
-                    "Run RESYNC JOB to copy the table again.");
-        }
-        if ((now == State.PAUSED) == (wanted == State.PAUSED)) {
-            throw refusal(
-                    "Can't change job status to the same status: %s is already %s.".formatted(definition(), now), "");
-        }
-    }
-
-    private void startIfDue() {
-        boolean hasWork = state.state() != State.FINISHED || passes.needsRunner();
-        if (!retired && runner == null && state.state() != State.PAUSED && hasWork) {
-            runner = JobRunner.start(this, services);
-        }
-    }
-
-    private void stopRunner() {
-        if (runner != null) {
-            runner.stop();
-            runner = null;
-        }
-    }
-
-    private void cancelActivity() {
-        cancelAlter.run();
-        Activity activity = state.activity();
-        if (activity != null) {
-            activity.cancel();
-        }
-    }
-
-    private void retire(CdcException reason) {
-        retired = true;
+    /** For a job that reads and writes no more. */
+    void releaseClaims() {
         services.territory().release(definition());
         claim.close();
-        waiters.close(reason);
     }
 
     // What the runner does.
@@ -410,20 +197,14 @@ final class Job {
         return newlyMoved;
     }
 
-    /** Commits the progress without any rows, while no sink is open. Gives it as it was committed. */
-    Progress commit(Progress progress) {
-        Instant started = Instant.now();
-        try (BatchWriter writer = new BatchWriter(this, progress)) {
-            Progress committed = writer.write(new Batch(List.of(), progress.checkpoint(), null), progress, List.of());
-            state.committed(committed, started);
-            holdTerritory(committed);
-            return committed;
-        }
-    }
-
-    private void holdTerritory(Progress progress) {
+    /** Makes the rows of these tables all that the job has to itself in the target. */
+    void holdTerritory(Progress progress) {
         services.territory()
                 .hold(definition(), form(), progress.checkpoint().finished() ? List.of() : progress.followed());
+    }
+
+    OnTruncate onTruncate(long number) {
+        return control().truncations().getOrDefault(number, arguments().onTruncate());
     }
 
     /** Throws if another table is written to the rows that this one would be. */
@@ -431,19 +212,9 @@ final class Job {
         services.territory().claim(definition(), form(), table);
     }
 
-    OnTruncate onTruncate(long number) {
-        return control().truncations().getOrDefault(number, arguments().onTruncate());
-    }
-
     void finished() {
         pauses.gotOn();
-        services.territory().release(definition());
-        claim.close();
+        releaseClaims();
         waiters.releaseAll();
-    }
-
-    static CdcException refusal(String cause, String fix) {
-        return new CdcException(
-                ErrorCode.INVALID_STATEMENT, Character.toUpperCase(cause.charAt(0)) + cause.substring(1), fix);
     }
 }

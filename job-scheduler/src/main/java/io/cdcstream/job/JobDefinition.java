@@ -2,6 +2,7 @@ package io.cdcstream.job;
 
 import static java.util.stream.Collectors.joining;
 
+import io.cdcstream.change.TableId;
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TokenCursor;
@@ -37,11 +38,6 @@ record JobDefinition(
         return InsertStatement.parse(TokenCursor.of(sql)).inDatabase(database);
     }
 
-    /** Of a job that has not started, or is gone. */
-    Form form() {
-        return Form.of(this, null);
-    }
-
     JobDefinition amended(String newComment, Map<String, String> newProperties, String newSql) {
         return new JobDefinition(
                 id,
@@ -74,6 +70,12 @@ record JobDefinition(
                         comment.isEmpty() ? "" : "COMMENT " + Quoting.string(comment) + "\n",
                         JobBody.parse(sql) instanceof InsertStatement ? "DO " : "",
                         Masking.statement(sql));
+    }
+
+    /** The statement that copies this table of the job again. */
+    String resyncSql(TableId table) {
+        return "RESYNC JOB %s TABLE %s.%s"
+                .formatted(Quoting.name(name), Quoting.name(table.namespace()), Quoting.name(table.name()));
     }
 
     boolean isFeed() {

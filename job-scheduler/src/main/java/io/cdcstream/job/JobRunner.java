@@ -28,22 +28,24 @@ final class JobRunner {
     private static final Duration TARGET_GRACE = Duration.ofSeconds(5);
 
     private final Job job;
+    private final Passes passes;
     private final Services services;
     private final Thread thread;
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final Narrowing narrowing;
     private volatile @Nullable Source source;
 
-    private JobRunner(Job job, Services services) {
+    private JobRunner(Job job, Passes passes, Services services) {
         this.job = job;
+        this.passes = passes;
         this.services = services;
         this.narrowing = new Narrowing(job.definition().name(), this::isStopping);
         this.thread = new Thread(this::run, "cdc-job-" + job.definition().id());
         thread.setDaemon(true);
     }
 
-    static JobRunner start(Job job, Services services) {
-        JobRunner runner = new JobRunner(job, services);
+    static JobRunner start(Job job, Passes passes, Services services) {
+        JobRunner runner = new JobRunner(job, passes, services);
         services.budget().join();
         runner.thread.start();
         return runner;
@@ -51,7 +53,7 @@ final class JobRunner {
 
     private void askToStop() {
         stopping.countDown();
-        job.passes().interrupt();
+        passes.interrupt();
     }
 
     /** Lets a commit under way end. The thread is never interrupted, which could close a file under the target. */
@@ -97,7 +99,7 @@ final class JobRunner {
             }
         } finally {
             services.budget().leave();
-            job.passes().runnerEnded();
+            passes.runnerEnded();
         }
     }
 
@@ -138,7 +140,7 @@ final class JobRunner {
 
     /** Does what can only be done between two readers, and then makes an attempt. Says whether the job has finished. */
     private boolean playRound() throws InterruptedException {
-        Passes passes = job.passes();
+
         Round round = passes.newRound();
         try (round) {
             job.target().settle(job.definition().id());
@@ -179,8 +181,8 @@ final class JobRunner {
         Roster roster = new Roster(job, opened);
         Progress amended = roster.amend(progress);
         if (!amended.equals(progress)) {
-            job.passes().keptPlans().forget();
-            job.commit(amended);
+            job.keptPlans().forget();
+            BatchWriter.commit(job, amended);
         }
         roster.releaseOthers(amended);
     }
@@ -231,6 +233,6 @@ final class JobRunner {
         return (!pump.finished() || round.compares())
                 && !outdated
                 && !round.isCancelled()
-                && !pump.yields(job.passes().isDue(round));
+                && !pump.yields(passes.isDue(round));
     }
 }

@@ -39,7 +39,7 @@ final class JobState {
         this.services = services;
         this.progress = Progress.at(file.current().start());
         Failure pause = file.current().control().pause();
-        this.lastFailure = pause == null || pause.code() == JobStatus.Code.MANUAL_PAUSE_ERR ? null : pause;
+        this.lastFailure = pause == null || pause.code() == FailureCode.MANUAL_PAUSE_ERR ? null : pause;
     }
 
     LagMeter meter() {
@@ -100,7 +100,7 @@ final class JobState {
         lastFailure = failure;
         retrying = willRetry ? failure : null;
         reading &= willRetry;
-        if (failure.code() == JobStatus.Code.GET_REMOTE_DATA_ERROR) {
+        if (failure.code() == FailureCode.GET_REMOTE_DATA_ERROR) {
             meter.sawNothing(failure.millis());
         } else if (!willRetry) {
             meter.outdate();
@@ -170,7 +170,7 @@ final class JobState {
 
     /** Including the cleared ones that are still stored. */
     synchronized Stream<Warning> raisedWarnings() {
-        JobFile.Current current = file.current();
+        ParsedJob current = file.current();
         List<Warning> decided = services
                 .targetOf(current.definition())
                 .warnings(current.definition().id())
@@ -195,7 +195,7 @@ final class JobState {
     }
 
     synchronized JobView view() {
-        JobFile.Current current = file.current();
+        ParsedJob current = file.current();
         Tally tally = progress.tally();
         State state = state();
         Phase phase = state == State.FINISHED ? Phase.FINISHED : Phase.LOG;

@@ -118,17 +118,8 @@ public record JobStatus(
             @Nullable Instant lastEventTime,
             @Nullable Instant lastTaskTime) {}
 
-    /** Doris's error codes. A stored format. */
-    public enum Code {
-        MANUAL_PAUSE_ERR,
-        INTERNAL_ERR,
-        GET_REMOTE_DATA_ERROR,
-        TOO_MANY_FAILURE_ROWS_ERR,
-        CANNOT_RESUME_ERR
-    }
-
     /** A failure or a pause, whose message gives the cause and the fix. */
-    public record Trouble(Code code, String message, Instant time) {}
+    public record Trouble(FailureCode code, String message, Instant time) {}
 
     /** The source tables that it has now. */
     public long tableCount() {
@@ -162,6 +153,6 @@ public record JobStatus(
 
     /** Why it is retrying or paused; empty if nothing failed, as after PAUSE JOB. */
     public String error() {
-        return trouble == null || trouble.code() == Code.MANUAL_PAUSE_ERR ? "" : trouble.message();
+        return trouble == null || trouble.code() == FailureCode.MANUAL_PAUSE_ERR ? "" : trouble.message();
     }
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param obstacle what it is waiting for at the source
  */
 record JobView(
-        JobFile.Current file,
+        ParsedJob file,
         State state,
         Phase phase,
         JobStatus.@Nullable Work work,
@@ -63,8 +63,8 @@ record JobView(
                         tally.loadBytes(),
                         time(tally.lastEventMillis()),
                         time(tally.lastTaskMillis())),
-                failure == null ? null : failure.toTrouble(),
-                lastFailure == null ? null : lastFailure.toTrouble(),
+                trouble(failure),
+                trouble(lastFailure),
                 Warning.messages(warnings),
                 cautions(),
                 TableView.of(this).stream().collect(groupingBy(TableView::phase, TreeMap::new, counting())));
@@ -130,5 +130,11 @@ record JobView(
 
     private static @Nullable Instant time(long millis) {
         return millis == 0 ? null : Instant.ofEpochMilli(millis);
+    }
+
+    private static JobStatus.@Nullable Trouble trouble(@Nullable Failure failure) {
+        return failure == null
+                ? null
+                : new JobStatus.Trouble(failure.code(), failure.message(), Instant.ofEpochMilli(failure.millis()));
     }
 }

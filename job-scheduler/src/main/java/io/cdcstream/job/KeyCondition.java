@@ -45,7 +45,7 @@ final class KeyCondition {
         for (Bound bound : bounds) {
             Column column = keyColumn(plan, bound.column());
             String value = Shard.literal(bound.value(), column.type())
-                    .orElseThrow(() -> Job.refusal(
+                    .orElseThrow(() -> JobErrors.refusal(
                             "%s is no value of the key column '%s', which is %s."
                                     .formatted(Quoting.string(bound.value()), column.name(), column.type()),
                             "Write numbers as plain digits, and times as in '2025-01-31 23:59:59'."));
@@ -108,7 +108,7 @@ final class KeyCondition {
         return plan.target().columns().stream()
                 .filter(column -> column.name().equalsIgnoreCase(name) && key.contains(column.name()))
                 .findFirst()
-                .orElseThrow(() -> Job.refusal(
+                .orElseThrow(() -> JobErrors.refusal(
                         "'%s' is not in the key of %s."
                                 .formatted(name, plan.target().name()),
                         "Give a range of its key, which is (%s).".formatted(String.join(", ", key))));

@@ -99,7 +99,7 @@ final class NewJob implements AutoCloseable {
                 written.sql(),
                 zone.orElseGet(arguments.source()::zone).getId(),
                 claim.serverId());
-        this.form = definition.form();
+        this.form = Form.of(definition);
     }
 
     private static @Nullable String targetDatabase(JobBody body, @Nullable String current) {
@@ -248,7 +248,7 @@ final class NewJob implements AutoCloseable {
             JobRecord.Start start = new JobRecord.Start(
                     0, Checkpoint.first("", null, checked.schemas(), true).toJson(), pins(checked), null, List.of());
             return new JobView(
-                    JobFile.Current.of(new JobRecord(definition, start, JobRecord.Control.NEW)),
+                    ParsedJob.of(new JobRecord(definition, start, JobRecord.Control.NEW)),
                     JobStatus.State.PENDING,
                     arguments.offset().copiesTables() ? JobStatus.Phase.SNAPSHOT : JobStatus.Phase.LOG,
                     new JobStatus.Work(0, 0, null),

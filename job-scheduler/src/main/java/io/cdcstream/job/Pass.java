@@ -16,7 +16,6 @@ import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.source.Source;
 import io.cdcstream.statement.PassOptions;
-import java.security.SecureRandom;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * keys of both kinds are marked, and at the end the target's unmarked rows are the extra ones.
  */
 final class Pass {
-    private static final SecureRandom RUNS = new SecureRandom();
     private static final Comparison.Census NO_CENSUS = new Comparison.Census(0, 0, List.of());
 
     private final Job job;
@@ -70,11 +68,6 @@ final class Pass {
         this.schema = schema;
         this.rules = PassRules.of(job, options, job.bind(schema));
         this.comparisons = comparisons;
-    }
-
-    /** Never 0. */
-    static long newRun() {
-        return RUNS.nextLong() | 1;
     }
 
     TableId table() {
@@ -190,7 +183,7 @@ final class Pass {
     /** What the pass has seen must not be forgotten if it fails, is cancelled or dies with the process. */
     private void warnAtOnce() {
         if (!warned && !isDurable()) {
-            job.replaceWarnings(List.of(), List.of(PassFindings.unfinished(rules)));
+            job.warnings().replace(List.of(), List.of(PassFindings.unfinished(rules)));
             warned = true;
         }
     }

@@ -80,7 +80,7 @@ final class PassFindings {
                             warning.kind().clearable() && !job.target().isLasting(warning.message()))
                     .toList();
             if (!ended.isEmpty() || !raised.isEmpty()) {
-                job.replaceWarnings(ended, raised);
+                job.warnings().replace(ended, raised);
             }
         }
     }

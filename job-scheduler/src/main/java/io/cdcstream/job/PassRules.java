@@ -30,8 +30,7 @@ record PassRules(
     static PassRules of(Job job, PassOptions options, InsertPlan plan) {
         Optional<Placement> placement = job.form().placement(plan.source());
         boolean feeds = job.definition().isFeed();
-        List<String> sharers = job.passes()
-                .otherJobs()
+        List<String> sharers = job.otherJobs()
                 .filter(other -> !feeds && shares(other, plan, placement))
                 .map(other -> other.definition().name())
                 .toList();
@@ -71,7 +70,7 @@ record PassRules(
     void check(TableSchema source) {
         if (keepsHistory()) {
             if (!feeds && (!copiesAgain() || options.extra() != Extra.KEEP)) {
-                throw Job.refusal(
+                throw JobErrors.refusal(
                         "%s gets a row for each change, and the source no longer shows those, so the two cannot be compared."
                                 .formatted(target()),
                         "To append every source row once more and go on from there, run RESYNC JOB with KEEP EXTRA.");
@@ -79,13 +78,13 @@ record PassRules(
             return;
         }
         if (source.key().isEmpty()) {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "%s has no primary key, so it cannot be read again in ranges.".formatted(source.id()),
                     "Give it one.");
         }
         KeyCondition.of(plan, options.bounds());
         if (wantsRemoval() && !sharers.isEmpty()) {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "%s, so a row that this job's source lacks may be theirs.".formatted(sharing()),
                     "Add KEEP EXTRA to remove no row. Jobs that each write a constant of their own into a key column"
                             + " are told apart.");

@@ -27,7 +27,7 @@ final class PassScope {
         for (String name : options.tables()) {
             Pattern pattern = pattern(name);
             if (tables.stream().noneMatch(table -> fits(pattern, table, job))) {
-                throw Job.refusal("The job has no table %s.".formatted(name), describe(tables, job));
+                throw JobErrors.refusal("The job has no table %s.".formatted(name), describe(tables, job));
             }
         }
         return named(job, options, tables);

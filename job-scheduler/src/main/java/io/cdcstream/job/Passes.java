@@ -15,6 +15,7 @@ import io.cdcstream.statement.PassOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,6 @@ final class Passes {
     private final Services services;
     private final Path workFolder;
     private final Path resyncFile;
-    private final KeptPlans keptPlans = new KeptPlans();
-    private volatile Supplier<List<Job>> allJobs = List::of;
     private volatile @Nullable Resync resync;
     private volatile @Nullable PassRequest request;
     private volatile @Nullable Verification verification;
@@ -45,37 +44,29 @@ final class Passes {
     /** At first, a crash may have left some. */
     private volatile boolean marksLeft = true;
 
-    Passes(Job job, long jobId, Services services) {
+    Passes(Job job, Services services) {
         this.job = job;
         this.services = services;
-        this.workFolder = services.store().workFolder(jobId);
+        this.workFolder = services.store().workFolder(job.definition().id());
         this.resyncFile = workFolder.resolveSibling("resync.json");
         this.resync = Resync.read(resyncFile).orElse(null);
     }
 
-    /** Says where to look for other jobs that write the same table. */
-    void among(Supplier<List<Job>> jobs) {
-        allJobs = jobs;
-    }
-
-    Stream<Job> otherJobs() {
-        return allJobs.get().stream().filter(other -> !other.equals(job));
-    }
-
     // What statements do.
 
-    Result run(PassOptions options) {
-        return options.copiesAgain() ? resync(options) : compare(options);
+    /** {@code whileStopped} runs a step with no runner and no other statement on the job. */
+    Result run(PassOptions options, Function<Supplier<PassRequest>, PassRequest> whileStopped) {
+        return options.copiesAgain() ? resync(options, whileStopped) : compare(options, whileStopped);
     }
 
-    private Result compare(PassOptions options) {
+    private Result compare(PassOptions options, Function<Supplier<PassRequest>, PassRequest> whileStopped) {
         requireFree(options);
         Progress progress = job.state().progress();
         for (TableId table : PassScope.requireNamed(job, options, progress.followed())) {
             TableSchema schema = progress.shapeToBind(table);
             PassRules.of(job, options, job.bind(schema)).check(schema);
         }
-        PassRequest asked = job.whileStopped(() -> {
+        PassRequest asked = whileStopped.apply(() -> {
             requireFree(options);
             return ask(options);
         });
@@ -84,12 +75,12 @@ final class Passes {
 
     private void requireFree(PassOptions options) {
         if (job.definition().isFeed()) {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "%s is a feed, which has no table to compare with the source.".formatted(job.definition()),
                     "To send the rows again, run RESYNC JOB without a range.");
         }
         if (job.state().state() == State.PAUSED) {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "%s is PAUSED, and only a job that follows the log can tell a difference from a change on its way."
                             .formatted(job.definition()),
                     options.kind() == PassOptions.Kind.RESYNC
@@ -98,21 +89,21 @@ final class Passes {
         }
         job.state().requireNoActivity();
         if (resync != null) {
-            throw Job.refusal("A RESYNC of %s is under way.".formatted(job.definition()), "Run WAIT JOB first.");
+            throw JobErrors.refusal("A RESYNC of %s is under way.".formatted(job.definition()), "Run WAIT JOB first.");
         }
     }
 
-    private Result resync(PassOptions options) {
+    private Result resync(PassOptions options, Function<Supplier<PassRequest>, PassRequest> whileStopped) {
         ResyncStart.Checked checked;
         try (Source source = services.openSource(job.definition(), job.arguments(), new Report())) {
             checked = Cancellable.call(source, () -> new ResyncStart(job, source).check(options));
         }
-        PassRequest asked = job.whileStopped(() -> {
+        PassRequest asked = whileStopped.apply(() -> {
             checked.sample().ifPresent(this::checkScratch);
             if (checked.resync().wholeJob()) {
-                job.restate(checked.standing());
+                job.warnings().restate(checked.standing());
             }
-            job.replaceWarnings(List.of(), warningsOf(checked.resync()));
+            job.warnings().replace(List.of(), warningsOf(checked.resync()));
             Resync next = checked.resync().withWarnings(job.state().warnings());
             Resync earlier = resync;
             store(earlier == null ? next : next.after(earlier, job.state().progress()));
@@ -136,7 +127,7 @@ final class Passes {
         if (!rules.keepsHistory()) {
             marksLeft = true;
             try (Comparisons trial = job.target().compare(job.definition().id())) {
-                trial.of(rules.plan(), rules.extent(Pass.newRun())).check();
+                trial.of(rules.plan(), rules.extent(Recopies.newRun())).check();
             }
         }
     }
@@ -165,10 +156,6 @@ final class Passes {
         return marksLeft || isResyncing() || open() != null;
     }
 
-    KeptPlans keptPlans() {
-        return keptPlans;
-    }
-
     boolean isResyncing() {
         return resync != null;
     }
@@ -191,8 +178,8 @@ final class Passes {
             stored = stored.startedOver(job.start().revision());
             store(stored);
         }
-        keptPlans.forget();
-        job.commit(start.takeUp(stored, job.state().progress()));
+        job.keptPlans().forget();
+        BatchWriter.commit(job, start.takeUp(stored, job.state().progress()));
     }
 
     /** Lets go of a verification whose statement was cancelled. */
@@ -214,7 +201,7 @@ final class Passes {
         PassRequest asked = open();
         try {
             Progress next = new Recopying(job, progress, into, stored, asked).advance();
-            progress = next.equals(progress) ? progress : job.commit(next);
+            progress = next.equals(progress) ? progress : BatchWriter.commit(job, next);
             if (stored == null && asked != null && asked.take()) {
                 verify(asked, progress, into);
             }
@@ -284,7 +271,7 @@ final class Passes {
 
     /** Ends a verification that the failure has cut short, and says whether that is all there is to do about it. */
     boolean absorb(RuntimeException failure, Round current) {
-        keptPlans.forget();
+        job.keptPlans().forget();
         Verification broken = verification;
         if (broken == null || !broken.hasBegun()) {
             return current.isCancelled();
@@ -306,7 +293,7 @@ final class Passes {
 
     /** Tells a statement that is still waiting that the runner is gone. */
     void runnerEnded() {
-        keptPlans.forget();
+        job.keptPlans().forget();
         verification = null;
         PassRequest asked = open();
         if (asked != null) {
@@ -337,7 +324,7 @@ final class Passes {
     private CdcException stopped(PassRequest asked) {
         Failure pause = job.control().pause();
         String why = pause != null ? "is PAUSED. " + pause.message() : "was paused, dropped, stopped or resynced.";
-        return Job.refusal(
+        return JobErrors.refusal(
                 "The %s did not finish: %s %s".formatted(asked.options().kind(), job.definition(), why),
                 isResyncing() ? "The RESYNC goes on when the job does." : "");
     }

@@ -1,7 +1,6 @@
 package io.cdcstream.job;
 
 import io.cdcstream.error.CdcException;
-import io.cdcstream.job.JobStatus.Code;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.tvf.OnTruncate;
 import java.util.Map;
@@ -67,7 +66,7 @@ final class Pauses {
         Failure pause = reason();
         Long truncation = pause == null ? null : pause.truncation();
         if (decision != null && truncation == null) {
-            throw Job.refusal(
+            throw JobErrors.refusal(
                     "%s was not paused by a TRUNCATE, so on_truncate has nothing to decide.".formatted(job()),
                     "Resume it without PROPERTIES.");
         }
@@ -98,9 +97,9 @@ final class Pauses {
     }
 
     CdcException errorForWaiters(Failure reason) {
-        return Job.refusal(
+        return JobErrors.refusal(
                 "WAIT JOB failed: %s is PAUSED. %s".formatted(job(), reason.message()),
-                reason.code() == Code.MANUAL_PAUSE_ERR ? "Run RESUME JOB first." : "");
+                reason.code() == FailureCode.MANUAL_PAUSE_ERR ? "Run RESUME JOB first." : "");
     }
 
     // What the runner does.

@@ -255,7 +255,7 @@ final class Plans {
         if (outcome.lack() != Form.Lack.NOTHING) {
             news.copyAgain(to.id(), outcome.lack() == Form.Lack.ROWS);
         }
-        job.warnOf(outcome.warnings());
+        job.warnings().raiseNew(outcome.warnings());
         if (!outcome.notes().isEmpty()) {
             outcome.notes().forEach(news::note);
             record(state(to.id()).noting(String.join(" ", outcome.notes())));
@@ -271,7 +271,7 @@ final class Plans {
     }
 
     private void bindOrReuse(TableSchema shape) {
-        job.passes().keptPlans().of(shape).ifPresentOrElse(plan -> use(shape, plan), () -> bind(shape));
+        job.keptPlans().of(shape).ifPresentOrElse(plan -> use(shape, plan), () -> bind(shape));
     }
 
     private void bind(TableSchema shape) {
@@ -279,7 +279,7 @@ final class Plans {
     }
 
     private void use(TableSchema shape, InsertPlan plan) {
-        job.passes().keptPlans().keep(shape, plan);
+        job.keptPlans().keep(shape, plan);
         put(shape.id(), plan);
         unbound.remove(shape.id());
         TableState state = state(shape.id());
@@ -292,7 +292,7 @@ final class Plans {
             news.note("%s has gained a column of %s, which is copied again to fill it."
                     .formatted(plan.target().name(), shape.id()));
         }
-        record(state.following(shape, columns).writtenBy(form));
+        record(state.following(shape, columns).writtenTo(form.targetOf(shape.id())));
     }
 
     /** The INSERT is bound to an older shape only when rows of it come, since it may not work for that. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.statement.PassOptions.Extra;
+import java.security.SecureRandom;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 record Recopies(long resync, List<Recopy> tables) {
     static final Recopies NONE = new Recopies(0, List.of());
 
+    private static final SecureRandom RUNS = new SecureRandom();
+
     /**
      * One table.
      *
@@ -33,6 +36,11 @@ record Recopies(long resync, List<Recopy> tables) {
         boolean hasBegun() {
             return run != 0;
         }
+    }
+
+    /** A number to name a pass or a statement by. Never 0. */
+    static long newRun() {
+        return RUNS.nextLong() | 1;
     }
 
     /** Has every row of the table written again, from the start even if a copy is under way. */

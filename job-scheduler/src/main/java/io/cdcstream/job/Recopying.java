@@ -90,7 +90,7 @@ final class Recopying {
 
     private void begin(Recopies.Recopy recopy) {
         Checkpoint.Table table = tableOf(recopy);
-        long run = Pass.newRun();
+        long run = Recopies.newRun();
         if (recopy.extra() != null) {
             if (round.isFullOfRecopies()) {
                 // A copy without marks would be wasted.

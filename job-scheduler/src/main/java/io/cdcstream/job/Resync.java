@@ -72,6 +72,6 @@ record Resync(
 
     /** Every table has then joined anew. */
     Resync startedOver(long newRevision) {
-        return new Resync(Pass.newRun(), true, newRevision, List.of(), true, extra, warnings);
+        return new Resync(Recopies.newRun(), true, newRevision, List.of(), true, extra, warnings);
     }
 }

@@ -62,7 +62,7 @@ final class ResyncStart {
         }
         return new Checked(
                 new Resync(
-                        Pass.newRun(),
+                        Recopies.newRun(),
                         wholeJob,
                         0,
                         wholeJob ? List.of() : tables,

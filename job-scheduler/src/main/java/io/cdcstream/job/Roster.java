@@ -10,7 +10,6 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.TableState.Standing;
 import io.cdcstream.source.Findings;
 import io.cdcstream.source.Source;
-import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.BoundInsert;
 import io.cdcstream.tvf.InsertPlan;
@@ -44,11 +43,6 @@ final class Roster {
         this.form = job.form();
         this.source = source;
         this.refusals = job.state().refusals();
-    }
-
-    static String resyncOf(JobDefinition job, TableId table) {
-        return "RESYNC JOB %s TABLE %s.%s"
-                .formatted(Quoting.name(job.name()), Quoting.name(table.namespace()), Quoting.name(table.name()));
     }
 
     static String removal(TableId table, Form form) {
@@ -126,7 +120,7 @@ final class Roster {
                 "%s is not the table that the job has copied into %s: %s"
                         .formatted(table, form.targetOf(table), known.note()),
                 "To copy the table that now has that name in its place, run %s. Or leave it out with ALTER JOB and exclude_tables."
-                        .formatted(resyncOf(job.definition(), table)));
+                        .formatted(job.definition().resyncSql(table)));
     }
 
     /** A new table only raises a warning, since no target differs for want of it. */
@@ -216,7 +210,7 @@ final class Roster {
                 : tables.stream()
                         .map(table -> new Checkpoint.Table(source.describe(table), Checkpoint.Copy.NOT_STARTED))
                         .toList();
-        job.warnOf(findings.warnings());
+        job.warnings().raiseNew(findings.warnings());
         return joined;
     }
 
@@ -224,7 +218,7 @@ final class Roster {
         TableId table = schema.id();
         job.claimRowsFor(table);
         boolean known = progress.tables().values().stream()
-                .filter(earlier -> earlier.hasTargetIn(form))
+                .filter(form::keepsTargetOf)
                 .map(TableState::id)
                 .anyMatch(earlier -> earlier.equals(table) || haveSameRows(earlier, table));
         List<String> notes = new ArrayList<>();
@@ -233,7 +227,7 @@ final class Roster {
         Form.Outcome aligned = align(schema, progress);
         notes.addAll(aligned.notes());
         BoundInsert bound = job.bound(schema);
-        job.warnOf(bound.warnings());
+        job.warnings().raiseNew(bound.warnings());
         job.target().startOver(job.definition().id(), bound.plan());
         if (known) {
             news.copyAgain(table, true);
@@ -252,7 +246,7 @@ final class Roster {
     /** Readies the target for a table as it is now, which is about to be copied. */
     Form.Outcome align(TableSchema schema, Progress progress) {
         Form.Outcome outcome = form.align(lastShape(schema.id(), progress, form), schema, job.target());
-        job.warnOf(outcome.warnings());
+        job.warnings().raiseNew(outcome.warnings());
         return outcome;
     }
 
@@ -263,7 +257,7 @@ final class Roster {
 
     static @Nullable TableSchema lastShape(TableId table, Progress progress, Form form) {
         TableState known = progress.tables().get(table);
-        return known == null || !known.hasTargetIn(form) ? null : known.shape();
+        return known == null || !form.keepsTargetOf(known) ? null : known.shape();
     }
 
     /** Call with committed progress. */

@@ -9,7 +9,6 @@ import io.cdcstream.job.target.FeedTargets;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;
-import io.cdcstream.sql.Spelling;
 import io.cdcstream.statement.JobStatement;
 import io.cdcstream.tvf.SourceClaims;
 import java.util.Arrays;
@@ -39,7 +38,7 @@ public final class Scheduler implements AutoCloseable {
     private final Services services;
     private final Janitor janitor;
     private final Upkeep upkeep;
-    private final Map<String, Job> jobs = new LinkedHashMap<>();
+    private final Map<String, JobLifecycle> jobs = new LinkedHashMap<>();
     private final Set<String> beingCreated = new HashSet<>();
     private final Map<String, Starting> starting = new ConcurrentHashMap<>();
     private boolean closed;
@@ -50,7 +49,7 @@ public final class Scheduler implements AutoCloseable {
     private Scheduler(Services services) {
         this.services = services;
         this.janitor = new Janitor(services);
-        this.upkeep = new Upkeep(services, this::allJobs);
+        this.upkeep = new Upkeep(services, this::lifecycles);
     }
 
     /**
@@ -63,7 +62,7 @@ public final class Scheduler implements AutoCloseable {
         List<JobRecord> records = services.store().load();
         Scheduler scheduler = new Scheduler(services);
         records.forEach(scheduler::restore);
-        scheduler.allJobs().forEach(scheduler::launch);
+        scheduler.lifecycles().forEach(scheduler::launch);
         scheduler.upkeep.start();
         return scheduler;
     }
@@ -74,8 +73,8 @@ public final class Scheduler implements AutoCloseable {
             janitor.cleanSoon(job);
         } else {
             SourceClaims.Claim claim = services.claims()
-                    .restore(job.form().arguments(), Long.toString(job.id()), job.serverId(), job.toString());
-            jobs.put(job.name(), new Job(record, claim, services));
+                    .restore(Form.of(job).arguments(), Long.toString(job.id()), job.serverId(), job.toString());
+            jobs.put(job.name(), new JobLifecycle(new Job(record, claim, services), services));
         }
     }
 
@@ -128,22 +127,24 @@ public final class Scheduler implements AutoCloseable {
         } else if (statement instanceof JobStatement.DropJob drop) {
             return dropJob(drop);
         } else if (statement instanceof JobStatement.AlterJob alter) {
-            return new Result.Done(0, AlterJob.run(alter, job(alter.name()), database, services));
+            return new Result.Done(0, AlterJob.run(alter, lifecycle(alter.name()), database, services));
         } else if (statement instanceof JobStatement.ShowCreateJob show) {
             return Result.Table.of(
                     CREATE_COLUMNS,
-                    List.of(List.of(show.name(), job(show.name()).definition().toSql())));
+                    List.of(List.of(
+                            show.name(),
+                            lifecycle(show.name()).job().definition().toSql())));
         } else if (statement instanceof JobStatement.PauseJob pause) {
-            job(pause.name()).pause();
+            lifecycle(pause.name()).pause();
         } else if (statement instanceof JobStatement.ResumeJob resume) {
-            Job job = job(resume.name());
-            JobProperties.Decisions decisions =
-                    JobProperties.decisions(resume.properties(), job.target().decisions());
-            job.resume(decisions.onTruncate(), decisions.forTarget());
+            JobLifecycle lifecycle = lifecycle(resume.name());
+            JobProperties.Decisions decisions = JobProperties.decisions(
+                    resume.properties(), lifecycle.job().target().decisions());
+            lifecycle.resume(decisions.onTruncate(), decisions.forTarget());
         } else if (statement instanceof JobStatement.WaitJob wait) {
-            job(wait.name()).await(wait.timeout());
+            lifecycle(wait.name()).await(wait.timeout());
         } else if (statement instanceof JobStatement.PassOverJob pass) {
-            return job(pass.name()).passes().run(pass.options());
+            return lifecycle(pass.name()).pass(pass.options());
         } else if (statement instanceof JobStatement.CreateFile file) {
             return services.files().create(existing(file.database(), database), file.name(), file.properties());
         } else if (statement instanceof JobStatement.DropFile file) {
@@ -168,7 +169,7 @@ public final class Scheduler implements AutoCloseable {
             Starting start = new Starting(newJob, checked, new CompletableFuture<>());
             starting.put(statement.name(), start);
             try {
-                add(newJob.create(checked, janitor));
+                add(new JobLifecycle(newJob.create(checked, janitor), services));
             } finally {
                 starting.remove(statement.name());
                 start.ended().complete(true);
@@ -208,20 +209,21 @@ public final class Scheduler implements AutoCloseable {
     }
 
     /** A job that was stored while the server was stopping runs at its next start. */
-    private void add(Job job) {
+    private void add(JobLifecycle lifecycle) {
+        JobDefinition job = lifecycle.job().definition();
         synchronized (this) {
             if (closed) {
                 return;
             }
-            jobs.put(job.definition().name(), job);
+            jobs.put(job.name(), lifecycle);
         }
-        LOG.info("{} was created", job.definition());
-        launch(job);
+        LOG.info("{} was created", job);
+        launch(lifecycle);
     }
 
-    private void launch(Job job) {
-        job.passes().among(this::allJobs);
-        job.launch();
+    private void launch(JobLifecycle lifecycle) {
+        lifecycle.job().among(this::allJobs);
+        lifecycle.launch();
     }
 
     private Result dropJob(JobStatement.DropJob statement) {
@@ -230,17 +232,18 @@ public final class Scheduler implements AutoCloseable {
             start.job().drop();
             start.ended().join();
         }
-        Job job = find(statement.name());
-        if (job == null || !job.drop()) {
+        JobLifecycle lifecycle = find(statement.name());
+        if (lifecycle == null || !lifecycle.drop()) {
             if (statement.ifExists() || start != null) {
                 return Result.Done.OK;
             }
-            throw noSuchJob(statement.name(), names());
+            throw JobErrors.noSuchJob(statement.name(), names());
         }
         synchronized (this) {
             jobs.remove(statement.name());
         }
-        return new Result.Done(0, janitor.clean(job.definition()).stream().toList());
+        return new Result.Done(
+                0, janitor.clean(lifecycle.job().definition()).stream().toList());
     }
 
     private Result dropFile(String database, JobStatement.DropFile statement) {
@@ -298,22 +301,15 @@ public final class Scheduler implements AutoCloseable {
         return chosen;
     }
 
-    Job job(String name) {
-        Job job = find(name);
-        if (job == null) {
-            throw noSuchJob(name, names());
+    JobLifecycle lifecycle(String name) {
+        JobLifecycle lifecycle = find(name);
+        if (lifecycle == null) {
+            throw JobErrors.noSuchJob(name, names());
         }
-        return job;
+        return lifecycle;
     }
 
-    static CdcException noSuchJob(String name, List<String> names) {
-        return new CdcException(
-                ErrorCode.INVALID_STATEMENT,
-                "job not exist: there is no job '%s'.".formatted(name),
-                names.isEmpty() ? "" : Spelling.suggest(name, names));
-    }
-
-    private synchronized @Nullable Job find(String name) {
+    private synchronized @Nullable JobLifecycle find(String name) {
         return jobs.get(name);
     }
 
@@ -321,7 +317,11 @@ public final class Scheduler implements AutoCloseable {
         return List.copyOf(jobs.keySet());
     }
 
-    private synchronized List<Job> allJobs() {
+    private List<Job> allJobs() {
+        return lifecycles().stream().map(JobLifecycle::job).toList();
+    }
+
+    private synchronized List<JobLifecycle> lifecycles() {
         return List.copyOf(jobs.values());
     }
 
@@ -342,7 +342,7 @@ public final class Scheduler implements AutoCloseable {
         upkeep.close();
         // All at once, since a job whose source is silent takes seconds to stop.
         ExecutorService stoppers = Threads.asNeeded("cdc-stop");
-        allJobs().stream()
+        lifecycles().stream()
                 .map(job -> CompletableFuture.runAsync(job::shutDown, stoppers))
                 .toList()
                 .forEach(CompletableFuture::join);

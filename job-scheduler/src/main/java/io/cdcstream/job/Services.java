@@ -45,7 +45,7 @@ record Services(
 
     /** Where the job writes. */
     Target targetOf(JobDefinition job) {
-        return job.isFeed() ? ((FeedForm) job.form()).target(job, this) : target;
+        return job.isFeed() ? ((FeedForm) Form.of(job)).target(job, feeds, store.feedFolder(job.id())) : target;
     }
 
     /** Looks for certificates in these databases. */

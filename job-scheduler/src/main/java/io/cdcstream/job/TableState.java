@@ -2,6 +2,7 @@ package io.cdcstream.job;
 
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.sql.TableName;
 import java.util.List;
 
 /**
@@ -52,14 +53,7 @@ record TableState(TableSchema shape, Standing standing, String target, List<Stri
         return new TableState(shape, standing, target, written, latest);
     }
 
-    TableState writtenBy(Form form) {
-        return new TableState(shape, standing, form.targetOf(id()).toString(), written, note);
-    }
-
-    /** ALTER JOB may give a table that has left another target, which the job must not take for its own. */
-    boolean hasTargetIn(Form form) {
-        return !form.shapesTarget()
-                || target.isEmpty()
-                || target.equals(form.targetOf(id()).toString());
+    TableState writtenTo(TableName into) {
+        return new TableState(shape, standing, into.toString(), written, note);
     }
 }

@@ -36,8 +36,8 @@ final class TablesReview implements Review {
     /** Asks the source for its tables. Throws if the report then holds any problem. */
     TablesReview(Amendment amendment, JobRecord stored, Progress progress, Source source, Services services) {
         this.definition = amendment.definition();
-        this.form = definition.form();
-        this.earlierForm = stored.definition().form();
+        this.form = Form.of(definition);
+        this.earlierForm = Form.of(stored.definition());
         this.before = ((DatabaseArguments) earlierForm.arguments()).tables();
         this.now = ((DatabaseArguments) form.arguments()).tables();
         this.progress = progress;

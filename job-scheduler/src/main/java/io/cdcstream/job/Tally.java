@@ -1,5 +1,6 @@
 package io.cdcstream.job;
 
+import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.job.target.Rejects;
@@ -56,11 +57,11 @@ record Tally(
     }
 
     /** The totals once the batch is committed too. */
-    Tally plus(Screen.Passed screened, List<CopyStatus> copies, long current) {
+    Tally plus(Batch batch, int newTruncations, List<CopyStatus> copies, long current) {
         long rows = 0;
         long bytes = 0;
         long copied = 0;
-        for (Entry entry : screened.batch().entries()) {
+        for (Entry entry : batch.entries()) {
             if (entry instanceof TableChanges changes) {
                 rows += changes.size();
                 bytes += changes.byteSize();
@@ -68,15 +69,15 @@ record Tally(
                 copied += changes.isSnapshot() && !copies.isEmpty() ? changes.size() : 0;
             }
         }
-        Instant committed = screened.batch().lastCommitTime();
+        Instant committed = batch.lastCommitTime();
         return new Tally(
                 tasks + 1,
                 scannedRows + rows,
                 filteredRows,
                 loadBytes + bytes,
                 copiedRows + copied,
-                copying.plus(copied, screened.batch().checkpoint(), copies),
-                truncations + screened.truncations(),
+                copying.plus(copied, batch.checkpoint(), copies),
+                truncations + newTruncations,
                 warnings,
                 notes,
                 committed == null ? lastEventMillis : committed.toEpochMilli(),

@@ -39,8 +39,8 @@ final class Upkeep implements AutoCloseable {
     private static final Duration REST_AFTER_REFUSAL = Duration.ofMinutes(5);
 
     private final Services services;
-    private final Supplier<List<Job>> jobs;
-    private final Map<Job, Watch> watches = new ConcurrentHashMap<>();
+    private final Supplier<List<JobLifecycle>> jobs;
+    private final Map<JobLifecycle, Watch> watches = new ConcurrentHashMap<>();
     private final ScheduledExecutorService clock = Threads.clock("cdc-upkeep");
     private final ExecutorService workers = Threads.asNeeded("cdc-upkeep-work");
 
@@ -58,7 +58,7 @@ final class Upkeep implements AutoCloseable {
         }
     }
 
-    Upkeep(Services services, Supplier<List<Job>> jobs) {
+    Upkeep(Services services, Supplier<List<JobLifecycle>> jobs) {
         this.services = services;
         this.jobs = jobs;
     }
@@ -69,7 +69,7 @@ final class Upkeep implements AutoCloseable {
     }
 
     private void tick() {
-        Set<Job> current = Set.copyOf(jobs.get());
+        Set<JobLifecycle> current = Set.copyOf(jobs.get());
         watches.forEach((job, watch) -> {
             if (!current.contains(job)) {
                 watches.remove(job);
@@ -77,10 +77,11 @@ final class Upkeep implements AutoCloseable {
             }
         });
         long now = System.currentTimeMillis();
-        for (Job job : current) {
-            Watch watch = watches.computeIfAbsent(job, any -> new Watch());
+        for (JobLifecycle lifecycle : current) {
+            Job job = lifecycle.job();
+            Watch watch = watches.computeIfAbsent(lifecycle, any -> new Watch());
             if (job.pauses().isTryDue(now)) {
-                hand(watch.resuming, () -> job.autoResume(now));
+                hand(watch.resuming, () -> lifecycle.autoResume(now));
             }
             if (job.arguments().offset().readsLog() && job.state().meter().isProbeDue(now, rest(job, watch))) {
                 hand(watch.probing, () -> probe(job, watch));

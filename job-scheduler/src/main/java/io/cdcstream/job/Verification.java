@@ -82,7 +82,7 @@ final class Verification {
                 ? new PassFindings()
                 : unfinished.getOrDefault(schema.id(), new PassFindings());
         unfinished.put(schema.id(), findings);
-        Pass pass = new Pass(job, asked.options(), schema, Pass.newRun(), findings, asked, round::comparisons);
+        Pass pass = new Pass(job, asked.options(), schema, Recopies.newRun(), findings, asked, round::comparisons);
         pass.rules().check(schema);
         pass.begin();
         underWay.put(schema.id(), pass);

@@ -116,7 +116,7 @@ class JobHealthTest {
             }
             tryNow(number);
         }
-        await().atMost(Bench.PATIENCE).until(() -> status().trouble().code() == JobStatus.Code.CANNOT_RESUME_ERR);
+        await().atMost(Bench.PATIENCE).until(() -> status().trouble().code() == FailureCode.CANNOT_RESUME_ERR);
         assertThat(status().error()).contains("The target is broken.", "tried 10 times");
 
         bench.run("RESUME JOB j");
@@ -138,7 +138,7 @@ class JobHealthTest {
         for (String statement : List.of("PAUSE JOB j", "ALTER JOB j COMMENT 'looking into it'")) {
             awaitTry(1);
             bench.run(statement);
-            assertThat(bench.scheduler().job("j").pauses().isTryDue(Long.MAX_VALUE))
+            assertThat(bench.scheduler().lifecycle("j").job().pauses().isTryDue(Long.MAX_VALUE))
                     .isFalse();
             assertThat(status().error()).isEqualTo("The target is broken.");
             bench.run("RESUME JOB j");
@@ -146,7 +146,7 @@ class JobHealthTest {
     }
 
     private Failure pause() {
-        return bench.scheduler().job("j").control().pause();
+        return bench.scheduler().lifecycle("j").job().control().pause();
     }
 
     private int tryNumber() {
@@ -163,7 +163,7 @@ class JobHealthTest {
 
     /** The failed attempt's thread may take a moment to end. */
     private void tryNow(int number) {
-        Job job = bench.scheduler().job("j");
+        JobLifecycle job = bench.scheduler().lifecycle("j");
         long due = pause().autoResume().dueMillis();
         await().pollInterval(Duration.ofMillis(10)).atMost(Bench.PATIENCE).until(() -> {
             job.autoResume(due);

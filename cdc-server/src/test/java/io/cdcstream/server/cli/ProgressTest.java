@@ -2,6 +2,7 @@ package io.cdcstream.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdcstream.job.FailureCode;
 import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.JobStatus.Health;
 import io.cdcstream.job.JobStatus.State;
@@ -101,7 +102,7 @@ class ProgressTest {
     private static List<JobStatus> job(
             State state, Health health, JobStatus.Work copy, long rows, long lag, String error, List<String> warnings) {
         JobStatus.Trouble trouble =
-                error.isEmpty() ? null : new JobStatus.Trouble(JobStatus.Code.INTERNAL_ERR, error, Instant.EPOCH);
+                error.isEmpty() ? null : new JobStatus.Trouble(FailureCode.INTERNAL_ERR, error, Instant.EPOCH);
         return List.of(new JobStatus(
                 1,
                 "j",
