@@ -1,5 +1,10 @@
 package io.cdcstream.job;
 
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.live.Services;
+import io.cdcstream.job.status.JobFunctions;
+import io.cdcstream.job.status.JobView;
+import io.cdcstream.job.thread.Cancellable;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.TableFunctionCalls;
 import io.cdcstream.tvf.AdHocRead;
@@ -34,9 +39,9 @@ public final class BoundQuery implements AutoCloseable {
         try {
             for (TableFunctionCalls.Call call : found.calls()) {
                 Relation relation = switch (call.function()) {
-                    case "jobs" -> JobTables.jobs(call.arguments(), jobs);
-                    case "job_tables" -> JobTables.tables(call.arguments(), jobs);
-                    case "tasks" -> JobTables.tasks(call.arguments(), jobs);
+                    case "jobs" -> JobFunctions.jobs(call.arguments(), jobs);
+                    case "job_tables" -> JobFunctions.tables(call.arguments(), jobs);
+                    case "tasks" -> JobFunctions.tasks(call.arguments(), jobs);
                     default ->
                         AdHocRead.open(
                                 call.arguments(),

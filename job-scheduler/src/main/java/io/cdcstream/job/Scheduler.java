@@ -5,10 +5,31 @@ import static java.util.Objects.requireNonNull;
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.form.JobForm;
+import io.cdcstream.job.live.Job;
+import io.cdcstream.job.live.Services;
+import io.cdcstream.job.resource.FileStore;
+import io.cdcstream.job.review.AlterJob;
+import io.cdcstream.job.review.Explanation;
+import io.cdcstream.job.review.NewJob;
+import io.cdcstream.job.runner.Janitor;
+import io.cdcstream.job.runner.JobLifecycle;
+import io.cdcstream.job.runner.Upkeep;
+import io.cdcstream.job.state.JobDefinition;
+import io.cdcstream.job.state.JobErrors;
+import io.cdcstream.job.state.JobProperties;
+import io.cdcstream.job.state.JobRecord;
+import io.cdcstream.job.status.Counters;
+import io.cdcstream.job.status.JobStatus;
+import io.cdcstream.job.status.JobView;
 import io.cdcstream.job.target.FeedTargets;
 import io.cdcstream.job.target.Target;
+import io.cdcstream.job.thread.Threads;
+import io.cdcstream.job.verify.PassReport;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;
+import io.cdcstream.sql.TextRows;
 import io.cdcstream.statement.JobStatement;
 import io.cdcstream.tvf.SourceClaims;
 import java.util.Arrays;
@@ -73,7 +94,7 @@ public final class Scheduler implements AutoCloseable {
             janitor.cleanSoon(job);
         } else {
             SourceClaims.Claim claim = services.claims()
-                    .restore(Form.of(job).arguments(), Long.toString(job.id()), job.serverId(), job.toString());
+                    .restore(JobForm.of(job).arguments(), Long.toString(job.id()), job.serverId(), job.toString());
             jobs.put(job.name(), new JobLifecycle(new Job(record, claim, services), services));
         }
     }

@@ -1,4 +1,4 @@
-/** Jobs: the statements that manage them, their stored definitions, and the runner from reader to target. */
+/** The scheduler, which runs the jobs of a data folder and the statements about them. */
 @NullMarked
 package io.cdcstream.job;
 

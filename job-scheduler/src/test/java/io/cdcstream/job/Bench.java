@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.data.Rows;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.resource.AllowedLocations;
+import io.cdcstream.job.resource.Drivers;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TokenCursor;
 import io.cdcstream.testing.Engine;
@@ -142,7 +145,7 @@ class FilesAndDriversTest {
         copyDriver(org.postgresql.Driver.class, bench.root.resolve("jdbc_drivers"));
         bench.on(Engine.POSTGRES).stop();
         try (DataFolder folder = DataFolder.open(bench.root);
-                Drivers drivers = new Drivers(folder, new Locations(List.of(open.toString(), site)))) {
+                Drivers drivers = new Drivers(folder, new AllowedLocations(List.of(open.toString(), site)))) {
             for (String url :
                     List.of("driver.jar", jar.toString(), jar.toUri().toString(), site + "/open/driver.jar")) {
                 InsertStatement insert = InsertStatement.parse(

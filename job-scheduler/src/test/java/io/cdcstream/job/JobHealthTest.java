@@ -5,6 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.runner.JobLifecycle;
+import io.cdcstream.job.state.Failure;
+import io.cdcstream.job.state.FailureCode;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.FaultProxy;
 import java.io.IOException;

@@ -8,6 +8,17 @@ import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.Position;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.IdSequence;
+import io.cdcstream.job.folder.StoredJson;
+import io.cdcstream.job.state.CopyProgress;
+import io.cdcstream.job.state.FilterWindow;
+import io.cdcstream.job.state.Progress;
+import io.cdcstream.job.state.ProgressStore;
+import io.cdcstream.job.state.Recopies;
+import io.cdcstream.job.state.TableState;
+import io.cdcstream.job.state.Tally;
+import io.cdcstream.job.state.Warning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,7 +138,7 @@ class StorageTest {
                         3,
                         4,
                         5,
-                        new Copying(18, 6, "p"),
+                        new CopyProgress(18, 6, "p"),
                         7,
                         List.of(new Warning(Warning.Kind.UNREPRESENTABLE, "s.t", "c", 8, List.of("k"), 9)),
                         List.of("n"),
@@ -152,10 +163,10 @@ class StorageTest {
     void idsGrowWhenTheClockIsBehind() {
         try (DataFolder folder = DataFolder.open(root)) {
             DataFolder.writePrivate(root.resolve("jobs/last-id"), "9000000000000000".getBytes(UTF_8));
-            Ids ids = new Ids(folder);
+            IdSequence ids = new IdSequence(folder);
             assertThat(ids.next()).isEqualTo(9000000000000001L);
             ids.persist();
-            assertThat(new Ids(folder).next()).isEqualTo(9000000000000002L);
+            assertThat(new IdSequence(folder).next()).isEqualTo(9000000000000002L);
         }
     }
 }

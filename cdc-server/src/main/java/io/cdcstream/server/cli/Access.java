@@ -2,7 +2,7 @@ package io.cdcstream.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Passwords;
 import io.cdcstream.source.Secret;

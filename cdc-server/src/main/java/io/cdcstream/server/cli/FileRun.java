@@ -3,7 +3,7 @@ package io.cdcstream.server.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
-import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.server.session.Client;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Session;

@@ -1,7 +1,7 @@
 package io.cdcstream.server.cli;
 
-import io.cdcstream.job.JobStatus;
-import io.cdcstream.job.JobStatus.TablePhase;
+import io.cdcstream.job.status.JobStatus;
+import io.cdcstream.job.status.JobStatus.TablePhase;
 import java.util.Locale;
 
 /** A job's progress in one line. */

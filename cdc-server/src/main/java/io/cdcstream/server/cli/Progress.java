@@ -1,6 +1,6 @@
 package io.cdcstream.server.cli;
 
-import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.status.JobStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package io.cdcstream.server.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.server.session.Engine;
 import java.io.IOException;
 import java.nio.file.Path;

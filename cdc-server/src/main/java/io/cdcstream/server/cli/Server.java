@@ -1,6 +1,6 @@
 package io.cdcstream.server.cli;
 
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.server.http.History;
 import io.cdcstream.server.http.HttpProtocol;
 import io.cdcstream.server.net.Listener;

@@ -2,7 +2,7 @@ package io.cdcstream.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.status.JobStatus;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;

@@ -1,7 +1,7 @@
 package io.cdcstream.server.http;
 
-import io.cdcstream.job.Counters;
-import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.status.Counters;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.server.http.Metric.Kind;
 import io.cdcstream.server.http.Metric.Sample;
 import io.cdcstream.server.net.ServerCertificate;

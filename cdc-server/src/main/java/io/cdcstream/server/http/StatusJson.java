@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.cdcstream.job.JobStatus;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.server.session.Engine;
 import io.cdcstream.server.session.Product;
 import java.math.BigDecimal;

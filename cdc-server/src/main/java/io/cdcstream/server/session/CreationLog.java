@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.sql.Result;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package io.cdcstream.server.session;
 
-import io.cdcstream.job.Counters;
-import io.cdcstream.job.DataFolder;
-import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.Scheduler;
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.status.Counters;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.target.doris.DorisTarget;
 import io.cdcstream.target.embedded.EmbeddedDatabase;

@@ -3,7 +3,7 @@ package io.cdcstream.server.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.testing.doris.DorisStandIn;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package io.cdcstream.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cdcstream.job.FailureCode;
-import io.cdcstream.job.JobStatus;
-import io.cdcstream.job.JobStatus.Health;
-import io.cdcstream.job.JobStatus.State;
+import io.cdcstream.job.state.FailureCode;
+import io.cdcstream.job.status.JobStatus;
+import io.cdcstream.job.status.JobStatus.Health;
+import io.cdcstream.job.status.JobStatus.State;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.server.net.Listener;
 import io.cdcstream.server.net.ServerCertificate;
 import io.cdcstream.server.session.Account;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.job.target.Shard;
 import io.cdcstream.job.target.Sink;

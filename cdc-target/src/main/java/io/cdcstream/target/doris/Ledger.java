@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.DataFolder;
+import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.source.DurableFiles;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;

@@ -3,8 +3,8 @@ package io.cdcstream.target.rocketmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.cdcstream.job.DataFolder;
-import io.cdcstream.job.StoredJson;
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.StoredJson;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.cdcstream.target.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.job.DataFolder;
-import io.cdcstream.job.JobStatus;
 import io.cdcstream.job.Scheduler;
+import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.status.JobStatus;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;

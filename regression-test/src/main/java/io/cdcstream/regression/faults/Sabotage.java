@@ -14,7 +14,7 @@ enum Sabotage {
     /** A fault between the two commits repeats the batch. */
     ROWS_FIRST("batch.entries(), committed.checkpoint()", "new Batch(java.util.List.of(), batch.checkpoint(), null)");
 
-    private static final String VICTIM = "job-scheduler/src/main/java/io/cdcstream/job/Pump.java";
+    private static final String VICTIM = "job-scheduler/src/main/java/io/cdcstream/job/runner/Pump.java";
     private static final Pattern COMMIT = Pattern.compile("(committed = writer\\.write\\()batch(,[^;]*;)");
 
     private final String first;
