@@ -15,6 +15,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,7 +32,13 @@ class AnyValueTest {
     @ParameterizedTest
     @EnumSource
     void arrivesAsTheServerHasIt(Engine engine) throws SQLException {
-        run(engine, Workload.SEED, Workload.RANDOM_ROWS);
+        run(engine, Map.of(), Workload.SEED, Workload.RANDOM_ROWS);
+    }
+
+    /** A compressed connection is read as any other driver's is. */
+    @Test
+    void arrivesThroughTheMySqlDriversGetters() throws SQLException {
+        run(Engine.MYSQL, Map.of("useCompression", "true"), Workload.SEED, Workload.RANDOM_ROWS);
     }
 
     @Tag("long")
@@ -39,13 +46,14 @@ class AnyValueTest {
     @EnumSource
     void arrivesAsTheServerHasItInEveryZone(Engine engine) throws SQLException {
         for (int i = 1; i <= ZONES.size(); i++) {
-            run(engine, Workload.SEED + i, 20 * Workload.RANDOM_ROWS);
+            run(engine, Map.of(), Workload.SEED + i, 20 * Workload.RANDOM_ROWS);
         }
     }
 
-    private void run(Engine engine, long seed, int randomRows) throws SQLException {
+    private void run(Engine engine, Map<String, String> urlOptions, long seed, int randomRows) throws SQLException {
         try (Workload workload = new Workload(engine, ZoneId.of(zone(seed)), seed);
                 OddSettings unused = new OddSettings(workload, zone(seed + 1))) {
+            workload.urlOptions.putAll(urlOptions);
             WideTables tables = new WideTables(workload, workload.defineTypes(), randomRows);
             tables.insert(0);
             try (TestReader reader =

@@ -23,6 +23,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,7 @@ final class Workload implements AutoCloseable {
     final ZoneId zone;
     final Random random;
     final Connection session;
+    final Map<String, String> urlOptions = new HashMap<>();
 
     Workload(Engine engine, ZoneId zone, long seed) throws SQLException {
         this(TestDatabases.shared(engine).newDatabase(), zone, seed);
@@ -139,7 +141,7 @@ final class Workload implements AutoCloseable {
         Endpoint endpoint = new Endpoint(
                 server.host(),
                 server.port(),
-                Map.of(),
+                urlOptions,
                 driver,
                 server.user(),
                 new Secret(server.password()),

@@ -159,8 +159,12 @@ final class BinaryJson {
 
     private void opaque(int columnType, ByteReader in) {
         switch (columnType) {
-            case OPAQUE_DECIMAL ->
-                text.append(PackedValues.decimal(in, in.u8(), in.u8()).toPlainString());
+            case OPAQUE_DECIMAL -> {
+                int precision = in.u8();
+                int scale = in.u8();
+                text.append(PackedValues.decimal(in, PackedValues.digitGroups(precision, scale), scale)
+                        .toPlainString());
+            }
             case OPAQUE_TIME -> {
                 long packed = in.littleEndian(8);
                 long magnitude = Math.abs(packed);

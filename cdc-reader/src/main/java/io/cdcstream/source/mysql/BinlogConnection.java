@@ -59,7 +59,6 @@ final class BinlogConnection implements AutoCloseable {
     private final Endpoint endpoint;
     private final Path spillFolder;
     private final Socket socket = new Socket();
-    private final BinlogEvent.Buffer buffer = new BinlogEvent.Buffer();
     private final CRC32 crc = new CRC32();
     private @Nullable PacketPayload packets;
     private volatile @Nullable FileChannel spill;
@@ -108,8 +107,11 @@ final class BinlogConnection implements AutoCloseable {
         if (marker == ERROR) {
             throw serverError(payload.readAllBytes());
         }
-        BinlogEvent event = marker == END ? null : BinlogEvent.readStart(payload, buffer);
-        return event == null ? null : event.oversized() ? withRest(event, payload) : withoutChecksum(event);
+        if (marker == END) {
+            return null;
+        }
+        ByteReader packet = payload.inPlace();
+        return packet != null ? withoutChecksum(BinlogEvent.of(packet)) : large(payload);
     }
 
     @Override
@@ -154,6 +156,11 @@ final class BinlogConnection implements AutoCloseable {
         }
     }
 
+    private BinlogEvent large(InputStream payload) throws IOException {
+        BinlogEvent event = requireNonNull(BinlogEvent.readStart(payload, new BinlogEvent.Buffer()));
+        return event.oversized() ? withRest(event, payload) : withoutChecksum(event);
+    }
+
     private BinlogEvent withoutChecksum(BinlogEvent event) {
         boolean description = event.type() == BinlogEvent.FORMAT_DESCRIPTION;
         if (description) {
@@ -166,8 +173,7 @@ final class BinlogConnection implements AutoCloseable {
         crc.reset();
         crc.update(event.bytes(), event.start(), end - event.start());
         // Some servers patch the format description on its way out, and leave its checksum as it was.
-        if (!description
-                && crc.getValue() != new ByteReader(event.bytes(), end, event.end()).littleEndian(CHECKSUM_BYTES)) {
+        if (!description && crc.getValue() != ByteReader.littleEndian(event.bytes(), end, CHECKSUM_BYTES)) {
             throw ByteReader.damaged();
         }
         return new BinlogEvent(event.bytes(), event.start(), end);
@@ -191,8 +197,7 @@ final class BinlogConnection implements AutoCloseable {
             left -= count;
         }
         byte[] checksum = in.readNBytes(checksummed ? CHECKSUM_BYTES : 0);
-        if (checksummed
-                && crc.getValue() != new ByteReader(checksum, 0, checksum.length).littleEndian(CHECKSUM_BYTES)) {
+        if (checksummed && crc.getValue() != new ByteReader(checksum).littleEndian(CHECKSUM_BYTES)) {
             throw ByteReader.damaged();
         }
         FileChannel file = spill;

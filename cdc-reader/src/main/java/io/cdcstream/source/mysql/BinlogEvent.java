@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +44,6 @@ record BinlogEvent(
     static final int TAGGED_GTID = 42;
     static final int MARIADB_GTID = 162;
     static final int COMPRESSED_QUERY = 165;
-
-    /**
-     * Events that change no rows themselves: stop, the context and file blocks of a statement that follows, comments,
-     * group replication's bookkeeping, and MariaDB's.
-     */
-    private static final Set<Integer> INERT = Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 36, 37, 160, 161, 163, 164);
 
     private static final int TYPE_AT = 4;
     private static final int SIZE_AT = 9;
@@ -87,8 +80,23 @@ record BinlogEvent(
         }
     }
 
+    BinlogEvent {
+        if (end - start < HEADER_BYTES) {
+            throw ByteReader.damaged();
+        }
+    }
+
     BinlogEvent(byte[] bytes, int start, int end) {
         this(bytes, start, end, 0, null);
+    }
+
+    /** The event that is the rest of a packet. */
+    static BinlogEvent of(ByteReader packet) {
+        BinlogEvent event = new BinlogEvent(packet.array(), packet.position(), packet.position() + packet.remaining());
+        if (event.header(SIZE_AT) != packet.remaining()) {
+            throw ByteReader.damaged();
+        }
+        return event;
     }
 
     /** Reads events that lie back to back without checksums. */
@@ -122,11 +130,18 @@ record BinlogEvent(
     }
 
     int type() {
-        return (int) header(TYPE_AT, 1);
+        return bytes[start + TYPE_AT] & 0xFF;
     }
 
+    /**
+     * Whether it changes no rows itself: stop, the context and file blocks of a statement that follows, comments, group
+     * replication's bookkeeping, and MariaDB's.
+     */
     boolean inert() {
-        return INERT.contains(type());
+        return switch (type()) {
+            case 3, 5, 9, 11, 13, 14, 17, 28, 29, 36, 37, 160, 161, 163, 164 -> true;
+            default -> false;
+        };
     }
 
     /** Whether it is a part of a transaction or a statement that this release can read. */
@@ -138,12 +153,12 @@ record BinlogEvent(
     }
 
     Instant time() {
-        return Instant.ofEpochSecond(header(0, 4));
+        return Instant.ofEpochSecond(header(0));
     }
 
     /** The low 32 bits of the offset after this event, or 0 if the server made the event up for this connection. */
     long nextOffset() {
-        return header(NEXT_OFFSET_AT, 4);
+        return header(NEXT_OFFSET_AT);
     }
 
     ByteReader body() {
@@ -161,14 +176,14 @@ record BinlogEvent(
     }
 
     private static long declaredSize(byte[] header) {
-        long size = new BinlogEvent(header, 0, header.length).header(SIZE_AT, 4);
-        if (size < HEADER_BYTES || header.length < HEADER_BYTES) {
+        long size = new BinlogEvent(header, 0, header.length).header(SIZE_AT);
+        if (size < HEADER_BYTES) {
             throw ByteReader.damaged();
         }
         return size;
     }
 
-    private long header(int offset, int length) {
-        return new ByteReader(bytes, start + offset, end).littleEndian(length);
+    private long header(int offset) {
+        return ByteReader.littleEndian(bytes, start + offset, 4);
     }
 }

@@ -8,6 +8,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -143,8 +144,25 @@ record BinlogPoint(
     boolean sharesLogWith(BinlogPoint other) {
         String server = other.origin.server();
         return !file.isEmpty()
-                && file.regionMatches(0, other.file, 0, file.lastIndexOf('.') + 1)
+                && (file.equals(other.file) || file.regionMatches(0, other.file, 0, file.lastIndexOf('.') + 1))
                 && (server.isEmpty() || origin.server().isEmpty() || server.equals(origin.server()));
+    }
+
+    /** The offset first, since it tells most points apart. */
+    @Override
+    public boolean equals(@Nullable Object point) {
+        return point instanceof BinlogPoint other
+                && offset == other.offset
+                && Objects.equals(begun, other.begun)
+                && file.equals(other.file)
+                && Objects.equals(gtids, other.gtids)
+                && skipped.equals(other.skipped)
+                && origin.equals(other.origin);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(file, offset, gtids);
     }
 
     @Override

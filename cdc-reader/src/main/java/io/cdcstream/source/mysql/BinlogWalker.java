@@ -123,12 +123,14 @@ final class BinlogWalker {
                         "The server recorded an incident after %s: changes are missing from its binlog."
                                 .formatted(boundary));
             default -> {
-                if (!event.inert() && !event.isContent()) {
+                if (event.isContent()) {
+                    if (!(passing && state == State.BETWEEN)) {
+                        content(event, passing ? Listener.DEAF : listener);
+                    }
+                } else if (!event.inert()) {
                     throw Stops.cannotFollow(
                             "The binlog has an event of type %d after %s, which this release cannot read."
                                     .formatted(event.type(), boundary));
-                } else if (event.isContent() && !(passing && state == State.BETWEEN)) {
-                    content(event, passing ? Listener.DEAF : listener);
                 }
             }
         }

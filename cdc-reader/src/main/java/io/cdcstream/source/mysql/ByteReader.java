@@ -4,10 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A cursor over part of a binlog event. Reading past the end is an error, never stale bytes. */
+/** A cursor over part of a binlog event or a packet. Reading past the end is an error, never stale bytes. */
 final class ByteReader {
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private final byte[] bytes;
     private final int end;
     private int position;
@@ -19,6 +24,31 @@ final class ByteReader {
         this.bytes = bytes;
         this.position = start;
         this.end = end;
+    }
+
+    ByteReader(byte[] bytes) {
+        this(bytes, 0, bytes.length);
+    }
+
+    /** The eight bytes at an offset. */
+    static long word(byte[] bytes, int offset) {
+        return (long) LONGS.get(bytes, offset);
+    }
+
+    /** For bytes that are known to be there. */
+    static long littleEndian(byte[] bytes, int offset, int length) {
+        if (length < 1 || length > Long.BYTES || offset > bytes.length - Long.BYTES) {
+            return byteByByte(bytes, offset, length);
+        }
+        return word(bytes, offset) & -1L >>> (Long.SIZE - 8 * length);
+    }
+
+    private static long byteByByte(byte[] bytes, int offset, int length) {
+        long value = 0;
+        for (int i = length - 1; i >= 0; i--) {
+            value = value << 8 | (bytes[offset + i] & 0xFF);
+        }
+        return value;
     }
 
     static CdcException damaged() {
@@ -42,12 +72,16 @@ final class ByteReader {
 
     /** Steps over {@code length} bytes, and gives their offset in {@link #array}. */
     int take(long length) {
-        if (length < 0 || length > remaining()) {
+        require(length);
+        int start = position;
+        position = start + (int) length;
+        return start;
+    }
+
+    private void require(long length) {
+        if ((length | end - position - length) < 0) {
             throw damaged();
         }
-        int start = position;
-        position += (int) length;
-        return start;
     }
 
     ByteReader slice(long length) {
@@ -66,13 +100,14 @@ final class ByteReader {
         return bytes[take(1)] & 0xFF;
     }
 
+    /** The next byte, leaving the cursor where it is. */
+    int peek() {
+        require(1);
+        return bytes[position] & 0xFF;
+    }
+
     long littleEndian(int length) {
-        int start = take(length);
-        long value = 0;
-        for (int i = length - 1; i >= 0; i--) {
-            value = value << 8 | (bytes[start + i] & 0xFF);
-        }
-        return value;
+        return littleEndian(bytes, take(length), length);
     }
 
     long signedLittleEndian(int length) {
@@ -81,29 +116,27 @@ final class ByteReader {
     }
 
     long bigEndian(int length) {
-        int start = take(length);
-        long value = 0;
-        for (int i = 0; i < length; i++) {
-            value = value << 8 | (bytes[start + i] & 0xFF);
-        }
-        return value;
+        return Long.reverseBytes(littleEndian(length)) >>> (Long.SIZE - 8 * length);
     }
 
     /** MySQL's length-encoded integer. */
     long packed() {
         int first = u8();
+        return first < 251 ? first : longPacked(first);
+    }
+
+    private long longPacked(int first) {
         return switch (first) {
             case 252 -> littleEndian(2);
             case 253 -> littleEndian(3);
             case 254 -> littleEndian(8);
-            case 251, 255 -> throw damaged();
-            default -> first;
+            default -> throw damaged();
         };
     }
 
     /** The integer of MySQL's newer events: the first byte ends with a set bit for each byte that follows. */
     long varying() {
-        int following = Integer.numberOfTrailingZeros(~from(0).u8());
+        int following = Integer.numberOfTrailingZeros(~peek());
         if (following < 8) {
             return littleEndian(following + 1) >>> (following + 1);
         }
@@ -119,6 +152,11 @@ final class ByteReader {
     String text(long length) {
         int start = take(length);
         return new String(bytes, start, (int) length, UTF_8);
+    }
+
+    /** Whether the remaining bytes are these. */
+    boolean holds(byte[] other) {
+        return Arrays.equals(bytes, position, end, other, 0, other.length);
     }
 
     /** Tests a bit of the bitmap that starts at {@code offset} in {@link #array}. */

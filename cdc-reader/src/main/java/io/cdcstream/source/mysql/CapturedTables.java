@@ -6,23 +6,44 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The captured tables as they are at the reader's place, and the decoders that the table maps lead to. */
 final class CapturedTables {
-    /** A table map repeats before every statement, so its decoder is kept while its bytes stay the same. */
-    private record Layout(ByteBuffer bytes, RowDecoder decoder) {}
+    /** The server gives a table a new number whenever it opens it afresh. */
+    private static final int REMEMBERED_NUMBERS = 1024;
+
+    /** A decoder is kept while the columns of its table map stay the same. */
+    private record Layout(ByteBuffer columns, RowDecoder decoder) {}
+
+    /** What a table map said. It repeats before every statement, and is read again only if its bytes differ. */
+    private static final class Mapping {
+        final byte[] bytes;
+
+        @Nullable
+        RowDecoder decoder;
+
+        @Nullable
+        TableId joining;
+
+        long group;
+        long generation;
+
+        Mapping(byte[] bytes) {
+            this.bytes = bytes;
+        }
+    }
 
     private final TableIndex index;
     private final Map<TableId, Layout> layouts = new HashMap<>();
-    /** For the table maps of this transaction; empty for a table that is not captured. */
-    private final Map<Long, Optional<RowDecoder>> byNumber = new HashMap<>();
-
-    private final Map<Long, TableId> joiningByNumber = new HashMap<>();
+    private final Map<Long, Mapping> byNumber = new HashMap<>();
     private final Conventions conventions;
     private final Predicate<TableId> joining;
+    /** Counts the groups of events. A number holds only in the group that mapped it. */
+    private long group;
+    /** Counts the changes of the captured tables. */
+    private long generation;
 
     CapturedTables(List<TableSchema> tables, Conventions conventions) {
         this(tables, conventions, table -> false);
@@ -46,31 +67,26 @@ final class CapturedTables {
     void replace(TableSchema table) {
         index.replace(table);
         layouts.remove(table.id());
+        generation++;
     }
 
     void remove(TableId table) {
         index.remove(table);
         layouts.remove(table);
+        generation++;
     }
 
     /** The decoder for a table map or a rows event; null if its table is not captured, or has yet to join. */
     @Nullable
     RowDecoder decoderFor(BinlogEvent event) {
         long number = TableMap.tableNumber(event);
-        if (event.type() == BinlogEvent.TABLE_MAP) {
-            byNumber.put(number, map(number, event.body()));
-        }
-        Optional<RowDecoder> decoder = byNumber.get(number);
-        if (decoder == null) {
-            throw ByteReader.damaged();
-        }
-        return decoder.orElse(null);
+        return (event.type() == BinlogEvent.TABLE_MAP ? map(number, event.body()) : mapped(number)).decoder;
     }
 
     /** For an event that has no decoder: its table, if that has yet to join. */
     @Nullable
     TableId joiningTableOf(BinlogEvent event) {
-        return joiningByNumber.get(TableMap.tableNumber(event));
+        return mapped(TableMap.tableNumber(event)).joining;
     }
 
     boolean isJoining(TableId table) {
@@ -78,25 +94,52 @@ final class CapturedTables {
     }
 
     void forgetNumbers() {
-        byNumber.clear();
-        joiningByNumber.clear();
+        group++;
+        if (byNumber.size() > REMEMBERED_NUMBERS) {
+            byNumber.clear();
+        }
     }
 
-    private Optional<RowDecoder> map(long number, ByteReader body) {
+    private Mapping mapped(long number) {
+        Mapping mapping = byNumber.get(number);
+        if (mapping == null || mapping.group != group) {
+            throw ByteReader.damaged();
+        }
+        return mapping;
+    }
+
+    private Mapping map(long number, ByteReader body) {
+        Mapping mapping = byNumber.get(number);
+        if (mapping == null
+                || mapping.generation != generation
+                || mapping.joining != null
+                || !body.holds(mapping.bytes)) {
+            mapping = read(body);
+            byNumber.put(number, mapping);
+        }
+        mapping.group = group;
+        return mapping;
+    }
+
+    private Mapping read(ByteReader body) {
+        Mapping mapping = new Mapping(body.from(0).bytes(body.remaining()));
+        mapping.generation = generation;
         TableSchema table = index.find(TableMap.readName(body)).orElse(null);
-        if (table == null) {
-            return Optional.empty();
+        if (table != null && isJoining(table.id())) {
+            mapping.joining = table.id();
+        } else if (table != null) {
+            mapping.decoder = decoder(table, body);
         }
-        if (isJoining(table.id())) {
-            joiningByNumber.put(number, table.id());
-            return Optional.empty();
-        }
-        ByteBuffer bytes = ByteBuffer.wrap(body.from(0).bytes(body.remaining()));
+        return mapping;
+    }
+
+    private RowDecoder decoder(TableSchema table, ByteReader columns) {
+        ByteBuffer bytes = ByteBuffer.wrap(columns.from(0).bytes(columns.remaining()));
         Layout layout = layouts.get(table.id());
-        if (layout == null || !layout.bytes().equals(bytes)) {
-            layout = new Layout(bytes, new RowDecoder(table, body, conventions));
+        if (layout == null || !layout.columns().equals(bytes)) {
+            layout = new Layout(bytes, new RowDecoder(table, columns, conventions));
             layouts.put(table.id(), layout);
         }
-        return Optional.of(layout.decoder());
+        return layout.decoder();
     }
 }

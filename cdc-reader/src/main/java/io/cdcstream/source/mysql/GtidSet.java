@@ -19,11 +19,20 @@ final class GtidSet {
 
     private record Interval(long first, long last) {}
 
+    private record Run(String origin, long first, long last) {}
+
     /** By {@code uuid} or {@code uuid:tag}; the intervals are ordered and do not touch. */
-    private final SortedMap<String, List<Interval>> intervals;
+    private final SortedMap<String, List<Interval>> earlier;
+    /** Ids that were added one after the other, as a log brings them. Apart from the rest, one more copies nothing. */
+    private final @Nullable Run run;
 
     private GtidSet(SortedMap<String, List<Interval>> intervals) {
-        this.intervals = intervals;
+        this(intervals, null);
+    }
+
+    private GtidSet(SortedMap<String, List<Interval>> earlier, @Nullable Run run) {
+        this.earlier = earlier;
+        this.run = run;
     }
 
     /** @throws IllegalArgumentException naming the part that is wrong */
@@ -78,25 +87,27 @@ final class GtidSet {
     }
 
     GtidSet plus(Gtid gtid) {
-        SortedMap<String, List<Interval>> more = new TreeMap<>(intervals);
-        more.put(gtid.origin(), with(of(gtid.origin()), new Interval(gtid.number(), gtid.number())));
-        return new GtidSet(more);
+        return run != null && gtid.number() == run.last + 1 && gtid.origin().equals(run.origin)
+                ? new GtidSet(earlier, new Run(run.origin, run.first, gtid.number()))
+                : new GtidSet(intervals(), new Run(gtid.origin(), gtid.number(), gtid.number()));
     }
 
     GtidSet plus(GtidSet other) {
-        SortedMap<String, List<Interval>> more = new TreeMap<>(intervals);
-        other.intervals.forEach((origin, list) ->
-                list.forEach(interval -> more.put(origin, with(more.getOrDefault(origin, List.of()), interval))));
+        SortedMap<String, List<Interval>> more = new TreeMap<>(intervals());
+        other.intervals()
+                .forEach((origin, list) -> list.forEach(interval ->
+                        more.put(origin, with(more.getOrDefault(origin, List.of()), interval))));
         return new GtidSet(more);
     }
 
     GtidSet minus(GtidSet other) {
         SortedMap<String, List<Interval>> rest = new TreeMap<>();
-        intervals.forEach((origin, list) -> {
+        SortedMap<String, List<Interval>> holes = other.intervals();
+        intervals().forEach((origin, list) -> {
             List<Interval> left = new ArrayList<>();
             for (Interval interval : list) {
                 long first = interval.first;
-                for (Interval hole : other.of(origin)) {
+                for (Interval hole : holes.getOrDefault(origin, List.of())) {
                     if (hole.first > first && hole.first <= interval.last) {
                         left.add(new Interval(first, hole.first - 1));
                     }
@@ -113,21 +124,30 @@ final class GtidSet {
         return new GtidSet(rest);
     }
 
-    /** Roughly what {@link #plus(Gtid)} allocates. */
+    /** Roughly what {@link #plus(Gtid)} allocated for it. */
     long byteSize() {
-        long bytes = 160;
-        for (List<Interval> list : intervals.values()) {
+        if (run != null && run.last > run.first) {
+            return 64;
+        }
+        long bytes = 224;
+        for (List<Interval> list : earlier.values()) {
             bytes += 40 + 4L * list.size();
         }
         return bytes;
     }
 
     boolean isEmpty() {
-        return intervals.isEmpty();
+        return run == null && earlier.isEmpty();
     }
 
     boolean contains(Gtid gtid) {
-        for (Interval interval : of(gtid.origin())) {
+        if (run != null
+                && run.first <= gtid.number()
+                && gtid.number() <= run.last
+                && run.origin.equals(gtid.origin())) {
+            return true;
+        }
+        for (Interval interval : earlier.getOrDefault(gtid.origin(), List.of())) {
             if (interval.first <= gtid.number() && gtid.number() <= interval.last) {
                 return true;
             }
@@ -141,18 +161,18 @@ final class GtidSet {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof GtidSet set && intervals.equals(set.intervals);
+        return this == other || (other instanceof GtidSet set && intervals().equals(set.intervals()));
     }
 
     @Override
     public int hashCode() {
-        return intervals.hashCode();
+        return intervals().hashCode();
     }
 
     @Override
     public String toString() {
         StringJoiner members = new StringJoiner(",");
-        intervals.forEach((origin, list) -> {
+        intervals().forEach((origin, list) -> {
             StringBuilder member = new StringBuilder(origin);
             for (Interval interval : list) {
                 member.append(':').append(interval.first);
@@ -165,8 +185,13 @@ final class GtidSet {
         return members.toString();
     }
 
-    private List<Interval> of(String origin) {
-        return intervals.getOrDefault(origin, List.of());
+    private SortedMap<String, List<Interval>> intervals() {
+        if (run == null) {
+            return earlier;
+        }
+        SortedMap<String, List<Interval>> all = new TreeMap<>(earlier);
+        all.put(run.origin, with(all.getOrDefault(run.origin, List.of()), new Interval(run.first, run.last)));
+        return all;
     }
 
     private static Interval interval(String text) {

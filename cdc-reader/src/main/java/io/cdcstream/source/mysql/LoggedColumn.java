@@ -1,33 +1,33 @@
 package io.cdcstream.source.mysql;
 
 import io.cdcstream.change.SourceColumn;
-import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.ValueText;
 import io.cdcstream.data.WallClock;
 import java.util.Arrays;
 
 /** Reads one column's values from the binlog's row images. {@link SnapshotColumn} is its counterpart. */
-interface LoggedColumn {
-    /** Appends the value at the cursor, which is not NULL. */
-    void read(ByteReader in, ColumnVector out);
+final class LoggedColumn {
+    private LoggedColumn() {}
 
-    static LoggedColumn of(SourceColumn column, TableMap.Storage storage, Conventions conventions) {
+    static ValueDecoder of(SourceColumn column, TableMap.Storage storage, Conventions conventions) {
         int width = storage.width();
         ColumnType type = ColumnType.of(column);
         int length = type.length();
         return switch (type.kind()) {
-            case TINYINT -> integer(1, type);
-            case SMALLINT -> integer(2, type);
-            case MEDIUMINT -> integer(3, type);
-            case INT -> integer(4, type);
-            case BIGINT -> integer(8, type);
+            case TINYINT -> ValueDecoder.integer(1, type.unsigned(), column.type());
+            case SMALLINT -> ValueDecoder.integer(2, type.unsigned(), column.type());
+            case MEDIUMINT -> ValueDecoder.integer(3, type.unsigned(), column.type());
+            case INT -> ValueDecoder.integer(4, type.unsigned(), column.type());
+            case BIGINT -> ValueDecoder.integer(8, type.unsigned(), column.type());
             case FLOAT -> (in, out) -> out.appendDouble(Float.intBitsToFloat((int) in.littleEndian(4)));
-            case DOUBLE -> (in, out) -> out.appendDouble(Double.longBitsToDouble(in.littleEndian(8)));
-            case DECIMAL ->
-                column.type().storage() == DataType.Storage.LONG
-                        ? (in, out) -> out.appendLong(PackedValues.unscaledDecimal(in, length, type.scale()))
-                        : (in, out) -> Values.decimal(out, PackedValues.decimal(in, length, type.scale()));
+            case DOUBLE -> ValueDecoder.DOUBLE;
+            case DECIMAL -> {
+                int[] groups = PackedValues.digitGroups(length, type.scale());
+                yield column.type().storage() == DataType.Storage.LONG
+                        ? (in, out) -> out.appendLong(PackedValues.unscaledDecimal(in, groups))
+                        : (in, out) -> Values.decimal(out, PackedValues.decimal(in, groups, type.scale()));
+            }
             case BIT -> (in, out) -> Values.bits(out, in.bigEndian((length + 7) / 8), length);
             case YEAR ->
                 (in, out) -> {
@@ -89,12 +89,6 @@ interface LoggedColumn {
                     out.appendText(members.toString());
                 };
         };
-    }
-
-    private static LoggedColumn integer(int bytes, ColumnType type) {
-        return type.unsigned()
-                ? (in, out) -> Values.integer(out, in.littleEndian(bytes))
-                : (in, out) -> Values.integer(out, in.signedLittleEndian(bytes));
     }
 
     /** The log drops the zero bytes that end a value of fixed length. */

@@ -21,6 +21,10 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
     private static final long STRICT_TRANS_OR_ALL_TABLES = 3L << 21;
     private static final int LOAD_HEADER_BYTES = 13;
     private static final int EXCERPT_LENGTH = 200;
+    /** Every transaction has one, and it means the same in any session. */
+    private static final LoggedStatement BEGIN = new LoggedStatement("", "BEGIN", 0, false);
+
+    private static final byte[] BEGIN_TEXT = BEGIN.sql.getBytes(UTF_8);
 
     LoggedStatement(String database, String sql, long sqlMode, boolean oversized) {
         this(database, sql, sqlMode, oversized, List.of());
@@ -42,9 +46,15 @@ record LoggedStatement(String database, String sql, long sqlMode, boolean oversi
         if (event.type() == BinlogEvent.EXECUTE_LOAD_QUERY) {
             body.take(LOAD_HEADER_BYTES);
         }
-        Session session = Session.of(body.slice(variablesLength));
-        String database = body.text(databaseLength);
+        ByteReader variables = body.slice(variablesLength);
+        ByteReader database = body.slice(databaseLength);
         body.take(1);
+        return body.holds(BEGIN_TEXT) && event.type() == BinlogEvent.QUERY
+                ? BEGIN
+                : of(event, Session.of(variables), database.text(databaseLength), body);
+    }
+
+    private static LoggedStatement of(BinlogEvent event, Session session, String database, ByteReader body) {
         byte[] text;
         if (event.type() == BinlogEvent.COMPRESSED_QUERY) {
             event.requireWhole("a statement");

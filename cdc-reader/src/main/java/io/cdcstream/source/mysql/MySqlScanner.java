@@ -18,6 +18,7 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Reads key ranges with server-prepared statements, streamed so that a split can be cut off at its byte limit. */
 final class MySqlScanner implements TableScanner {
@@ -31,6 +32,7 @@ final class MySqlScanner implements TableScanner {
     private final long rowLimit;
     private final KeyBounds key;
     private final SnapshotColumn[] columns;
+    private final RowPackets packets;
 
     /** @param rowLimit in bytes, for the large values of one row together */
     MySqlScanner(MySqlServer server, TableSchema schema, long rowLimit) {
@@ -45,6 +47,9 @@ final class MySqlScanner implements TableScanner {
                         ? SnapshotColumn.ofKey(column, zone, server.charsets())
                         : SnapshotColumn.of(column, zone))
                 .toArray(SnapshotColumn[]::new);
+        packets = new RowPackets(IntStream.range(0, columns.length)
+                .mapToObj(i -> SentColumn.of(schema.columns().get(i), columns[i], zone))
+                .toList());
     }
 
     @Override
@@ -58,23 +63,13 @@ final class MySqlScanner implements TableScanner {
     @Override
     public Outcome read(KeyRange range, Rows into, long byteLimit) {
         KeyBounds.Condition where = key.where(range);
-        String selectList =
-                Arrays.stream(columns).map(SnapshotColumn::expression).collect(joining(", "));
         return connections.call(connection -> {
             try {
-                // Closing a streamed statement reads its remaining rows, so it is closed only when there are none.
-                PreparedStatement statement = connection.prepareStatement(
-                        "SELECT " + selectList + sizeGuard(connection) + " FROM " + table + where.sql());
-                statement.setFetchSize(Integer.MIN_VALUE);
-                for (int i = 0; i < where.parameters().size(); i++) {
-                    statement.setObject(i + 1, where.parameters().get(i));
+                Outcome outcome = read(connection, where, into, byteLimit);
+                if (outcome != Outcome.COMPLETE) {
+                    Connections.abort(connection);
                 }
-                if (readAll(statement.executeQuery(), into, byteLimit)) {
-                    statement.close();
-                    return Outcome.COMPLETE;
-                }
-                Connections.abort(connection);
-                return Outcome.TOO_LARGE;
+                return outcome;
             } catch (SQLException e) {
                 if (e.getErrorCode() == OUT_OF_RANGE && !large.isEmpty()) {
                     throw new CdcException(
@@ -98,7 +93,38 @@ final class MySqlScanner implements TableScanner {
         // Each call borrows its own connection.
     }
 
-    /** The driver holds a row of any size whole. This last item of the select list overflows before one is sent. */
+    /** Closing a streamed statement reads its remaining rows, so it is closed only when there are none. */
+    private Outcome read(Connection connection, KeyBounds.Condition where, Rows into, long byteLimit)
+            throws SQLException {
+        String rest = sizeGuard(connection) + " FROM " + table + where.sql();
+        if (RowPackets.suit(connection)) {
+            PreparedStatement statement = connection.prepareStatement("SELECT " + packets.selectList() + rest);
+            if (RowPackets.suit(statement)) {
+                return closeIfComplete(statement, packets.read(connection, stream(statement, where), into, byteLimit));
+            }
+            statement.close();
+        }
+        PreparedStatement statement = connection.prepareStatement(
+                Arrays.stream(columns).map(SnapshotColumn::expression).collect(joining(", ", "SELECT ", rest)));
+        return closeIfComplete(statement, readByGetters(stream(statement, where), into, byteLimit));
+    }
+
+    private static ResultSet stream(PreparedStatement statement, KeyBounds.Condition where) throws SQLException {
+        statement.setFetchSize(Integer.MIN_VALUE);
+        for (int i = 0; i < where.parameters().size(); i++) {
+            statement.setObject(i + 1, where.parameters().get(i));
+        }
+        return statement.executeQuery();
+    }
+
+    private static Outcome closeIfComplete(PreparedStatement statement, Outcome outcome) throws SQLException {
+        if (outcome == Outcome.COMPLETE) {
+            statement.close();
+        }
+        return outcome;
+    }
+
+    /** A row of any size would be held whole. This last item of the select list overflows before one is sent. */
     private String sizeGuard(Connection connection) throws SQLException {
         // LENGTH has to print the document, but early releases of MySQL 5.7 have nothing else.
         String jsonSize = connection.getMetaData().getDatabaseMajorVersion() >= 8 ? "JSON_STORAGE_SIZE" : "LENGTH";
@@ -116,15 +142,15 @@ final class MySqlScanner implements TableScanner {
                 || ColumnType.of(column).kind() == ColumnType.Kind.SPATIAL;
     }
 
-    private boolean readAll(ResultSet rows, Rows into, long byteLimit) throws SQLException {
+    private Outcome readByGetters(ResultSet rows, Rows into, long byteLimit) throws SQLException {
         while (rows.next()) {
             if (into.byteSize() > byteLimit) {
-                return false;
+                return Outcome.TOO_LARGE;
             }
             for (int i = 0; i < columns.length; i++) {
                 columns[i].reader().read(rows, i + 1, into.vector(i));
             }
         }
-        return true;
+        return Outcome.COMPLETE;
     }
 }

@@ -3,6 +3,7 @@ package io.cdcstream.source.mysql;
 import io.cdcstream.data.ValueText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** MySQL's storage formats for decimals and times, which rows and binary JSON share. */
@@ -15,26 +16,34 @@ final class PackedValues {
 
     private PackedValues() {}
 
+    /** How many digits each group of a decimal has. They are stored in nines, counted from the point outwards. */
+    static int[] digitGroups(int precision, int scale) {
+        int leading = (precision - scale) % GROUP_DIGITS;
+        IntStream.Builder groups = IntStream.builder();
+        for (int done = 0; done < precision; ) {
+            int digits = done == 0 && leading > 0 ? leading : Math.min(GROUP_DIGITS, precision - done);
+            groups.add(digits);
+            done += digits;
+        }
+        return groups.build().toArray();
+    }
+
     /** A decimal of at most 18 digits, without its point. */
-    static long unscaledDecimal(ByteReader in, int precision, int scale) {
+    static long unscaledDecimal(ByteReader in, int[] digitGroups) {
         boolean negative = isNegative(in);
         long value = 0;
-        for (int done = 0; done < precision; ) {
-            int digits = groupDigits(done, precision, scale);
-            value = value * POWERS_OF_TEN[digits] + group(in, digits, done == 0, negative);
-            done += digits;
+        for (int i = 0; i < digitGroups.length; i++) {
+            value = value * POWERS_OF_TEN[digitGroups[i]] + group(in, digitGroups[i], i == 0, negative);
         }
         return negative ? -value : value;
     }
 
-    static BigDecimal decimal(ByteReader in, int precision, int scale) {
+    static BigDecimal decimal(ByteReader in, int[] digitGroups, int scale) {
         boolean negative = isNegative(in);
         BigInteger value = BigInteger.ZERO;
-        for (int done = 0; done < precision; ) {
-            int digits = groupDigits(done, precision, scale);
-            value = value.multiply(BigInteger.valueOf(POWERS_OF_TEN[digits]))
-                    .add(BigInteger.valueOf(group(in, digits, done == 0, negative)));
-            done += digits;
+        for (int i = 0; i < digitGroups.length; i++) {
+            value = value.multiply(BigInteger.valueOf(POWERS_OF_TEN[digitGroups[i]]))
+                    .add(BigInteger.valueOf(group(in, digitGroups[i], i == 0, negative)));
         }
         return new BigDecimal(negative ? value.negate() : value, scale);
     }
@@ -80,12 +89,6 @@ final class PackedValues {
 
     private static boolean isNegative(ByteReader in) {
         return in.remaining() > 0 && in.array()[in.position()] >= 0;
-    }
-
-    /** Digits are stored in nines, counted from the point outwards. */
-    private static int groupDigits(int done, int precision, int scale) {
-        int leading = (precision - scale) % GROUP_DIGITS;
-        return done == 0 && leading > 0 ? leading : Math.min(GROUP_DIGITS, precision - done);
     }
 
     /** The first bit of a decimal is inverted, and so is every bit of a negative one. */

@@ -26,15 +26,17 @@ final class RowDecoder {
 
     private final TableSchema schema;
     private final List<TableMap.Storage> storage;
-    private final LoggedColumn[] decoders;
+    private final ValueDecoder[] decoders;
+    private final BitSet every = new BitSet();
     private final BitSet json = new BitSet();
 
     /** @param layout a table map from its columns on */
     RowDecoder(TableSchema schema, ByteReader layout, Conventions conventions) {
         this.schema = schema;
         this.storage = TableMap.readStorage(layout, schema);
-        this.decoders = new LoggedColumn[storage.size()];
+        this.decoders = new ValueDecoder[storage.size()];
         Arrays.setAll(decoders, i -> LoggedColumn.of(schema.columns().get(i), storage.get(i), conventions));
+        every.set(0, decoders.length);
         for (int i = 0; i < decoders.length; i++) {
             json.set(i, ColumnType.of(schema.columns().get(i)).kind() == ColumnType.Kind.JSON);
         }
@@ -46,7 +48,7 @@ final class RowDecoder {
 
     RowsEvent open(BinlogEvent event) {
         event.requireWhole(schema.id());
-        RowsEvent rows = RowsEvent.of(event, decoders.length);
+        RowsEvent rows = RowsEvent.of(event, every);
         BitSet identifying = rows.operation().hasOldImage() ? rows.oldColumns() : rows.newColumns();
         if (!rows.hasAllColumns()
                 && (identifying.isEmpty() || !schema.key().stream().allMatch(identifying::get))) {
@@ -73,23 +75,38 @@ final class RowDecoder {
 
     /** Gives the event's rows to the receiver, apart from the first {@code consumedRows}. */
     void decode(RowsEvent rows, long consumedRows, Receiver receiver) throws InterruptedException {
-        Operation operation = rows.operation();
-        boolean buildsOnOld = operation == Operation.UPDATE && (rows.partialJson() || !rows.hasAllColumns());
         ByteReader body = rows.images();
-        for (long row = 0; body.remaining() > 0; row++) {
-            TableChanges changes = row < consumedRows ? new TableChanges(schema) : receiver.next();
+        for (long row = 0; row < consumedRows && body.remaining() > 0; row++) {
+            readChange(body, rows, new TableChanges(schema));
+        }
+        while (body.remaining() > 0) {
+            TableChanges changes = receiver.next();
+            readChange(body, rows, changes);
+            receiver.change(changes, rows.operation());
+        }
+    }
+
+    private void readChange(ByteReader in, RowsEvent rows, TableChanges into) {
+        Operation operation = rows.operation();
+        if (rows.hasAllColumns() && !rows.partialJson()) {
             if (operation.hasOldImage()) {
-                readImage(body, rows.oldColumns(), changes.oldRows());
+                readWholeImage(in, into.oldRows());
             }
-            if (buildsOnOld) {
-                readUpdate(body, rows, changes.oldRows(), changes.newRows());
-            } else if (operation.hasNewImage()) {
-                readImage(body, rows.newColumns(), changes.newRows());
+            if (operation.hasNewImage()) {
+                readWholeImage(in, into.newRows());
             }
-            if (row >= consumedRows) {
-                receiver.change(changes, operation);
+        } else if (operation == Operation.INSERT) {
+            readImage(in, rows.newColumns(), into.newRows());
+        } else {
+            readImage(in, rows.oldColumns(), into.oldRows());
+            if (operation == Operation.UPDATE) {
+                readUpdate(in, rows, into.oldRows(), into.newRows());
             }
         }
+    }
+
+    private void readWholeImage(ByteReader in, Rows out) {
+        ValueDecoder.readRow(decoders, in, 0, decoders.length, out);
     }
 
     private void readImage(ByteReader in, BitSet logged, Rows out) {

@@ -1,6 +1,7 @@
 package io.cdcstream.source.mysql;
 
 import io.cdcstream.change.Operation;
+import java.util.Arrays;
 import java.util.BitSet;
 
 /**
@@ -26,6 +27,7 @@ record RowsEvent(
     private static final int COMPRESSED_WRITE = 169;
 
     private static final int[] FAMILIES = {WRITE, WRITE_V1, COMPRESSED_WRITE_V1, COMPRESSED_WRITE};
+    private static final BitSet NONE = new BitSet();
     private static final int PARTIAL_UPDATE = 39;
     private static final Operation[] OPERATIONS = {Operation.INSERT, Operation.UPDATE, Operation.DELETE};
 
@@ -33,7 +35,8 @@ record RowsEvent(
         return event.type() == PARTIAL_UPDATE || family(event.type()) != 0;
     }
 
-    static RowsEvent of(BinlogEvent event, int columns) {
+    /** @param every has a bit for each column of the table */
+    static RowsEvent of(BinlogEvent event, BitSet every) {
         int type = event.type();
         int family = family(type);
         Operation operation = family == 0 ? Operation.UPDATE : OPERATIONS[type - family];
@@ -41,13 +44,14 @@ record RowsEvent(
         if (family != WRITE_V1 && family != COMPRESSED_WRITE_V1) {
             body.take(body.littleEndian(2) - 2);
         }
+        int columns = every.length();
         if (body.packed() != columns) {
             throw ByteReader.damaged();
         }
-        BitSet oldColumns = operation.hasOldImage() ? bitmap(body, columns) : new BitSet();
-        BitSet newColumns = operation.hasNewImage() ? bitmap(body, columns) : new BitSet();
-        boolean all = (!operation.hasOldImage() || oldColumns.cardinality() == columns)
-                && (!operation.hasNewImage() || newColumns.cardinality() == columns);
+        BitSet oldColumns = operation.hasOldImage() ? bitmap(body, every) : NONE;
+        BitSet newColumns = operation.hasNewImage() ? bitmap(body, every) : NONE;
+        boolean all = (!operation.hasOldImage() || oldColumns.equals(every))
+                && (!operation.hasNewImage() || newColumns.equals(every));
         return new RowsEvent(
                 operation, oldColumns, newColumns, all, type == PARTIAL_UPDATE, family >= COMPRESSED_WRITE_V1, body);
     }
@@ -57,8 +61,7 @@ record RowsEvent(
         if (!compressed) {
             return rest;
         }
-        byte[] plain = CompressedValue.inflate(rest);
-        return new ByteReader(plain, 0, plain.length);
+        return new ByteReader(CompressedValue.inflate(rest));
     }
 
     private static int family(int type) {
@@ -70,7 +73,15 @@ record RowsEvent(
         return 0;
     }
 
-    private static BitSet bitmap(ByteReader body, int columns) {
-        return BitSet.valueOf(body.bytes((columns + 7) / 8)).get(0, columns);
+    private static BitSet bitmap(ByteReader body, BitSet every) {
+        int columns = every.length();
+        int start = body.take((columns + 7) / 8);
+        for (int column = 0; column < columns; column++) {
+            if (!body.bit(start, column)) {
+                return BitSet.valueOf(Arrays.copyOfRange(body.array(), start, body.position()))
+                        .get(0, columns);
+            }
+        }
+        return every;
     }
 }

@@ -10,8 +10,9 @@ import io.cdcstream.data.WallClock;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
 
 /**
  * How the snapshot selects and reads one column. Dates and times come as the server's text, since the driver's own
@@ -24,8 +25,19 @@ record SnapshotColumn(String expression, ValueReader reader) {
         void read(ResultSet row, int index, ColumnVector out) throws SQLException;
     }
 
-    private interface BytesReader {
-        void read(byte[] value, ColumnVector out);
+    /** For a value that the server sends as text or bytes. */
+    interface BytesReader extends ValueReader {
+        void read(ColumnVector out, byte[] bytes, int offset, int length);
+
+        @Override
+        default void read(ResultSet row, int index, ColumnVector out) throws SQLException {
+            byte[] value = row.getBytes(index);
+            if (value == null) {
+                out.appendNull();
+            } else {
+                read(out, value, 0, value.length);
+            }
+        }
     }
 
     static SnapshotColumn of(SourceColumn column, ZoneId zone) {
@@ -37,9 +49,7 @@ record SnapshotColumn(String expression, ValueReader reader) {
             case TINYINT, SMALLINT, MEDIUMINT, INT -> new SnapshotColumn(name, SnapshotColumn::readInteger);
             case BIGINT ->
                 type.unsigned()
-                        ? ofBytes(
-                                asText,
-                                (text, out) -> Values.integer(out, Long.parseUnsignedLong(new String(text, US_ASCII))))
+                        ? ofBytes(asText, (out, text, at, size) -> Values.integer(out, unscaled(text, at, at + size)))
                         : new SnapshotColumn(name, SnapshotColumn::readInteger);
             case YEAR -> new SnapshotColumn(asNumber, SnapshotColumn::readInteger);
             // As a DOUBLE, a FLOAT keeps every bit whichever protocol the driver uses.
@@ -49,31 +59,35 @@ record SnapshotColumn(String expression, ValueReader reader) {
             case BIT ->
                 ofBytes(
                         "CAST(" + asNumber + " AS CHAR)",
-                        (text, out) ->
-                                Values.bits(out, Long.parseUnsignedLong(new String(text, US_ASCII)), type.length()));
+                        (out, text, at, size) -> Values.bits(out, unscaled(text, at, at + size), type.length()));
             case DATE, DATETIME ->
-                ofBytes(
+                ofCopy(
                         asText,
-                        (text, out) -> Values.dateTime(
+                        (out, text) -> Values.dateTime(
                                 out, digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10), timeOfDay(text)));
             case TIMESTAMP -> {
                 WallClock clock = new WallClock(zone);
-                yield ofBytes(asText, (text, out) -> readTimestamp(text, clock, out));
+                yield ofCopy(
+                        asText,
+                        (out, text) -> Values.utcTimestamp(
+                                out,
+                                digits(text, 0, 4),
+                                digits(text, 5, 7),
+                                digits(text, 8, 10),
+                                timeOfDay(text),
+                                clock));
             }
             case TIME ->
-                ofBytes(
+                ofCopy(
                         asText,
-                        (text, out) ->
+                        (out, text) ->
                                 out.appendText(ValueText.ofTime(text[0] == '-' ? -clock(text, 1) : clock(text, 0))));
-            case CHAR, VARCHAR, TEXT, JSON, ENUM, SET, INET4, INET6, UUID ->
-                ofBytes(name, (text, out) -> Values.text(out, text, 0, text.length));
-            case SPATIAL -> ofBytes(name, (bytes, out) -> GeoJson.append(out, new ByteReader(bytes, 0, bytes.length)));
+            case CHAR, VARCHAR, TEXT, JSON, ENUM, SET, INET4, INET6, UUID -> ofBytes(name, Values::text);
+            case SPATIAL -> ofCopy(name, (out, bytes) -> GeoJson.append(out, new ByteReader(bytes)));
             // The driver does not know this type in the binary protocol.
             case VECTOR ->
-                ofBytes(
-                        "CAST(" + name + " AS BINARY)",
-                        (bytes, out) -> Values.vector(out, new ByteReader(bytes, 0, bytes.length)));
-            case BINARY, VARBINARY, BLOB -> ofBytes(name, (bytes, out) -> Values.binary(out, bytes));
+                ofCopy("CAST(" + name + " AS BINARY)", (out, bytes) -> Values.vector(out, new ByteReader(bytes)));
+            case BINARY, VARBINARY, BLOB -> ofCopy(name, Values::binary);
         };
     }
 
@@ -85,18 +99,19 @@ record SnapshotColumn(String expression, ValueReader reader) {
         Charsets.Decoder decoder = charsets.decoder(Charsets.of(column));
         return ofBytes(
                 "CAST(CONVERT(%s USING %s) AS BINARY)".formatted(MySqlServer.quote(column.name()), Charsets.of(column)),
-                (stored, out) -> decoder.append(out, stored, 0, stored.length));
+                decoder::append);
     }
 
     private static SnapshotColumn ofBytes(String expression, BytesReader reader) {
-        return new SnapshotColumn(expression, (row, index, out) -> {
-            byte[] value = row.getBytes(index);
-            if (value == null) {
-                out.appendNull();
-            } else {
-                reader.read(value, out);
-            }
-        });
+        return new SnapshotColumn(expression, reader);
+    }
+
+    /** For a reader that wants the value as an array of its own. */
+    private static SnapshotColumn ofCopy(String expression, BiConsumer<ColumnVector, byte[]> reader) {
+        return ofBytes(
+                expression,
+                (out, bytes, at, size) ->
+                        reader.accept(out, size == bytes.length ? bytes : Arrays.copyOfRange(bytes, at, at + size)));
     }
 
     private static void readInteger(ResultSet row, int index, ColumnVector out) throws SQLException {
@@ -118,26 +133,22 @@ record SnapshotColumn(String expression, ValueReader reader) {
     }
 
     /** The server sends every digit of the scale, so the digits without the point are the unscaled value. */
-    private static void readDecimal(byte[] text, ColumnVector out) {
-        if (out.type().storage() != DataType.Storage.LONG) {
-            Values.decimal(out, new BigDecimal(new String(text, US_ASCII)));
-            return;
+    private static void readDecimal(ColumnVector out, byte[] text, int offset, int length) {
+        if (out.type().storage() == DataType.Storage.LONG) {
+            long unscaled = unscaled(text, offset, offset + length);
+            out.appendLong(text[offset] == '-' ? -unscaled : unscaled);
+        } else {
+            Values.decimal(out, new BigDecimal(new String(text, offset, length, US_ASCII)));
         }
-        long unscaled = 0;
-        for (byte c : text) {
-            unscaled = c >= '0' ? unscaled * 10 + c - '0' : unscaled;
-        }
-        out.appendLong(text[0] == '-' ? -unscaled : unscaled);
     }
 
-    /** The session's zone is UTC. */
-    private static void readTimestamp(byte[] text, WallClock clock, ColumnVector out) {
-        int year = digits(text, 0, 4);
-        long days = year == 0
-                ? 0
-                : LocalDate.of(year, digits(text, 5, 7), digits(text, 8, 10)).toEpochDay();
-        long micros = days * ValueText.MICROS_PER_DAY + timeOfDay(text);
-        Values.timestamp(out, micros / ValueText.MICROS_PER_SECOND, micros % ValueText.MICROS_PER_SECOND, clock);
+    /** The digits as an unsigned number, without sign and point. */
+    private static long unscaled(byte[] text, int from, int to) {
+        long value = 0;
+        for (int i = from; i < to; i++) {
+            value = text[i] >= '0' ? value * 10 + text[i] - '0' : value;
+        }
+        return value;
     }
 
     private static long timeOfDay(byte[] dateTime) {

@@ -1,23 +1,29 @@
 package io.cdcstream.source.mysql;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-
 /** UTF-8 in byte arrays, without the objects that the JDK's coders make for each value. */
 final class Utf8 {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final long HIGH_BITS = 0x8080808080808080L;
 
     private Utf8() {}
 
     static boolean isAscii(byte[] bytes, int offset, int length) {
-        return endOfAscii(bytes, offset, offset + length) == offset + length;
+        if (length < Long.BYTES) {
+            return (ByteReader.littleEndian(bytes, offset, length) & HIGH_BITS) == 0;
+        }
+        int last = offset + length - Long.BYTES;
+        long bits = ByteReader.word(bytes, last);
+        for (int at = offset; at < last && (bits & HIGH_BITS) == 0; at += Long.BYTES) {
+            bits = ByteReader.word(bytes, at);
+        }
+        return (bits & HIGH_BITS) == 0;
     }
 
     static boolean isWellFormed(byte[] bytes, int offset, int length) {
-        int end = offset + length;
-        int at = endOfAscii(bytes, offset, end);
+        return isAscii(bytes, offset, length) || hasWholeCharacters(bytes, offset, offset + length);
+    }
+
+    private static boolean hasWholeCharacters(byte[] bytes, int from, int end) {
+        int at = from;
         while (at < end) {
             int first = bytes[at++] & 0xFF;
             if (first < 0x80) {
@@ -54,16 +60,5 @@ final class Utf8 {
             into[at + i] = (byte) (0x80 | (codePoint >> (6 * (following - i)) & 0x3F));
         }
         return at + 1 + following;
-    }
-
-    private static int endOfAscii(byte[] bytes, int from, int end) {
-        int at = from;
-        while (at + Long.BYTES <= end && ((long) LONGS.get(bytes, at) & HIGH_BITS) == 0) {
-            at += Long.BYTES;
-        }
-        while (at < end && bytes[at] >= 0) {
-            at++;
-        }
-        return at;
     }
 }

@@ -7,7 +7,6 @@ import io.cdcstream.data.WallClock;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
 import java.util.Arrays;
@@ -19,8 +18,15 @@ import java.util.StringJoiner;
 /** Turns MySQL's values into Doris's. The snapshot and the binlog both end here, so they cannot disagree. */
 final class Values {
     private static final int LAST_YEAR = 9999;
+    /** To 1970 from the 1st of March of the year -400. */
+    private static final int DAYS_TO_EPOCH = 865_565;
 
     private Values() {}
+
+    /** Whether {@link #integer} appends its value as it is. */
+    static boolean keepsIntegers(DataType type) {
+        return type.kind() != DataType.Kind.BOOLEAN && type.kind() != DataType.Kind.LARGEINT;
+    }
 
     static void integer(ColumnVector out, long value) {
         switch (out.type().kind()) {
@@ -43,8 +49,12 @@ final class Values {
         if (Utf8.isWellFormed(utf8, offset, length)) {
             out.appendText(utf8, offset, length);
         } else {
-            out.appendUnrepresentable("0x" + HexFormat.of().formatHex(utf8, offset, offset + length));
+            illFormed(out, utf8, offset, length);
         }
+    }
+
+    private static void illFormed(ColumnVector out, byte[] bytes, int offset, int length) {
+        out.appendUnrepresentable("0x" + HexFormat.of().formatHex(bytes, offset, offset + length));
     }
 
     static void binary(ColumnVector out, byte[] value) {
@@ -83,21 +93,39 @@ final class Values {
 
     /** A DATE or DATETIME. MySQL can store days that no calendar has, such as 0000-00-00 and 2023-02-30. */
     static void dateTime(ColumnVector out, int year, int month, int day, long microsOfDay) {
-        boolean dateOnly = out.type().kind() == DataType.Kind.DATE;
         if (year > LAST_YEAR
                 || month < 1
                 || month > 12
                 || day < 1
-                || day > Month.of(month).length(year > 0 && Year.isLeap(year))) {
-            StringBuilder text = new StringBuilder(String.format(Locale.ROOT, "%04d-%02d-%02d", year, month, day));
-            if (!dateOnly) {
-                ValueText.appendClock(text.append(' '), microsOfDay, out.type().scale());
-            }
-            out.appendUnrepresentable(text.toString());
+                || (day > 28 && day > Month.of(month).length(year > 0 && Year.isLeap(year)))) {
+            invalidDate(out, year, month, day, microsOfDay);
         } else {
-            long days = LocalDate.of(year, month, day).toEpochDay();
-            out.appendLong(dateOnly ? days : days * ValueText.MICROS_PER_DAY + microsOfDay);
+            long days = epochDay(year, month, day);
+            out.appendLong(
+                    out.type().kind() == DataType.Kind.DATE ? days : days * ValueText.MICROS_PER_DAY + microsOfDay);
         }
+    }
+
+    private static void invalidDate(ColumnVector out, int year, int month, int day, long microsOfDay) {
+        StringBuilder text = new StringBuilder(String.format(Locale.ROOT, "%04d-%02d-%02d", year, month, day));
+        if (out.type().kind() != DataType.Kind.DATE) {
+            ValueText.appendClock(text.append(' '), microsOfDay, out.type().scale());
+        }
+        out.appendUnrepresentable(text.toString());
+    }
+
+    /** As {@code LocalDate} has it, without an object. Years count from March here, so that a leap day ends one. */
+    static int epochDay(int year, int month, int day) {
+        int years = 400 + (month > 2 ? year : year - 1);
+        int centuries = years / 100;
+        int daysBeforeMonth = (979 * (month > 2 ? month - 3 : month + 9) + 16) >> 5;
+        return 365 * years + (years >> 2) - centuries + (centuries >> 2) + daysBeforeMonth + day - 1 - DAYS_TO_EPOCH;
+    }
+
+    /** A TIMESTAMP as a session in UTC shows it. */
+    static void utcTimestamp(ColumnVector out, int year, int month, int day, long microsOfDay, WallClock clock) {
+        long micros = (year == 0 ? 0 : epochDay(year, month, day)) * ValueText.MICROS_PER_DAY + microsOfDay;
+        timestamp(out, micros / ValueText.MICROS_PER_SECOND, micros % ValueText.MICROS_PER_SECOND, clock);
     }
 
     /** A TIMESTAMP, as the wall clock in the zone. Second 0 is how MySQL stores its zero value. */

@@ -13,6 +13,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -139,6 +140,16 @@ class MySqlDamagedValuesTest {
             assertThat(Utf8.isWellFormed(bytes, 0, bytes.length))
                     .isEqualTo(Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8)));
         }
+    }
+
+    @Test
+    void everyDayIsCountedAsTheJdkCountsIt() {
+        assertThat(LocalDate.of(0, 1, 1)
+                        .datesUntil(LocalDate.of(10_000, 1, 1))
+                        .filter(day -> Values.epochDay(day.getYear(), day.getMonthValue(), day.getDayOfMonth())
+                                != day.toEpochDay())
+                        .findFirst())
+                .isEmpty();
     }
 
     private static void assertSurvives(

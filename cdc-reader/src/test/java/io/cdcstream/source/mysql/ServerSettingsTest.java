@@ -56,6 +56,17 @@ class ServerSettingsTest extends MySqlTestBase {
     }
 
     @Test
+    void aServerThatPreparesNoMoreStatementsIsCopied() {
+        database.execute("ALTER TABLE t ADD at DATETIME(1)", "INSERT INTO t VALUES (1, 'a', '2024-02-29 10:00:00.5')");
+        own.execute("SET GLOBAL max_prepared_stmt_count = 0");
+        try {
+            assertThat(snapshot()).containsExactly("r 1|a|2024-02-29 10:00:00.5");
+        } finally {
+            own.execute("SET GLOBAL max_prepared_stmt_count = DEFAULT");
+        }
+    }
+
+    @Test
     void anIdleTableMovesOnAndAPurgedLogStops() {
         try (TestReader reader = read(StartOffset.Keyword.INITIAL)) {
             database.execute("CREATE TABLE busy (id INT)", "INSERT INTO busy VALUES (1)", "FLUSH BINARY LOGS");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcstream.change.KeyRange;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.data.Rows;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.reader.SourceConfigs;
 import io.cdcstream.reader.TestReader;
@@ -213,6 +214,43 @@ class TableKindsTest extends MySqlTestBase {
             database.execute("UPDATE t SET j = '1'");
             assertThatThrownBy(() -> scanner.read(all, schema.newRows(), 1))
                     .hasMessageContainingAll("`t`", "1 MB", "-Xmx");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {(128 << 10) - 17, 128 << 10, 0xFFFFFF - 18, 0xFFFFFF + 1})
+    void rowsAroundTheSizesOfTheBufferAndOfAPacketAreWhole(int size) {
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY, a LONGTEXT)");
+        try (MySqlServer source = new MySqlServer(SourceConfigs.mysql(server).endpoint())) {
+            TableSchema schema = new MySqlCatalog(source).describe(table());
+            database.execute(
+                    "SET sql_log_bin = 0",
+                    "INSERT INTO t VALUES (1, REPEAT('x', %1$s - 1)), (2, REPEAT('y', %1$s)), (3, 'z')"
+                            .formatted(size));
+            Rows rows = schema.newRows();
+
+            assertThat(new MySqlScanner(source, schema, 1 << 30)
+                            .read(new KeyRange(List.of(), List.of()), rows, 1 << 30))
+                    .isEqualTo(TableScanner.Outcome.COMPLETE);
+            List<String> expected = List.of("x".repeat(size - 1), "y".repeat(size), "z");
+            assertThat(rows.size()).isEqualTo(3);
+            assertThat(List.of(0, 1, 2))
+                    .allMatch(row -> rows.vector(1).getText(row).equals(expected.get(row)));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"INT, VARCHAR(9)", "VARCHAR(9), BIGINT", "DATETIME, DATE", "DOUBLE, INT"})
+    void aColumnThatIsSentAsAnotherTypeIsNotDecoded(String before, String after) {
+        database.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v %s)".formatted(before), "INSERT INTO t VALUES (1, NULL)");
+        try (MySqlServer source = new MySqlServer(SourceConfigs.mysql(server).endpoint())) {
+            TableSchema schema = new MySqlCatalog(source).describe(table());
+            database.execute("ALTER TABLE t MODIFY v " + after);
+
+            assertThat(new MySqlScanner(source, schema, 1 << 20)
+                            .read(new KeyRange(List.of(), List.of()), schema.newRows(), 1))
+                    .isEqualTo(TableScanner.Outcome.SCHEMA_CHANGED);
         }
     }
 
