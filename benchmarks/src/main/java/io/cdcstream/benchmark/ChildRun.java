@@ -73,6 +73,8 @@ record ChildRun(String module, String mainClass, String heap) implements Contend
         Path built = Rig.inCheckout(module + "/target");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                // The peers get our server's options too, since they make Flink CDC faster and Debezium no slower.
+                "@" + Rig.inCheckout("bin/jvm.options"),
                 heap,
                 "-Duser.timezone=UTC",
                 "-Djava.io.tmpdir=" + folder,
