@@ -2,15 +2,12 @@ package io.cdcstream.target;
 
 import io.cdcstream.change.Batch;
 import io.cdcstream.change.Entry;
-import io.cdcstream.change.Operation;
 import io.cdcstream.change.RowKey;
-import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
@@ -18,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * The row images that a batch leaves to be written, in source order. Nothing is copied until they are asked for as rows.
@@ -28,48 +24,32 @@ import java.util.stream.Stream;
  */
 public final class BatchImages {
     private final InsertPlan plan;
-    private final List<TableChanges> entries = new ArrayList<>();
-
-    /** For each entry, the columns that the plan reads and some old image lacks; and the same for new images. */
-    private final List<ColumnVector[]> oldGaps = new ArrayList<>();
-
-    private final List<ColumnVector[]> newGaps = new ArrayList<>();
+    private final List<Reduction> entries = new ArrayList<>();
     private boolean truncates;
 
     /** Each holds an entry's index, a change's index and whether the image is the old one. Newest first. */
-    private long[] images = {};
+    private final long[] images;
 
     private int size;
 
-    private BatchImages(InsertPlan plan) {
+    BatchImages(List<Entry> batch, InsertPlan plan) {
         this.plan = plan;
+        batch.stream().filter(entry -> entry.table().equals(plan.source())).forEach(this::take);
+        this.images = new long[entries.stream().mapToInt(Reduction::countImages).sum()];
+        KeySet settled = new KeySet(entries.stream()
+                .filter(entry ->
+                        plan.target().model().keyed() && !entry.changes().isSnapshot())
+                .mapToInt(Reduction::countImages)
+                .sum());
+        for (int entry = entries.size() - 1; entry >= 0; entry--) {
+            long ofEntry = (long) entry << 32;
+            entries.get(entry)
+                    .choose(settled, (change, old) -> images[size++] = ofEntry | (long) change << 1 | (old ? 1 : 0));
+        }
     }
 
     public static BatchImages of(Batch batch, InsertPlan plan) {
-        return of(batch.entries(), plan);
-    }
-
-    static BatchImages of(List<Entry> entries, InsertPlan plan) {
-        BatchImages result = new BatchImages(plan);
-        entries.stream().filter(entry -> entry.table().equals(plan.source())).forEach(result::take);
-        result.images = new long
-                [result.entries.stream().mapToInt(BatchImages::countImages).sum()];
-        KeySet settled = new KeySet(result.entries.stream()
-                .filter(changes -> !changes.isSnapshot())
-                .mapToInt(BatchImages::countImages)
-                .sum());
-        for (int entry = result.entries.size() - 1; entry >= 0; entry--) {
-            if (plan.target().model().keyed()) {
-                result.reduce(entry, settled);
-            } else {
-                result.keepAll(entry);
-            }
-        }
-        return result;
-    }
-
-    private static int countImages(TableChanges changes) {
-        return changes.oldRows().size() + changes.newRows().size();
+        return new BatchImages(batch.entries(), plan);
     }
 
     public InsertPlan plan() {
@@ -85,37 +65,10 @@ public final class BatchImages {
         return size;
     }
 
-    /** Whether it is sure that no two new images have one target key, unless a part of it is NULL. */
+    /** Whether it is sure that no two images have one key of a keyed target, unless a part of it is NULL. */
     public boolean givesEachKeyOnce() {
-        return entries.stream().skip(1).noneMatch(TableChanges::isSnapshot)
-                && entries.stream()
-                        .map(TableChanges::schema)
-                        .allMatch(schema -> plan.filter() == null
-                                && plan.joins() == null
-                                && !schema.key().isEmpty()
-                                && targetKeyFollows(schema)
-                                && schema.keyColumns().stream().allMatch(this::isInTargetKey))
-                && entries.stream().filter(TableChanges::isSnapshot).allMatch(BatchImages::hasDistinctKeys);
-    }
-
-    /** Two keys of the source can arrive alike, as timestamps in a repeated hour do. */
-    private static boolean hasDistinctKeys(TableChanges copied) {
-        KeySet seen = new KeySet(copied.size());
-        KeySet.Keys keys = new KeySet.Keys(copied.newRows(), copied.schema().key());
-        for (int row = 0, rows = copied.size(); row < rows; row++) {
-            if (!seen.add(keys, row)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private boolean isInTargetKey(SourceColumn column) {
-        return plan.mappings().stream()
-                .anyMatch(mapping -> mapping.plain()
-                        && mapping.inputColumns().contains(column.name())
-                        && plan.target().key().contains(mapping.column().name())
-                        && mapping.column().type().kind() == column.type().kind());
+        return entries.stream().skip(1).noneMatch(entry -> entry.changes().isSnapshot())
+                && entries.stream().allMatch(Reduction::givesEachKeyOnce);
     }
 
     public boolean isOld(int image) {
@@ -124,7 +77,7 @@ public final class BatchImages {
 
     /** Whether the source logged every column that the plan reads. */
     public boolean isWhole(int image) {
-        return isWhole((isOld(image) ? oldGaps : newGaps).get(entryOf(image)), rowOf(image));
+        return entries.get(entryOf(image)).isWhole(isOld(image), rowOf(image));
     }
 
     /** All images as rows of the plan's input, for reading only: they may share the batch's vectors. */
@@ -140,10 +93,10 @@ public final class BatchImages {
     public Optional<Rows> sharedRows() {
         return entries.size() == 1
                         && size > 0
-                        && size == entries.get(0).newRows().size()
+                        && size == changesOf(0).newRows().size()
                         && !isOld(0)
                         && runFrom(0, size) == size
-                ? plan.input().share(entries.get(0))
+                ? plan.input().share(changesOf(0), false)
                 : Optional.empty();
     }
 
@@ -152,9 +105,9 @@ public final class BatchImages {
         int image = from;
         while (image < to && into.byteSize() < byteLimit) {
             int entry = entryOf(image);
-            TableChanges changes = entries.get(entry);
+            TableChanges changes = changesOf(image);
             ResultSchema.Writer writer = plan.input().writer(changes, into);
-            long bytesPerImage = 1 + changes.byteSize() / countImages(changes);
+            long bytesPerImage = 1 + changes.byteSize() / entries.get(entry).countImages();
             do {
                 long room = Math.min(to - image, 1 + (byteLimit - into.byteSize()) / bytesPerImage);
                 int count = runFrom(image, (int) room);
@@ -187,7 +140,7 @@ public final class BatchImages {
 
     /** The image's source key, for a message. */
     public String describeKey(int image) {
-        TableSchema schema = entries.get(entryOf(image)).schema();
+        TableSchema schema = changesOf(image).schema();
         return RowKey.describe(
                 rowsOf(image),
                 rowOf(image),
@@ -196,7 +149,7 @@ public final class BatchImages {
 
     /** Whether any of these input columns is in this state in the image. */
     public boolean has(int image, List<String> columns, ColumnVector.State state) {
-        TableSchema schema = entries.get(entryOf(image)).schema();
+        TableSchema schema = changesOf(image).schema();
         return columns.stream()
                 .mapToInt(schema::indexOf)
                 .anyMatch(column -> column >= 0 && rowsOf(image).vector(column).state(rowOf(image)) == state);
@@ -206,126 +159,20 @@ public final class BatchImages {
         if (entry instanceof Entry.Truncate) {
             truncates = true;
             entries.clear();
-            oldGaps.clear();
-            newGaps.clear();
         } else if (entry instanceof TableChanges changes) {
-            entries.add(changes);
-            oldGaps.add(gapsIn(changes.schema(), changes.oldRows()));
-            newGaps.add(gapsIn(changes.schema(), changes.newRows()));
+            entries.add(new Reduction(plan, changes));
         }
     }
 
-    private ColumnVector[] gapsIn(TableSchema schema, Rows rows) {
-        return plan.input().sourceColumns().stream()
-                .map(column -> rows.vector(schema.indexOf(column.name())))
-                .filter(ColumnVector::hasAbsent)
-                .toArray(ColumnVector[]::new);
-    }
-
-    private void keepAll(int entry) {
-        TableChanges changes = entries.get(entry);
-        for (int change = changes.size() - 1; change >= 0; change--) {
-            if (changes.operation(change).hasNewImage()) {
-                add(entry, change, false);
-                if (!isWhole(newGaps.get(entry), changes.newRow(change))) {
-                    throw notLogged(changes, changes.newRows(), changes.newRow(change), "a large value");
-                }
-            }
-            if (changes.operation(change) == Operation.DELETE || changes.changesKey(change)) {
-                add(entry, change, true);
-            }
-        }
-    }
-
-    /**
-     * Walks the changes from the newest back.
-     *
-     * @param settled the source keys whose fate a later change has decided
-     */
-    private void reduce(int entry, KeySet settled) {
-        TableChanges changes = entries.get(entry);
-        List<Integer> key = changes.schema().key();
-        // Then the images of a source key all have one target key, and the last of them decides alone.
-        boolean lastDecides = plan.filter() == null && plan.joins() == null && targetKeyFollows(changes.schema());
-        boolean keepsEveryNewImage = key.isEmpty() || !(lastDecides || plan.appliesDeletes());
-        KeySet.Keys oldKeys = new KeySet.Keys(changes.oldRows(), key);
-        KeySet.Keys newKeys = new KeySet.Keys(changes.newRows(), key);
-        ColumnVector[] gaps = newGaps.get(entry);
-        ColumnVector[] keyInputs = targetKeyInputs()
-                .map(changes.schema()::indexOf)
-                .filter(column -> column >= 0)
-                .map(changes.oldRows()::vector)
-                .toArray(ColumnVector[]::new);
-
-        if (changes.isSnapshot()) {
-            // Its rows have distinct keys, so they are looked up but not remembered.
-            for (int row = changes.size() - 1; row >= 0; row--) {
-                if (isWhole(gaps, row) && (keepsEveryNewImage || !settled.contains(newKeys, row))) {
-                    add(entry, row, false);
-                }
-            }
-            return;
-        }
-        for (int change = changes.size() - 1; change >= 0; change--) {
-            int oldRow = changes.oldRow(change);
-            int newRow = changes.newRow(change);
-            boolean whole = newRow >= 0 && isWhole(gaps, newRow);
-            if (whole && (keepsEveryNewImage || settled.add(newKeys, newRow))) {
-                add(entry, change, false);
-            }
-            // An update that cannot be upserted must not take the row away either, unless the row left its key.
-            boolean removes = oldRow >= 0 && (newRow < 0 || whole || !oldKeys.same(oldRow, newKeys, newRow));
-            if (plan.appliesDeletes() && removes && (settled.add(oldKeys, oldRow) || !lastDecides)) {
-                add(entry, change, true);
-                if (!isWhole(keyInputs, oldRow)) {
-                    throw notLogged(
-                            changes, changes.oldRows(), oldRow, "the old value of a column in the target's key");
-                }
-            }
-        }
-    }
-
-    private boolean targetKeyFollows(TableSchema schema) {
-        return targetKeyInputs().allMatch(column -> schema.key().contains(schema.indexOf(column)));
-    }
-
-    private Stream<String> targetKeyInputs() {
-        return plan.mappings().stream()
-                .filter(mapping -> plan.target().key().contains(mapping.column().name()))
-                .flatMap(mapping -> mapping.inputColumns().stream());
-    }
-
-    private CdcException notLogged(TableChanges changes, Rows rows, int row, String what) {
-        return new CdcException(
-                ErrorCode.UNSUPPORTED_CHANGE,
-                "The source did not log %s for row %s of %s, and %s needs it."
-                        .formatted(
-                                what,
-                                RowKey.describe(rows, row, changes.schema().key()),
-                                plan.source(),
-                                plan.target().name()),
-                "Run %s on the source, then RESYNC JOB here."
-                        .formatted(changes.schema().wholeRowsCommand()));
-    }
-
-    private static boolean isWhole(ColumnVector[] columns, int row) {
-        for (ColumnVector column : columns) {
-            if (column.state(row) == ColumnVector.State.ABSENT) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private void add(int entry, int change, boolean old) {
-        images[size++] = (long) entry << 32 | (long) change << 1 | (old ? 1 : 0);
+    List<TableChanges> entries() {
+        return entries.stream().map(Reduction::changes).toList();
     }
 
     private long at(int image) {
         return images[size - 1 - image];
     }
 
-    private int entryOf(int image) {
+    int entryOf(int image) {
         return (int) (at(image) >>> 32);
     }
 
@@ -333,13 +180,17 @@ public final class BatchImages {
         return (int) at(image) >>> 1;
     }
 
+    private TableChanges changesOf(int image) {
+        return entries.get(entryOf(image)).changes();
+    }
+
     private Rows rowsOf(int image) {
-        TableChanges changes = entries.get(entryOf(image));
+        TableChanges changes = changesOf(image);
         return isOld(image) ? changes.oldRows() : changes.newRows();
     }
 
-    private int rowOf(int image) {
-        TableChanges changes = entries.get(entryOf(image));
+    int rowOf(int image) {
+        TableChanges changes = changesOf(image);
         return isOld(image) ? changes.oldRow(changeOf(image)) : changes.newRow(changeOf(image));
     }
 }

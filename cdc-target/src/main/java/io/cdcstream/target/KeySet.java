@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A set of keys that stay in their rows, so that it needs no object for each. Keys are compared as stored. */
-public final class KeySet {
+final class KeySet {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     /** Open addressing. A place holds a member's hash above its number from 1, or 0. */
@@ -17,14 +17,14 @@ public final class KeySet {
     private int size;
 
     /** The keys of some rows. */
-    public static final class Keys {
+    static final class Keys {
         private final ColumnVector[] parts;
 
-        public Keys(Rows rows, List<Integer> keyColumns) {
+        Keys(Rows rows, List<Integer> keyColumns) {
             this.parts = keyColumns.stream().map(rows::vector).toArray(ColumnVector[]::new);
         }
 
-        public boolean same(int row, Keys other, int otherRow) {
+        boolean same(int row, Keys other, int otherRow) {
             for (int i = 0; i < parts.length; i++) {
                 if (!same(parts[i], row, other.parts[i], otherRow)) {
                     return false;
@@ -66,14 +66,14 @@ public final class KeySet {
     }
 
     /** With room for this many keys, and no more. */
-    public KeySet(int capacity) {
+    KeySet(int capacity) {
         this.places = new long[Integer.highestOneBit(capacity + capacity / 2 + 1) * 2];
         this.owners = new Keys[capacity];
         this.rows = new int[capacity];
     }
 
     /** Whether the key is new. */
-    public boolean add(Keys keys, int row) {
+    boolean add(Keys keys, int row) {
         int hash = keys.hash(row);
         int place = find(keys, row, hash);
         if (places[place] != 0) {

@@ -48,7 +48,7 @@ public final class Plans {
             if (plan == null) {
                 throw new IllegalStateException("The batch changes %s, for which there is no plan.".formatted(source));
             }
-            BatchImages images = BatchImages.of(its, plan);
+            BatchImages images = new BatchImages(its, plan);
             if (images.size() > 0 || images.truncates()) {
                 result.computeIfAbsent(plan.target().name(), any -> new ArrayList<>())
                         .add(images);

@@ -52,15 +52,16 @@ public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean
         return new Writer(this, changes, into);
     }
 
-    /** All the new images as result rows, if the vectors of the changes can serve as they are. */
-    public Optional<Rows> share(TableChanges changes) {
+    /** All the old or all the new images as result rows, if the vectors of the changes can serve as they are. */
+    public Optional<Rows> share(TableChanges changes, boolean old) {
+        Rows images = old ? changes.oldRows() : changes.newRows();
         int[] sourceIndexes = sourceIndexes(changes);
         if (metadata || Arrays.stream(sourceIndexes).anyMatch(index -> index < 0)) {
             return Optional.empty();
         }
         List<ColumnVector> vectors = new ArrayList<>();
         for (int i = 0; i < sourceIndexes.length; i++) {
-            ColumnVector vector = changes.newRows().vector(sourceIndexes[i]);
+            ColumnVector vector = images.vector(sourceIndexes[i]);
             if (!vector.type().equals(sourceColumns.get(i).type())) {
                 return Optional.empty();
             }
@@ -68,7 +69,7 @@ public record ResultSchema(List<Column> sourceColumns, boolean metadata, boolean
         }
         if (deleteSign) {
             ColumnVector signs = new ColumnVector(DataType.TINYINT);
-            signs.appendLongs(0, changes.newRows().size());
+            signs.appendLongs(old ? 1 : 0, images.size());
             vectors.add(signs);
         }
         return Optional.of(new Rows(columns(), vectors));

@@ -3,7 +3,7 @@ package io.cdcstream.target.doris;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
-import io.cdcstream.data.Rows;
+import io.cdcstream.target.ImageCursor;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
 import java.io.IOException;
@@ -82,9 +82,10 @@ final class ComparedRows {
     }
 
     /** Writes a row of the job's input. */
-    void write(JsonLines json, Rows rows, int row) throws IOException {
+    void write(JsonLines json, ImageCursor cursor) throws IOException {
+        int row = cursor.row();
         for (Field field : fields) {
-            ColumnVector vector = rows.vector(field.input());
+            ColumnVector vector = cursor.vector(field.input());
             DorisColumn column = field.loadedInto();
             json.name(field.key());
             String text = column == null || Fit.isText(column.type()) || Fit.holdsAll(vector.type(), column.type())

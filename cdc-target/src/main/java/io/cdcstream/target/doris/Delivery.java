@@ -1,12 +1,12 @@
 package io.cdcstream.target.doris;
 
-import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Rejects;
 import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.ImageCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ final class Delivery {
     private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
 
     private final BatchImages images;
-    private final Rows rows;
+    private final ImageCursor cursor;
     private final Sieve sieve;
     private final Journal journal;
     private final Outbox outbox;
@@ -30,7 +30,7 @@ final class Delivery {
 
     Delivery(BatchImages images, Route route, Rejects rejects, Journal journal, Outbox outbox) {
         this.images = images;
-        this.rows = images.rows();
+        this.cursor = new ImageCursor(images);
         this.sieve = new Sieve(images, rejects);
         this.journal = journal;
         this.outbox = outbox;
@@ -80,7 +80,7 @@ final class Delivery {
             steps.add(truncation(way.mapping()));
         }
         if (images.size() > 0) {
-            way.prepare(images, rows, sieve, journal, outbox).ifPresent(steps::add);
+            way.prepare(cursor, sieve, journal, outbox).ifPresent(steps::add);
         }
         return steps;
     }

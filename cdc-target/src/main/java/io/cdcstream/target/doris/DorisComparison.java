@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.change.Batch;
-import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.Comparison;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.ImageCursor;
 import io.cdcstream.target.Marks;
 import io.cdcstream.tvf.InsertPlan;
 import java.util.BitSet;
@@ -162,12 +162,12 @@ final class DorisComparison implements Comparison {
             batches = 0;
             bytes = 0;
         }
-        Rows rows = images.rows();
+        ImageCursor cursor = new ImageCursor(images);
         String batch = journal.newLabel();
         batches++;
         bytes += load(staging, now.job(), newImages(images), (row, json) -> {
             StagedRoute.beginLine(json, batch, row, StagedSql.NEW);
-            layout.write(json, rows, row);
+            layout.write(json, cursor.moveTo(row));
         });
         return new Step.StagedRows(staging, batch, newImages(images).count());
     }

@@ -2,8 +2,7 @@ package io.cdcstream.target.doris;
 
 import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
-import io.cdcstream.data.Rows;
-import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.ImageCursor;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -49,34 +48,36 @@ final class LoadField {
         return column != null && column.key();
     }
 
-    boolean fits(Rows rows, int row) {
-        ColumnVector vector = rows.vector(input);
+    boolean fits(ImageCursor cursor) {
+        ColumnVector vector = cursor.vector(input);
+        int row = cursor.row();
         return column == null || goesAsItIs(vector, row) || convert(vector, row, column) != null;
     }
 
     /** Null if the value goes as it is. Throws if it does not fit. */
     @Nullable
-    String judge(BatchImages images, Rows rows, int row) {
+    String judge(ImageCursor cursor) {
         if (mayBeMisread) {
-            mapping.requireReadable(rows, row, input, () -> images.describe(row));
+            mapping.requireReadable(cursor, input);
         }
-        ColumnVector vector = rows.vector(input);
+        ColumnVector vector = cursor.vector(input);
+        int row = cursor.row();
         if (column == null || goesAsItIs(vector, row)) {
             return null;
         }
         String converted = convert(vector, row, column);
         if (converted == null) {
             throw Fit.misfit(
-                    images.describe(row), vector.format(row), mapping.table().name(), column);
+                    cursor.describe(), vector.format(row), mapping.table().name(), column);
         }
         return converted;
     }
 
     /** Throws if the value does not fit. */
-    void write(JsonLines json, BatchImages images, Rows rows, int row) throws IOException {
-        String converted = judge(images, rows, row);
+    void write(JsonLines json, ImageCursor cursor) throws IOException {
+        String converted = judge(cursor);
         if (converted == null) {
-            json.name(name).value(rows.vector(input), row);
+            json.name(name).value(cursor.vector(input), cursor.row());
         } else {
             json.name(name).string(converted);
         }

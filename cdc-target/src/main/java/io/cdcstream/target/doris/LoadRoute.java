@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.cdcstream.data.Rows;
-import io.cdcstream.target.BatchImages;
-import io.cdcstream.target.KeySet;
+import io.cdcstream.target.ImageCursor;
 import io.cdcstream.target.doris.JsonLines.Name;
 import io.cdcstream.tvf.ResultSchema;
 import java.io.IOException;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -112,22 +111,19 @@ final class LoadRoute implements Route {
     }
 
     @Override
-    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox) {
-        IntConsumer check = row -> requireFit(images, rows, row);
-        int[] written = mapping.keyed() ? sieve.pass(lastOfEachKey(images, rows), check) : sieve.pass(check);
+    public Optional<Step.Write> prepare(ImageCursor cursor, Sieve sieve, Journal journal, Outbox outbox) {
+        IntConsumer check = image -> requireFit(cursor.moveTo(image));
+        int[] written = mapping.keyed() ? sieve.pass(lastOfEachKey(cursor), check) : sieve.pass(check);
         if (written.length == 0) {
             return Optional.empty();
         }
         Map<String, String> lenient = LoadHeaders.tolerating(headers, sieve.leftToDoris(), written.length);
-        boolean keyed = mapping.keyed();
         return Optional.of(outbox.load(
-                mapping.table().name(),
-                lenient,
-                written,
-                (row, json) -> write(json, images, rows, row, keyed && images.isOld(row))));
+                mapping.table().name(), lenient, written, (image, json) -> write(json, cursor.moveTo(image))));
     }
 
-    private void write(JsonLines json, BatchImages images, Rows rows, int row, boolean deletes) throws IOException {
+    private void write(JsonLines json, ImageCursor cursor) throws IOException {
+        boolean deletes = deletes(cursor);
         for (Constant constant : constants) {
             json.name(constant.name()).string(constant.value());
         }
@@ -135,7 +131,7 @@ final class LoadRoute implements Route {
             if (deletes && !field.isKey()) {
                 field.writePlaceholder(json);
             } else {
-                field.write(json, images, rows, row);
+                field.write(json, cursor);
             }
         }
         if (sign != null) {
@@ -144,42 +140,44 @@ final class LoadRoute implements Route {
     }
 
     /** For each target key its last new image, or if it has none an old one, which deletes it. */
-    private BitSet lastOfEachKey(BatchImages images, Rows rows) {
-        List<LoadField> parts = Stream.of(fields).filter(LoadField::isKey).toList();
-        KeySet.Keys keys =
-                new KeySet.Keys(rows, parts.stream().map(LoadField::input).toList());
-        KeySet seen = new KeySet(images.size());
-        BitSet kept = new BitSet(images.size());
+    private BitSet lastOfEachKey(ImageCursor cursor) {
+        List<LoadField> key = Stream.of(fields).filter(LoadField::isKey).toList();
+        IntPredicate isFirst = cursor.images().givesEachKeyOnce()
+                ? image -> true
+                : cursor.firstOfItsKey(key.stream().map(LoadField::input).toList());
+        BitSet kept = new BitSet();
         BitSet old = new BitSet();
-        for (int row = images.size() - 1; row >= 0; row--) {
-            if (images.isOld(row)) {
-                old.set(row);
-            } else if (seen.add(keys, row)) {
-                kept.set(row);
+        for (int image = cursor.images().size() - 1; image >= 0; image--) {
+            if (cursor.images().isOld(image)) {
+                old.set(image);
+            } else if (isFirst.test(image)) {
+                kept.set(image);
             }
         }
-        for (int row = old.nextSetBit(0); row >= 0; row = old.nextSetBit(row + 1)) {
-            // A key that the target cannot hold is not in it.
-            if (fitsAll(parts, rows, row) && seen.add(keys, row)) {
-                kept.set(row);
-            }
-        }
+        // A key that the target cannot hold is not in it.
+        old.stream()
+                .filter(image -> fitsAll(key, cursor.moveTo(image)) && isFirst.test(image))
+                .forEach(kept::set);
         return kept;
     }
 
-    private static boolean fitsAll(List<LoadField> parts, Rows rows, int row) {
+    private static boolean fitsAll(List<LoadField> parts, ImageCursor cursor) {
         for (LoadField part : parts) {
-            if (!part.fits(rows, row)) {
+            if (!part.fits(cursor)) {
                 return false;
             }
         }
         return true;
     }
 
-    private void requireFit(BatchImages images, Rows rows, int row) {
-        if (!mapping.keyed() || !images.isOld(row)) {
+    private boolean deletes(ImageCursor cursor) {
+        return cursor.isOld() && mapping.keyed();
+    }
+
+    private void requireFit(ImageCursor cursor) {
+        if (!deletes(cursor)) {
             for (LoadField field : fields) {
-                field.judge(images, rows, row);
+                field.judge(cursor);
             }
         }
     }

@@ -3,9 +3,9 @@ package io.cdcstream.target.doris;
 import io.cdcstream.data.Column;
 import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
-import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.target.ImageCursor;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.Repeatability;
 import java.sql.Types;
@@ -15,7 +15,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /**
  * A job's plan, laid over its target as that is now.
@@ -91,8 +90,9 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
     }
 
     /** Throws for a value that Doris would change as it reads it, before any expression or check saw it. */
-    void requireReadable(Rows rows, int row, int input, Supplier<String> rowName) {
-        ColumnVector vector = rows.vector(input);
+    void requireReadable(ImageCursor cursor, int input) {
+        ColumnVector vector = cursor.vector(input);
+        int row = cursor.row();
         if (!castsNonFinite
                 && Fit.isFloating(vector.type())
                 && vector.hasValue(row)
@@ -100,7 +100,7 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
             throw new CdcException(
                     ErrorCode.BAD_ROW,
                     "Column '%s' holds %s in %s, which Doris before 4.0 reads as NULL."
-                            .formatted(rows.columns().get(input).name(), vector.format(row), rowName.get()),
+                            .formatted(inputAt(input).name(), vector.format(row), cursor.describe()),
                     "Correct the value at the source, then run RESYNC JOB.");
         }
         if (vector.hasValue(row) && vector.hasText(row) && hasBackslash(vector, row) && isReadAsNested(input)) {
@@ -108,10 +108,14 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
                     ErrorCode.BAD_ROW,
                     ("Column '%s' in %s has a line break, tab, double quote or backslash inside an element, which Doris"
                                     + " does not read back reliably into an ARRAY, MAP or STRUCT.")
-                            .formatted(rows.columns().get(input).name(), rowName.get()),
+                            .formatted(inputAt(input).name(), cursor.describe()),
                     "Create the job again with that column as it is into a STRING or JSON column, on the direct or"
                             + " columns route, or correct the value at the source first.");
         }
+    }
+
+    private Column inputAt(int input) {
+        return plan.input().columns().get(input);
     }
 
     private static boolean hasBackslash(ColumnVector vector, int row) {
@@ -127,7 +131,7 @@ record Mapping(InsertPlan plan, DorisTable table, List<Output> outputs, String z
 
     /** Doris's parser for these types drops the backslash of an escape, keeps it or splits there, by its version. */
     private boolean isReadAsNested(int input) {
-        Column column = plan.input().columns().get(input);
+        Column column = inputAt(input);
         return column.type().kind() == DataType.Kind.ARRAY
                 || outputs.stream()
                         .anyMatch(output ->

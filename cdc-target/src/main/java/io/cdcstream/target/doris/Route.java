@@ -1,7 +1,6 @@
 package io.cdcstream.target.doris;
 
-import io.cdcstream.data.Rows;
-import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.ImageCursor;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,10 +20,6 @@ sealed interface Route permits LoadRoute, StagedRoute {
     /** Its name, and then its requests and statements. */
     List<String> explain();
 
-    /**
-     * Does all that comes before the target is touched, and gives the write that is left, if any.
-     *
-     * @param rows the images as rows of the plan's input
-     */
-    Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox);
+    /** Does all that comes before the target is touched, and gives the write that is left, if any. */
+    Optional<Step.Write> prepare(ImageCursor cursor, Sieve sieve, Journal journal, Outbox outbox);
 }

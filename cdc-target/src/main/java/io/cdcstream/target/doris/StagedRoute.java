@@ -1,10 +1,10 @@
 package io.cdcstream.target.doris;
 
-import io.cdcstream.data.Rows;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.BatchImages;
+import io.cdcstream.target.ImageCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +28,7 @@ final class StagedRoute implements Route {
     private final Mapping mapping;
     private final TableName staging;
     private final String reason;
+    private final int inputs;
     private int batches;
     private long bytes;
 
@@ -35,6 +36,7 @@ final class StagedRoute implements Route {
         this.mapping = mapping;
         this.staging = new TableName(mapping.table().name().database(), PREFIX + suffix);
         this.reason = reason;
+        this.inputs = mapping.plan().input().columns().size();
     }
 
     /** Makes the loss of the staging table a failure that passes, since the next run stages the batch anew. */
@@ -66,8 +68,9 @@ final class StagedRoute implements Route {
     }
 
     @Override
-    public Optional<Step.Write> prepare(BatchImages images, Rows rows, Sieve sieve, Journal journal, Outbox outbox) {
-        int[] staged = sieve.pass(row -> requireReadable(images, rows, row));
+    public Optional<Step.Write> prepare(ImageCursor cursor, Sieve sieve, Journal journal, Outbox outbox) {
+        BatchImages images = cursor.images();
+        int[] staged = sieve.pass(image -> requireReadable(cursor.moveTo(image)));
         if (staged.length == 0) {
             return Optional.empty();
         }
@@ -81,10 +84,10 @@ final class StagedRoute implements Route {
             batches = 0;
             bytes = 0;
         }
-        stage(images, rows, staged, batch, journal);
+        stage(cursor, staged, batch, journal);
         StagedSql sql = new StagedSql(mapping, staging, batch);
         if (dropMisfits(sql, images, sieve, journal)) {
-            return prepare(images, rows, sieve, journal, outbox);
+            return prepare(cursor, sieve, journal, outbox);
         }
         if (!journal.ledger().waived.contains(Question.LOWER_SEQUENCE)) {
             sql.firstLoser().ifPresent(query -> requireNoLoser(query, images, journal));
@@ -94,16 +97,16 @@ final class StagedRoute implements Route {
                 mapping.table().name(), label, sql.insert(label), new Step.StagedRows(staging, batch, staged.length)));
     }
 
-    private void stage(BatchImages images, Rows rows, int[] staged, String batch, Journal journal) {
-        List<JsonLines.Name> keys = IntStream.range(0, rows.columns().size())
+    private void stage(ImageCursor cursor, int[] staged, String batch, Journal journal) {
+        List<JsonLines.Name> keys = IntStream.range(0, inputs)
                 .mapToObj(input -> new JsonLines.Name(StagedSql.field(input)))
                 .toList();
         String file = "staged" + Body.SUFFIX;
-        long length = Body.write(journal.folder().resolve(file), staged, (row, json) -> {
-            requireReadable(images, rows, row);
-            beginLine(json, batch, row, kindOf(images, row));
+        long length = Body.write(journal.folder().resolve(file), staged, (image, json) -> {
+            requireReadable(cursor.moveTo(image));
+            beginLine(json, batch, image, kindOf(cursor));
             for (int input = 0; input < keys.size(); input++) {
-                json.name(keys.get(input)).value(rows.vector(input), row);
+                json.name(keys.get(input)).value(cursor.vector(input), cursor.row());
             }
         });
         batches++;
@@ -118,17 +121,17 @@ final class StagedRoute implements Route {
         json.name(KIND).number(kind);
     }
 
-    private int kindOf(BatchImages images, int row) {
-        if (!mapping.keyed() || !images.isOld(row)) {
+    private int kindOf(ImageCursor cursor) {
+        if (!mapping.keyed() || !cursor.isOld()) {
             return StagedSql.NEW;
         }
-        return images.isWhole(row) ? StagedSql.OLD : StagedSql.OLD_KEY;
+        return cursor.isWhole() ? StagedSql.OLD : StagedSql.OLD_KEY;
     }
 
-    private void requireReadable(BatchImages images, Rows rows, int row) {
-        if (kindOf(images, row) == StagedSql.NEW) {
-            for (int input = 0; input < rows.columns().size(); input++) {
-                mapping.requireReadable(rows, row, input, () -> images.describe(row));
+    private void requireReadable(ImageCursor cursor) {
+        if (kindOf(cursor) == StagedSql.NEW) {
+            for (int input = 0; input < inputs; input++) {
+                mapping.requireReadable(cursor, input);
             }
         }
     }
