@@ -1,7 +1,10 @@
 package io.cdcstream.source.mysql;
 
+import io.debezium.relational.TableId;
+import io.debezium.relational.Column;
+import io.debezium.relational.Table;
+import io.debezium.relational.history.TableChanges;
 import io.cdcstream.change.SourceColumn;
-import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.source.Splitter;
@@ -35,7 +38,8 @@ final class FlinkSplitter implements Splitter {
     private static final Pattern PLAIN_NAME = Pattern.compile("[\\w-]+");
 
     private final MySqlServer server;
-    private final io.debezium.relational.TableId table;
+    private final TableId table;
+    private final SourceColumn key;
     private final int rowsPerSplit;
     private final Deque<List<String>> bounds = new ArrayDeque<>();
     private @Nullable MySqlChunkSplitter splitter;
@@ -43,9 +47,10 @@ final class FlinkSplitter implements Splitter {
     private volatile boolean planning;
     private volatile boolean closed;
 
-    FlinkSplitter(MySqlServer server, TableId table, int rowsPerSplit) {
+    FlinkSplitter(MySqlServer server, TableSchema table, int rowsPerSplit) {
         this.server = server;
-        this.table = new io.debezium.relational.TableId(table.namespace(), null, table.name());
+        this.table = new TableId(table.id().namespace(), null, table.id().name());
+        this.key = table.keyColumns().get(0);
         this.rowsPerSplit = rowsPerSplit;
     }
 
@@ -76,6 +81,8 @@ final class FlinkSplitter implements Splitter {
                 splitter = open();
             }
             if (bounds.isEmpty()) {
+                // It sleeps at every tenth split to spare the server, but is only asked when a worker needs one.
+                set(splitter, "nextChunkId", 1);
                 for (MySqlSnapshotSplit split : splitter.splitChunks(new MySqlPartition("cdc-stream"), table)) {
                     Object[] end = split.getSplitEnd();
                     bounds.add(end == null ? List.of() : KeyBounds.ofText(end[0].toString()));
@@ -121,15 +128,37 @@ final class FlinkSplitter implements Splitter {
                 .serverTimeZone("UTC")
                 .splitSize(rowsPerSplit)
                 .createConfig(0);
-        MySqlChunkSplitter opened = new MySqlChunkSplitter(new MySqlSchema(config, true), config);
+        MySqlChunkSplitter opened = new MySqlChunkSplitter(keyOnly(config), config);
 
         // Its own open() would use a static pool that is never closed and keeps the first password and TLS settings it
         // saw.
         Connection ours = server.connect();
         connection = ours;
-        Field field = MySqlChunkSplitter.class.getDeclaredField("jdbcConnection");
-        field.setAccessible(true);
-        field.set(opened, new JdbcConnection(JdbcConfiguration.create().build(), unused -> ours, "`", "`"));
+        set(opened, "jdbcConnection", new JdbcConnection(JdbcConfiguration.create().build(), unused -> ours, "`", "`"));
         return opened;
+    }
+
+    /** Its own would parse SHOW CREATE TABLE, with a parser that takes half a second to load and fails on some tables. */
+    private MySqlSchema keyOnly(MySqlSourceConfig config) {
+        ColumnType type = ColumnType.of(key);
+        Column column = Column.editor()
+                .name(key.name())
+                .type(type.kind() + (type.unsigned() ? " UNSIGNED" : ""))
+                .length(type.kind().isText() ? Math.max(1, type.length()) : -1)
+                .optional(false)
+                .create();
+        Table described = Table.editor().tableId(table).addColumn(column).setPrimaryKeyNames(key.name()).create();
+        return new MySqlSchema(config, true) {
+            @Override
+            public TableChanges.TableChange getTableSchema(MySqlPartition partition, JdbcConnection jdbc, TableId id) {
+                return new TableChanges.TableChange(TableChanges.TableChangeType.CREATE, described);
+            }
+        };
+    }
+
+    private static void set(MySqlChunkSplitter splitter, String name, Object value) throws ReflectiveOperationException {
+        Field field = MySqlChunkSplitter.class.getDeclaredField(name);
+        field.setAccessible(true);
+        field.set(splitter, value);
     }
 }

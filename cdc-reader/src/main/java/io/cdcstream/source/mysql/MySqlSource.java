@@ -152,7 +152,7 @@ public final class MySqlSource implements Source {
     @Override
     public Optional<Splitter> splitter(TableSchema table, int rowsPerSplit) {
         return FlinkSplitter.suits(table, estimateRows(table.id()), rowsPerSplit)
-                ? Optional.of(new FlinkSplitter(server, table.id(), rowsPerSplit))
+                ? Optional.of(new FlinkSplitter(server, table, rowsPerSplit))
                 : Optional.empty();
     }
 
