@@ -78,6 +78,13 @@ final class Merger implements LogSink {
         delivered = 0;
     }
 
+    /** Unlike {@link #advance}, it hands no empty batch over ahead of the transaction. */
+    @Override
+    public synchronized void begin(Instant commitTime, LogPoint start) throws InterruptedException {
+        cursor.advance(start);
+        begin(commitTime);
+    }
+
     @Override
     public TableChanges changes(TableSchema table) {
         return open.changes(table);

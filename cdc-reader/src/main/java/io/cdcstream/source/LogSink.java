@@ -18,6 +18,12 @@ import java.util.List;
 public interface LogSink {
     void begin(Instant commitTime) throws InterruptedException;
 
+    /** Also restates the last boundary, as positions inside this transaction are to give it. */
+    default void begin(Instant commitTime, LogPoint start) throws InterruptedException {
+        advance(start);
+        begin(commitTime);
+    }
+
     /**
      * Where to append the images of the next change to the table, before calling {@link #change}. Ask again for each
      * change, because the batch may have been taken.

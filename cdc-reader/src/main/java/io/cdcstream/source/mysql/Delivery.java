@@ -99,12 +99,14 @@ final class Delivery {
             return;
         }
         GroupStart group = walker.group();
+        // Before the first group, a transaction is only begun to amend the checkpoint.
+        Instant commitTime = group.commitTime().equals(Instant.EPOCH) ? Instant.now() : group.commitTime();
         if (unfinished == null && group.gtid() != null && walker.boundary().gtids() != null) {
             // On another server, some other transaction may come next. So a position inside this one names it.
-            sink.advance(walker.boundary().inside(group.gtid()));
+            sink.begin(commitTime, walker.boundary().inside(group.gtid()));
+        } else {
+            sink.begin(commitTime);
         }
-        // Before the first group, a transaction is only begun to amend the checkpoint.
-        sink.begin(group.commitTime().equals(Instant.EPOCH) ? Instant.now() : group.commitTime());
         begun = true;
     }
 }

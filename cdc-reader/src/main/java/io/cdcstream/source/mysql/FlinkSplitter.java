@@ -1,9 +1,5 @@
 package io.cdcstream.source.mysql;
 
-import io.debezium.relational.TableId;
-import io.debezium.relational.Column;
-import io.debezium.relational.Table;
-import io.debezium.relational.history.TableChanges;
 import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
@@ -12,6 +8,10 @@ import io.cdcstream.source.jdbc.Connections;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.Column;
+import io.debezium.relational.Table;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -134,7 +134,10 @@ final class FlinkSplitter implements Splitter {
         // saw.
         Connection ours = server.connect();
         connection = ours;
-        set(opened, "jdbcConnection", new JdbcConnection(JdbcConfiguration.create().build(), unused -> ours, "`", "`"));
+        set(
+                opened,
+                "jdbcConnection",
+                new JdbcConnection(JdbcConfiguration.create().build(), unused -> ours, "`", "`"));
         return opened;
     }
 
@@ -147,7 +150,11 @@ final class FlinkSplitter implements Splitter {
                 .length(type.kind().isText() ? Math.max(1, type.length()) : -1)
                 .optional(false)
                 .create();
-        Table described = Table.editor().tableId(table).addColumn(column).setPrimaryKeyNames(key.name()).create();
+        Table described = Table.editor()
+                .tableId(table)
+                .addColumn(column)
+                .setPrimaryKeyNames(key.name())
+                .create();
         return new MySqlSchema(config, true) {
             @Override
             public TableChanges.TableChange getTableSchema(MySqlPartition partition, JdbcConnection jdbc, TableId id) {
@@ -156,7 +163,8 @@ final class FlinkSplitter implements Splitter {
         };
     }
 
-    private static void set(MySqlChunkSplitter splitter, String name, Object value) throws ReflectiveOperationException {
+    private static void set(MySqlChunkSplitter splitter, String name, Object value)
+            throws ReflectiveOperationException {
         Field field = MySqlChunkSplitter.class.getDeclaredField(name);
         field.setAccessible(true);
         field.set(splitter, value);
