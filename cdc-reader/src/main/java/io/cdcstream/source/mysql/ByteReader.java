@@ -4,15 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A cursor over part of a binlog event or a packet. Reading past the end is an error, never stale bytes. */
 final class ByteReader {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
     private final byte[] bytes;
     private final int end;
     private int position;
@@ -30,17 +25,20 @@ final class ByteReader {
         this(bytes, 0, bytes.length);
     }
 
-    /** The eight bytes at an offset. */
-    static long word(byte[] bytes, int offset) {
-        return (long) LONGS.get(bytes, offset);
+    /**
+     * For bytes that are known to be there. It reads four or eight and drops some, which is faster than a loop, and than a
+     * {@code VarHandle} at the depth from which it is called.
+     */
+    static long littleEndian(byte[] bytes, int at, int length) {
+        if (length < 1 || length > Long.BYTES || at > bytes.length - Long.BYTES) {
+            return byteByByte(bytes, at, length);
+        }
+        long word = length > Integer.BYTES ? (long) fourBytes(bytes, at + Integer.BYTES) << Integer.SIZE : 0;
+        return (word | (fourBytes(bytes, at) & 0xFFFFFFFFL)) & (-1L >>> (Long.SIZE - 8 * length));
     }
 
-    /** For bytes that are known to be there. */
-    static long littleEndian(byte[] bytes, int offset, int length) {
-        if (length < 1 || length > Long.BYTES || offset > bytes.length - Long.BYTES) {
-            return byteByByte(bytes, offset, length);
-        }
-        return word(bytes, offset) & -1L >>> (Long.SIZE - 8 * length);
+    private static int fourBytes(byte[] bytes, int at) {
+        return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8 | (bytes[at + 2] & 0xFF) << 16 | bytes[at + 3] << 24;
     }
 
     private static long byteByByte(byte[] bytes, int offset, int length) {

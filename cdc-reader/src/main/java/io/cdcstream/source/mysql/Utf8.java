@@ -1,7 +1,12 @@
 package io.cdcstream.source.mysql;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 /** UTF-8 in byte arrays, without the objects that the JDK's coders make for each value. */
 final class Utf8 {
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final long HIGH_BITS = 0x8080808080808080L;
 
     private Utf8() {}
@@ -11,19 +16,16 @@ final class Utf8 {
             return (ByteReader.littleEndian(bytes, offset, length) & HIGH_BITS) == 0;
         }
         int last = offset + length - Long.BYTES;
-        long bits = ByteReader.word(bytes, last);
+        long bits = (long) LONGS.get(bytes, last);
         for (int at = offset; at < last && (bits & HIGH_BITS) == 0; at += Long.BYTES) {
-            bits = ByteReader.word(bytes, at);
+            bits = (long) LONGS.get(bytes, at);
         }
         return (bits & HIGH_BITS) == 0;
     }
 
     static boolean isWellFormed(byte[] bytes, int offset, int length) {
-        return isAscii(bytes, offset, length) || hasWholeCharacters(bytes, offset, offset + length);
-    }
-
-    private static boolean hasWholeCharacters(byte[] bytes, int from, int end) {
-        int at = from;
+        int end = offset + length;
+        int at = isAscii(bytes, offset, length) ? end : offset;
         while (at < end) {
             int first = bytes[at++] & 0xFF;
             if (first < 0x80) {
