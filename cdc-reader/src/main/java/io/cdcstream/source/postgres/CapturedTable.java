@@ -30,7 +30,7 @@ final class CapturedTable {
     private final Lsn joinedAt;
 
     private TableSchema schema;
-    private ValueDecoder[] decoders = new ValueDecoder[0];
+    private ColumnDecoder[] decoders = new ColumnDecoder[0];
     private boolean[] inKey = new boolean[0];
     private int[] notNull = new int[0];
     private @Nullable LeftOutValues leftOut;
@@ -214,7 +214,7 @@ final class CapturedTable {
         leftOut = null;
         decoders = to.columns().stream()
                 .map(column -> ColumnTypes.textDecoder(column, zone))
-                .toArray(ValueDecoder[]::new);
+                .toArray(ColumnDecoder[]::new);
         inKey = new boolean[decoders.length];
         to.key().forEach(column -> inKey[column] = true);
         notNull = IntStream.range(0, decoders.length)

@@ -86,15 +86,15 @@ final class ColumnTypes {
         return ValueFormat.valueOf(requireNonNull(column.attributes().get(FORMAT)));
     }
 
-    static ValueDecoder textDecoder(SourceColumn column, ZoneId zone) {
+    static ColumnDecoder textDecoder(SourceColumn column, ZoneId zone) {
         ValueDecoder scalars = format(column).textDecoder(zone);
         DataType element = column.type().element();
-        return (element == null ? scalars : new ArrayDecoder(element, scalars)).naming(column);
+        return new ColumnDecoder(column, element == null ? scalars : new ArrayDecoder(element, scalars));
     }
 
-    static @Nullable ValueDecoder binaryDecoder(SourceColumn column, ZoneId zone) {
+    static @Nullable ColumnDecoder binaryDecoder(SourceColumn column, ZoneId zone) {
         ValueDecoder decoder = column.type().element() == null ? format(column).binaryDecoder(zone) : null;
-        return decoder == null ? null : decoder.naming(column);
+        return decoder == null ? null : new ColumnDecoder(column, decoder);
     }
 
     private void load(List<Use> uses) throws SQLException {

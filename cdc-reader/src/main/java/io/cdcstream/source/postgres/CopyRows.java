@@ -19,14 +19,14 @@ final class CopyRows {
     private static final int TRAILER = -1;
     private static final int NULL = -1;
 
-    private final ValueDecoder[] decoders;
+    private final ColumnDecoder[] decoders;
     private final StringJoiner selectList = new StringJoiner(", ");
 
     CopyRows(TableSchema table, ZoneId zone) {
-        decoders = new ValueDecoder[table.columns().size()];
+        decoders = new ColumnDecoder[table.columns().size()];
         for (int i = 0; i < decoders.length; i++) {
             SourceColumn column = table.columns().get(i);
-            ValueDecoder binary = ColumnTypes.binaryDecoder(column, zone);
+            ColumnDecoder binary = ColumnTypes.binaryDecoder(column, zone);
             decoders[i] = binary != null ? binary : ColumnTypes.textDecoder(column, zone);
             selectList.add(binary != null ? Sql.name(column.name()) : Sql.outputText(column.name()));
         }

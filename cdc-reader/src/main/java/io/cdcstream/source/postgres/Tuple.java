@@ -77,7 +77,7 @@ final class Tuple {
         return new String(bytes, offsets[column], lengths[column], UTF_8);
     }
 
-    void append(int column, ValueDecoder decoder, ColumnVector into) {
+    void append(int column, ColumnDecoder decoder, ColumnVector into) {
         if (hasValue(column)) {
             decoder.decode(bytes, offsets[column], lengths[column], into);
         } else if (isLeftOut(column)) {

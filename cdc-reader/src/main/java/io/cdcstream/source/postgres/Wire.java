@@ -41,8 +41,7 @@ final class Wire {
     private static final int SETTING = 'S';
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
     private static final int BUFFER_BYTES = 128 << 10;
-    private static final int SMALL_READ_BYTES = 16 << 10;
-    private static final long GATHER_NANOS = Duration.ofMillis(1).toNanos();
+    private static final long GATHER_NANOS = Duration.ofMillis(4).toNanos();
     private static final long MAX_MESSAGE_BYTES =
             Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
@@ -55,7 +54,7 @@ final class Wire {
 
     private int end;
     private boolean gathering;
-    private boolean lastReadSmall;
+    private boolean drained;
 
     /** The time spent in reads that timed out since the last byte came. */
     private Duration silence = Duration.ZERO;
@@ -90,7 +89,7 @@ final class Wire {
     }
 
     /**
-     * Pauses briefly before a read that follows a small one. A WAL sender writes each message by itself, and waking us
+     * Pauses briefly once a read has taken all that had come. A WAL sender writes each message by itself, and waking us
      * for every one costs both sides more than decoding it. Under TLS a read gives one message however many wait, so
      * its size says nothing.
      */
@@ -177,7 +176,7 @@ final class Wire {
         long began = 0;
         try {
             while (end < needed) {
-                if (gathering && lastReadSmall) {
+                if (gathering && drained && needed <= BUFFER_BYTES) {
                     LockSupport.parkNanos(GATHER_NANOS);
                 }
                 if (end == bytes.length) {
@@ -185,13 +184,13 @@ final class Wire {
                     compact((int) Math.min(needed, 4L * bytes.length));
                 }
                 began = System.nanoTime();
-                int count = socket.getInputStream()
-                        .read(bytes, end, Math.min(bytes.length, Math.max(needed, BUFFER_BYTES)) - end);
+                int room = Math.min(bytes.length, Math.max(needed, BUFFER_BYTES)) - end;
+                int count = socket.getInputStream().read(bytes, end, room);
                 if (count < 0) {
                     throw new EOFException("the server closed it");
                 }
                 end += count;
-                lastReadSmall = count < SMALL_READ_BYTES && end < bytes.length;
+                drained = count < room;
                 silence = Duration.ZERO;
             }
             return true;

@@ -43,7 +43,7 @@ class PostgresDamagedValuesTest {
                 .as("some are refused, unless any text will do")
                 .isEqualTo(format.textDecoder(ZONE) != ValueDecoder.VERBATIM);
 
-        ValueDecoder binary = ColumnTypes.binaryDecoder(column, ZONE);
+        ColumnDecoder binary = ColumnTypes.binaryDecoder(column, ZONE);
         if (binary != null) {
             damage(column, binary, Stream.of(HexFormat.of().parseHex(sample.binary())));
         }
@@ -111,7 +111,7 @@ class PostgresDamagedValuesTest {
         return new Sample(type, binary, List.of(texts));
     }
 
-    private static int damage(SourceColumn column, ValueDecoder decoder, Stream<byte[]> samples) {
+    private static int damage(SourceColumn column, ColumnDecoder decoder, Stream<byte[]> samples) {
         return Damage.inflict(samples.toList(), bytes -> {
             String amongDigits = decode(column, decoder, bytes, '1');
             assertThat(catchThrowable(() ->
@@ -122,7 +122,7 @@ class PostgresDamagedValuesTest {
     }
 
     /** A value lies in a message, between others. */
-    private static String decode(SourceColumn column, ValueDecoder decoder, byte[] value, char around) {
+    private static String decode(SourceColumn column, ColumnDecoder decoder, byte[] value, char around) {
         byte[] message = new byte[value.length + 2 * MARGIN];
         Arrays.fill(message, (byte) around);
         System.arraycopy(value, 0, message, MARGIN, value.length);
