@@ -12,6 +12,7 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
@@ -40,32 +41,37 @@ public record Tls(Mode mode, String rootCertificates) {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, mode == Mode.VERIFY_CA ? trustRoots() : new TrustManager[] {new AnyServer()}, null);
             return context;
-        } catch (GeneralSecurityException e) {
-            throw unreadable(e);
-        }
-    }
-
-    /** The root certificates, of which there is at least one. */
-    public KeyStore trustStore() {
-        try {
-            KeyStore store = KeyStore.getInstance("PKCS12");
-            store.load(null, null);
-            for (Certificate root : CertificateFactory.getInstance("X.509")
-                    .generateCertificates(new ByteArrayInputStream(rootCertificates.getBytes(UTF_8)))) {
-                store.setCertificateEntry("root-" + store.size(), root);
-            }
-            if (store.size() == 0) {
-                throw new CertificateException("it is empty");
-            }
-            return store;
         } catch (GeneralSecurityException | IOException e) {
             throw unreadable(e);
         }
     }
 
-    private TrustManager[] trustRoots() throws GeneralSecurityException {
+    /** The root certificates, of which there is at least one. */
+    public List<Certificate> roots() {
+        try {
+            List<Certificate> roots = List.copyOf(CertificateFactory.getInstance("X.509")
+                    .generateCertificates(new ByteArrayInputStream(rootCertificates.getBytes(UTF_8))));
+            if (roots.isEmpty()) {
+                throw new CertificateException("it is empty");
+            }
+            return roots;
+        } catch (CertificateException e) {
+            throw unreadable(e);
+        }
+    }
+
+    static KeyStore storeOf(List<Certificate> roots) throws GeneralSecurityException, IOException {
+        KeyStore store = KeyStore.getInstance("JKS");
+        store.load(null, null);
+        for (Certificate root : roots) {
+            store.setCertificateEntry("root-" + store.size(), root);
+        }
+        return store;
+    }
+
+    private TrustManager[] trustRoots() throws GeneralSecurityException, IOException {
         TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        factory.init(trustStore());
+        factory.init(storeOf(roots()));
         return factory.getTrustManagers();
     }
 

@@ -123,7 +123,7 @@ public record SourceSettings(
         }
         Tls tls = new Tls(tlsMode, isPem(rootCertificate) ? rootCertificate : resources.certificate(rootCertificate));
         // Fails now, rather than in the middle of a handshake, if the file holds no certificate.
-        tls.trustStore();
+        tls.roots();
         return tls;
     }
 }

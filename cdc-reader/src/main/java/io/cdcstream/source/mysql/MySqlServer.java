@@ -5,12 +5,8 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Endpoint;
 import io.cdcstream.source.Tls;
+import io.cdcstream.source.TrustStoreFile;
 import io.cdcstream.source.jdbc.Connections;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -52,7 +48,6 @@ final class MySqlServer implements AutoCloseable {
               sql_big_selects = 1, autocommit = 1, character_set_results = utf8mb4
               /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */
             """;
-    private static final String TRUST_STORE_PASSWORD = "public-certificates";
     private static final int SYNTAX_ERROR = 1064;
     private static final int DEFAULT_SILENCE_MILLIS = 60_000;
     /** The binlog's heartbeats come a second apart. */
@@ -257,23 +252,9 @@ final class MySqlServer implements AutoCloseable {
         if (mode != Tls.Mode.VERIFY_CA) {
             return open(properties);
         }
-        // Connector/J takes its trusted roots from a file only.
-        try {
-            Path store = Files.createTempFile("cdc-stream-roots", ".p12");
-            try {
-                try (OutputStream out = Files.newOutputStream(store)) {
-                    endpoint.tls().trustStore().store(out, TRUST_STORE_PASSWORD.toCharArray());
-                }
-                properties.setProperty(
-                        "trustCertificateKeyStoreUrl", store.toUri().toString());
-                properties.setProperty("trustCertificateKeyStoreType", "PKCS12");
-                properties.setProperty("trustCertificateKeyStorePassword", TRUST_STORE_PASSWORD);
-                return open(properties);
-            } finally {
-                Files.delete(store);
-            }
-        } catch (IOException | GeneralSecurityException e) {
-            throw new SQLException("Cannot write the root certificates to a temporary file", "08001", e);
+        try (TrustStoreFile roots = new TrustStoreFile(endpoint.tls().roots())) {
+            roots.addTo(properties);
+            return open(properties);
         }
     }
 

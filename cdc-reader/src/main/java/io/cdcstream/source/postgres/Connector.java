@@ -133,7 +133,7 @@ final class Connector {
         try {
             if (endpoint.tls().mode() == Tls.Mode.VERIFY_CA) {
                 // A file is the one way to name several roots that every version of the driver knows.
-                endpoint.tls().trustStore();
+                endpoint.tls().roots();
                 roots = Files.createTempFile("cdc-stream-roots", ".pem");
                 Files.writeString(roots, endpoint.tls().rootCertificates());
                 properties.setProperty("sslrootcert", roots.toString());

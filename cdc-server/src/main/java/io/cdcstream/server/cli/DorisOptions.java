@@ -140,7 +140,7 @@ final class DorisOptions {
         }
         try {
             String text = new String(Files.readAllBytes(ca), UTF_8).replace("\uFEFF", "");
-            new Tls(Tls.Mode.VERIFY_CA, text).trustStore();
+            new Tls(Tls.Mode.VERIFY_CA, text).roots();
             return text;
         } catch (IOException e) {
             throw new CommandFailure("Cannot read %s, the file of --doris-ca: %s.".formatted(ca, e), e);

@@ -4,14 +4,9 @@ import com.mysql.cj.jdbc.Driver;
 import io.cdcstream.server.net.PemFile;
 import io.cdcstream.server.session.Account;
 import io.cdcstream.source.Secret;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
+import io.cdcstream.source.TrustStoreFile;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,8 +27,6 @@ record SqlLogin(
         Secret password,
         String database,
         @Nullable Path ca) {
-    private static final String STORE_PASSWORD = "certificates";
-
     Connection connect() {
         Properties settings = new Properties();
         settings.putAll(Map.of(
@@ -47,13 +40,7 @@ record SqlLogin(
                 "jdbcCompliantTruncation", "false",
                 "netTimeoutForStreamingResults", "0"));
         if (ca != null) {
-            settings.putAll(Map.of(
-                    "trustCertificateKeyStoreUrl",
-                    trustStore(ca).toUri().toString(),
-                    "trustCertificateKeyStoreType",
-                    "JKS",
-                    "trustCertificateKeyStorePassword",
-                    STORE_PASSWORD));
+            trust(ca, settings);
         }
         try {
             Connection connection = new Driver().connect("jdbc:mysql://" + address + "/", settings);
@@ -69,22 +56,13 @@ record SqlLogin(
         }
     }
 
-    /** The driver takes only a file, and reads it again for the connection that cancels a statement. */
-    private static Path trustStore(Path pem) {
+    private static void trust(Path pem, Properties settings) {
+        TrustStoreFile roots = new TrustStoreFile(PemFile.read(pem, "--tls-ca").certificates());
+        Runtime.getRuntime().addShutdownHook(new Thread(roots::close));
         try {
-            KeyStore store = KeyStore.getInstance("JKS");
-            store.load(null, null);
-            for (X509Certificate root : PemFile.read(pem, "--tls-ca").certificates()) {
-                store.setCertificateEntry("root-" + store.size(), root);
-            }
-            Path file = Files.createTempFile("cdc-stream-ca", null);
-            file.toFile().deleteOnExit();
-            try (OutputStream out = Files.newOutputStream(file)) {
-                store.store(out, STORE_PASSWORD.toCharArray());
-            }
-            return file;
-        } catch (IOException | GeneralSecurityException e) {
-            throw new CommandFailure("Cannot write the CA to a temporary file: " + e, e);
+            roots.addTo(settings);
+        } catch (SQLException e) {
+            throw new CommandFailure(String.valueOf(e.getMessage()), e);
         }
     }
 

@@ -5,14 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.source.Tls;
+import io.cdcstream.source.TrustStoreFile;
 import io.cdcstream.sql.TableName;
-import java.io.File;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -35,7 +30,6 @@ import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.ssl.SSLContexts;
 import org.apache.hc.core5.util.Timeout;
-import org.jspecify.annotations.Nullable;
 
 /** Opens connections to a cluster, and holds what they share. Safe for several threads. */
 final class Cluster implements AutoCloseable {
@@ -49,7 +43,6 @@ final class Cluster implements AutoCloseable {
     private static final Timeout CONTINUE_TIMEOUT = Timeout.ofSeconds(60);
     private static final long LARGEST_LOAD = 96L << 20;
     private static final int MOST_REQUESTS = 1024;
-    private static final String TRUST_STORE_PASSWORD = "public-certificates";
 
     private final DorisConfig config;
     private final Rotation frontends;
@@ -58,15 +51,16 @@ final class Cluster implements AutoCloseable {
     private final CloseableHttpClient http;
     private final AtomicLong loadLimit = new AtomicLong(LARGEST_LOAD);
     private final Map<TableName, Pace> paces = new ConcurrentHashMap<>();
-    private @Nullable File trustStoreFile;
+    private final TrustStoreFile trustStore;
 
     Cluster(DorisConfig config) {
         this.config = config;
+        this.trustStore = new TrustStoreFile(config.rootCertificates().isEmpty() ? List.of() : tls().roots());
         this.frontends = new Rotation(config.frontends());
         this.httpFrontends = new Rotation(config.http());
         this.loaders = config.backends().isEmpty() ? httpFrontends : new Rotation(config.backends());
         this.http =
-                httpClient(config.rootCertificates().isEmpty() ? SSLContexts.createSystemDefault() : roots().context());
+                httpClient(config.rootCertificates().isEmpty() ? SSLContexts.createSystemDefault() : tls().context());
     }
 
     DorisConfig config() {
@@ -145,31 +139,12 @@ final class Cluster implements AutoCloseable {
                 Integer.toString(1 << 30)));
         String url = "jdbc:mysql://" + frontend.getAuthority() + "/";
         if (config.sqlTls() && !config.rootCertificates().isEmpty()) {
-            options.setProperty(
-                    "trustCertificateKeyStoreUrl", trustStoreFile().toURI().toString());
-            options.setProperty("trustCertificateKeyStoreType", "PKCS12");
-            options.setProperty("trustCertificateKeyStorePassword", TRUST_STORE_PASSWORD);
+            trustStore.addTo(options);
         }
         return new com.mysql.cj.jdbc.Driver().connect(url, options);
     }
 
-    /** The driver takes a trust store only from a file, and reads it again whenever it cancels a statement. */
-    private synchronized File trustStoreFile() throws SQLException {
-        if (trustStoreFile == null || !trustStoreFile.exists()) {
-            try {
-                Path file = Files.createTempFile("cdc-stream-roots", ".p12");
-                try (OutputStream out = Files.newOutputStream(file)) {
-                    roots().trustStore().store(out, TRUST_STORE_PASSWORD.toCharArray());
-                }
-                trustStoreFile = file.toFile();
-            } catch (IOException | GeneralSecurityException e) {
-                throw new SQLException(e);
-            }
-        }
-        return trustStoreFile;
-    }
-
-    private Tls roots() {
+    private Tls tls() {
         return new Tls(Tls.Mode.VERIFY_CA, config.rootCertificates());
     }
 
@@ -207,8 +182,6 @@ final class Cluster implements AutoCloseable {
     @Override
     public synchronized void close() {
         http.close(CloseMode.IMMEDIATE);
-        if (trustStoreFile != null) {
-            trustStoreFile.delete();
-        }
+        trustStore.close();
     }
 }
