@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.cdcstream.data.Ascii;
 import io.cdcstream.data.ColumnVector;
+import io.cdcstream.data.DataType;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
@@ -14,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes flat JSON objects, one on each line. Values go from their vectors into the buffer, with no object between. */
 final class JsonLines {
-    private static final int BUFFER_BYTES = 64 << 10;
+    /** Linux takes whole, aligned blocks into its cache at about half the cost of ragged ones. */
+    private static final int BLOCK_BYTES = 128 << 10;
+
+    /** For what is written between two calls of {@link #put} without a look at the room: a number and punctuation. */
+    private static final int SLACK_BYTES = Ascii.LONGEST + 8;
+
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101010101010101L;
     private static final byte[] NULL = "null".getBytes(UTF_8);
@@ -29,7 +35,7 @@ final class JsonLines {
     }
 
     private final OutputStream out;
-    private final byte[] buffer = new byte[BUFFER_BYTES];
+    private final byte[] buffer = new byte[BLOCK_BYTES + SLACK_BYTES];
     private int size;
     private byte beforeName = '{';
 
@@ -55,7 +61,7 @@ final class JsonLines {
 
     /** Begins a field, whose value comes next. */
     JsonLines name(Name name) throws IOException {
-        put(beforeName);
+        buffer[size++] = beforeName;
         beforeName = ',';
         put(name.encoded, 0, name.encoded.length);
         return this;
@@ -65,26 +71,18 @@ final class JsonLines {
     void value(ColumnVector vector, int row) throws IOException {
         if (!vector.hasValue(row)) {
             string(null);
-            return;
-        }
-        switch (vector.type().kind()) {
-            case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT -> number(vector.getLong(row));
-            case FLOAT, DOUBLE -> string(vector.format(row));
-            default -> {
-                if (vector.hasText(row)) {
-                    text(vector.textBytes(), vector.textOffset(row), vector.textLength(row));
-                } else {
-                    makeRoom(Ascii.LONGEST + 2);
-                    buffer[size] = '"';
-                    size = Ascii.put(buffer, size + 1, vector.type(), vector.getLong(row));
-                    buffer[size++] = '"';
-                }
+        } else if (vector.hasText(row)) {
+            text(vector.textBytes(), vector.textOffset(row), vector.textLength(row));
+        } else {
+            switch (vector.type().kind()) {
+                case FLOAT, DOUBLE -> string(vector.format(row));
+                case DECIMAL, DATE, DATETIME -> quoted(vector.type(), vector.getLong(row));
+                default -> number(vector.getLong(row));
             }
         }
     }
 
-    void number(long value) throws IOException {
-        makeRoom(Ascii.LONGEST);
+    void number(long value) {
         size = Ascii.putInteger(buffer, size, value);
     }
 
@@ -98,9 +96,9 @@ final class JsonLines {
     }
 
     /** After at least one field. */
-    void endLine() throws IOException {
-        put((byte) '}');
-        put((byte) '\n');
+    void endLine() {
+        buffer[size++] = '}';
+        buffer[size++] = '\n';
         beforeName = '{';
     }
 
@@ -109,8 +107,14 @@ final class JsonLines {
         size = 0;
     }
 
+    private void quoted(DataType type, long value) {
+        buffer[size] = '"';
+        size = Ascii.put(buffer, size + 1, type, value);
+        buffer[size++] = '"';
+    }
+
     private void text(byte[] utf8, int offset, int length) throws IOException {
-        put((byte) '"');
+        buffer[size++] = '"';
         int end = offset + length;
         for (int from = offset; from < end; ) {
             int special = nextToEscape(utf8, from, end);
@@ -121,7 +125,7 @@ final class JsonLines {
             }
             from = special + 1;
         }
-        put((byte) '"');
+        buffer[size++] = '"';
     }
 
     /** The first control character, quote or backslash, or else {@code end}. Looks at eight bytes at a time. */
@@ -145,13 +149,8 @@ final class JsonLines {
         return Math.min(at, end);
     }
 
-    private void put(byte value) throws IOException {
-        makeRoom(1);
-        buffer[size++] = value;
-    }
-
     private void put(byte[] bytes, int offset, int length) throws IOException {
-        if (length > buffer.length - size) {
+        if (length > BLOCK_BYTES - size) {
             putInPieces(bytes, offset, length);
         } else {
             System.arraycopy(bytes, offset, buffer, size, length);
@@ -160,16 +159,16 @@ final class JsonLines {
     }
 
     private void putInPieces(byte[] bytes, int offset, int length) throws IOException {
-        for (int done = 0; done < length; done += size) {
-            flush();
-            size = Math.min(length - done, buffer.length);
-            System.arraycopy(bytes, offset + done, buffer, 0, size);
-        }
-    }
-
-    private void makeRoom(int bytes) throws IOException {
-        if (bytes > buffer.length - size) {
-            flush();
+        for (int done = 0; done < length || size >= BLOCK_BYTES; ) {
+            if (size >= BLOCK_BYTES) {
+                out.write(buffer, 0, BLOCK_BYTES);
+                size -= BLOCK_BYTES;
+                System.arraycopy(buffer, BLOCK_BYTES, buffer, 0, size);
+            }
+            int piece = Math.min(length - done, BLOCK_BYTES - size);
+            System.arraycopy(bytes, offset + done, buffer, size, piece);
+            size += piece;
+            done += piece;
         }
     }
 }

@@ -64,6 +64,25 @@ class JsonLinesTest {
                 """);
     }
 
+    @Test
+    void aBlockMayEndAnywhereInALine() throws IOException {
+        ColumnVector longest = new ColumnVector(DataType.datetime(6));
+        longest.appendLong(Long.MIN_VALUE);
+        for (int length = (128 << 10) - 80; length < (128 << 10) + 10; length++) {
+            out.reset();
+            String text = "x".repeat(length);
+            json.name(new JsonLines.Name("a")).string(text);
+            json.name(new JsonLines.Name("b")).value(longest, 0);
+            json.endLine();
+            json.name(new JsonLines.Name("c")).string("");
+            json.endLine();
+            json.flush();
+
+            assertThat(out.toString(UTF_8))
+                    .isEqualTo("{\"a\":\"%s\",\"b\":\"%s\"}\n{\"c\":\"\"}\n".formatted(text, longest.format(0)));
+        }
+    }
+
     private static String randomText(Random random, int longest) {
         int oddity = 1 + random.nextInt(longest);
         StringBuilder text = new StringBuilder();
