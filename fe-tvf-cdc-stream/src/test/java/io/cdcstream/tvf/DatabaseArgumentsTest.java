@@ -100,12 +100,13 @@ class DatabaseArgumentsTest {
     }
 
     @Test
-    void theReferencePageNamesEveryKey() throws IOException {
-        assertThat(Files.readString(Path.of("../docs/databases.md")))
+    void theReferencePageNamesEveryKeyAndTheDefaultsThatDifferFromTheFunctions() throws IOException {
+        String page = Files.readString(Path.of("../docs/databases.md"));
+        assertThat(page.substring(page.indexOf("## Keys"), page.indexOf("## Choosing tables")))
                 .contains(Parameters.DATABASE_FORM.stream()
-                        .filter(parameter -> parameter.sources().contains(SourceType.MYSQL)
-                                || parameter.sources().contains(SourceType.POSTGRES))
-                        .map(parameter -> "`" + parameter.key() + "`")
+                        .map(parameter -> parameter.fallback() == null || Parameters.ALL.contains(parameter)
+                                ? "`%s`".formatted(parameter.key())
+                                : "| `%s` | `%s` |".formatted(parameter.key(), parameter.fallback()))
                         .toList());
     }
 
