@@ -124,7 +124,7 @@ final class AlterFollower {
         if (words.accept("ADD")) {
             add();
         } else if (words.accept("DROP")) {
-            if (!words.at(StatementEffect.INDEX_WORDS)) {
+            if (!words.at(DdlReader.INDEX_WORDS)) {
                 reversible = false;
                 boolean optional = skipToName();
                 int origin = origin(words.next(), optional);
@@ -144,14 +144,14 @@ final class AlterFollower {
     }
 
     private void add() {
-        if (words.at(StatementEffect.INDEX_WORDS) || words.at("PARTITION")) {
+        if (words.at(DdlReader.INDEX_WORDS) || words.at("PARTITION")) {
             return;
         }
         boolean optional = skipToName();
         reversible &= !optional;
         boolean several = words.accept("(");
         do {
-            if (words.at(StatementEffect.INDEX_WORDS)) {
+            if (words.at(DdlReader.INDEX_WORDS)) {
                 while (!words.atItemEnd()) {
                     words.skipTerm();
                 }

@@ -45,6 +45,11 @@ final class Charsets {
         return UTF_8.contains(charset);
     }
 
+    /** Whether a text column's values come back from UTF-8 unchanged, so that they find their rows. */
+    static boolean survivesUtf8(SourceColumn column) {
+        return isUtf8(of(column)) || of(column).equals("latin1");
+    }
+
     static boolean isUnicode(String charset) {
         return isUtf8(charset) || WIDE.containsKey(charset);
     }

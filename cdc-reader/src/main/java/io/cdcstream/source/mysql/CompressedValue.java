@@ -8,11 +8,10 @@ import java.io.InputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 
-/** A value of one of MariaDB's COMPRESSED columns, which the binlog carries as it is stored. */
+/** What MariaDB compresses: a value of a COMPRESSED column, or an event's rows or statement. */
 final class CompressedValue {
     private static final int ZLIB = 8;
     private static final int WITHOUT_WRAPPER = 8;
-    private static final long MAX_BYTES = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
     private CompressedValue() {}
 
@@ -26,7 +25,7 @@ final class CompressedValue {
             throw ByteReader.damaged();
         }
         long length = stored.bigEndian(header & 7);
-        if (length > MAX_BYTES) {
+        if (length > BinlogEvent.MAX_BYTES) {
             throw new CdcException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "A value of a COMPRESSED column has %d bytes, which is more than an eighth of the Java heap."

@@ -71,8 +71,7 @@ final class FailoverOrder implements BinlogWalker.Listener {
     @Override
     public void statement(LoggedStatement statement) {
         for (TableSchema table : tables.index().mentionedIn(statement)) {
-            if (!tables.isJoining(table.id())
-                    && StatementEffect.of(statement, table).kind() != StatementEffect.Kind.NONE) {
+            if (!tables.isJoining(table.id()) && StatementEffect.of(statement, table) != StatementEffect.NONE) {
                 anyRow |= isUnread() || firstUnread != null;
                 touchTable();
             }

@@ -60,7 +60,7 @@ final class FlinkSplitter implements Splitter {
         ColumnType.Kind kind = ColumnType.of(key).kind();
         return table.key().size() == 1
                 && ((kind.isInteger() && !key.sourceType().startsWith("tinyint(1)"))
-                        || (kind.isText() && KeyBounds.survivesTheDriver(key)))
+                        || (kind.isText() && Charsets.survivesUtf8(key)))
                 && !KeyPrefixes.any(table)
                 && Stream.of(table.id().namespace(), table.id().name(), key.name())
                         .allMatch(PLAIN_NAME.asMatchPredicate())

@@ -42,11 +42,7 @@ final class KeyBounds {
                 .toList();
     }
 
-    /** Whether text that the driver has read from this key column can serve as a bound, if {@link #ofText} takes it. */
-    static boolean survivesTheDriver(SourceColumn column) {
-        return Charsets.isUtf8(Charsets.of(column)) || Charsets.of(column).equals("latin1");
-    }
-
+    /** The bound for a key that the driver has read as text. */
     static List<String> ofText(String key) {
         if (key.startsWith(STORED) || key.indexOf('\uFFFD') >= 0) {
             throw new CdcException(ErrorCode.INTERNAL, "A key may not have been read as it is stored.", "");

@@ -57,12 +57,12 @@ final class LookAhead implements BinlogWalker.Listener {
 
     @Override
     public void rowEvent(BinlogEvent event, long consumedRows) {
-        if (event.type() != BinlogEvent.TABLE_MAP) {
-            sawChanges |= capturedNumbers.contains(TableMap.tableNumber(event));
+        if (sawChanges) {
             return;
         }
-        TableId name = TableMap.readName(event.body());
-        if (tables.find(name).isPresent()) {
+        if (event.type() != BinlogEvent.TABLE_MAP) {
+            sawChanges = capturedNumbers.contains(TableMap.tableNumber(event));
+        } else if (tables.find(TableMap.readName(event.body())).isPresent()) {
             capturedNumbers.add(TableMap.tableNumber(event));
         }
     }
@@ -70,8 +70,7 @@ final class LookAhead implements BinlogWalker.Listener {
     @Override
     public void statement(LoggedStatement statement) {
         for (TableSchema table : tables.mentionedIn(statement)) {
-            StatementEffect.Kind kind = StatementEffect.of(statement, table).kind();
-            switch (kind) {
+            switch (StatementEffect.of(statement, table)) {
                 case NONE, ADD_CASCADE -> {}
                 case TRUNCATE, STATEMENT_FORMAT -> sawChanges = true;
                 case ALTER_COLUMNS -> altered(table, statement);

@@ -22,6 +22,7 @@ final class MySqlErrors {
     private static final int NO_SUCH_DATABASE = 1049;
     private static final int CANNOT_SEND_BINLOG = 1236;
     private static final int TLS_REQUIRED = 3159;
+    private static final int MARIADB_SAME_SERVER_ID = 4052;
     private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227);
     /** Too many connections, shutdown, lock waits, network failures, and a killed or timed-out query. */
     private static final Set<Integer> PASSING =
@@ -57,7 +58,7 @@ final class MySqlErrors {
         }
         String message = String.valueOf(refusal.getMessage());
         // MySQL gives one number to every reason for not sending the log; MariaDB has its own for this one.
-        if (message.contains("same server_uuid/server_id") || refusal.getErrorCode() == 4052) {
+        if (message.contains("same server_uuid/server_id") || refusal.getErrorCode() == MARIADB_SAME_SERVER_ID) {
             return new CdcException(
                     ErrorCode.SOURCE_MISCONFIGURED,
                     "Another reader of %s uses the server_id %d too, and displaced this one."

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Reads key ranges with server-prepared statements, streamed so that a split can be cut off at its byte limit. */
+/** Reads key ranges with prepared statements, streamed so that a split can be cut off at its byte limit. */
 final class MySqlScanner implements TableScanner {
     private static final int OUT_OF_RANGE = 1690;
     private static final Set<Integer> SCHEMA_ERRORS =

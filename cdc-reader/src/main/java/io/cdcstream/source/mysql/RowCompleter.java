@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * is yet to come in the log.
  */
 final class RowCompleter {
-    /** Text in these comes back from UTF-8 unchanged, so that it finds its row. */
-    private static final Set<String> LOSSLESS_CHARSETS = Set.of("utf8mb4", "utf8mb3", "latin1");
-
     private final MySqlServer server;
     private final Delivery delivery;
     private final boolean exactImages;
@@ -143,8 +139,7 @@ final class RowCompleter {
                 return Base64.getDecoder().decode(text);
             } else if (kind == ColumnType.Kind.DATE
                     || kind == ColumnType.Kind.DATETIME
-                    || (kind.isText()
-                            && LOSSLESS_CHARSETS.contains(column.attributes().get(MySqlCatalog.CHARSET)))) {
+                    || (kind.isText() && Charsets.survivesUtf8(column))) {
                 return text;
             }
         }

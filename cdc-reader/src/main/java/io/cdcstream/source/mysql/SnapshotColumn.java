@@ -15,7 +15,7 @@ import java.util.Arrays;
 import java.util.function.BiConsumer;
 
 /**
- * How the snapshot selects and reads one column. Dates and times come as the server's text, since the driver's own
+ * How the snapshot selects one column and reads it by the driver's getters. Dates and times come as the server's text, since the driver's own
  * conversions apply calendars and zones to them.
  */
 record SnapshotColumn(String expression, ValueReader reader) {

@@ -47,7 +47,7 @@ final class StatementFollower {
     }
 
     private void follow(LoggedStatement statement, TableSchema table) throws InterruptedException {
-        switch (StatementEffect.of(statement, table).kind()) {
+        switch (StatementEffect.of(statement, table)) {
             case NONE -> {}
             case TRUNCATE -> delivery.truncate(table.id());
             case ADD_CASCADE -> delivery.changeSchema(withCascades(table, statement), statement.sql());

@@ -72,7 +72,7 @@ final class SteadySchemas {
             @Override
             public void statement(LoggedStatement statement) {
                 for (TableSchema table : tables.mentionedIn(statement)) {
-                    switch (StatementEffect.of(statement, table).kind()) {
+                    switch (StatementEffect.of(statement, table)) {
                         case NONE, TRUNCATE, STATEMENT_FORMAT -> {}
                         case ADD_CASCADE, ALTER_COLUMNS, RENAME, DROP, UNLOGGED_CHANGE -> altered.add(table.id());
                     }

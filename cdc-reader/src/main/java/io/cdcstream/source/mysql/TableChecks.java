@@ -135,9 +135,9 @@ final class TableChecks {
         String definition = server.connections()
                 .query(showCreate(table), row -> row.getString(2))
                 .get(0);
-        warnings.addAll(
-                Cascades.declaredIn(new LoggedStatement(table.namespace(), definition, 0, false), table, server));
-        Words words = new Words(new LoggedStatement(table.namespace(), definition, 0, false));
+        LoggedStatement create = LoggedStatement.ofDefinition(table.namespace(), definition, "");
+        warnings.addAll(Cascades.declaredIn(create, table, server));
+        Words words = new Words(create);
         while (!words.atEnd() && !(words.accept("WITH") && words.accept("SYSTEM"))) {
             words.skipTerm();
         }

@@ -130,14 +130,13 @@ class DamagedInputTest extends MySqlTestBase {
     @Test
     void deepBracketsNeedNoStack() {
         String sql = "UPDATE " + "(".repeat(200_000) + "t" + ")".repeat(200_000) + " SET v = 1";
-        assertThat(StatementEffect.of(new LoggedStatement(database.name(), sql, 0, false), schema)
-                        .kind())
-                .isEqualTo(StatementEffect.Kind.STATEMENT_FORMAT);
+        assertThat(StatementEffect.of(new LoggedStatement(database.name(), sql, 0, false), schema))
+                .isEqualTo(StatementEffect.STATEMENT_FORMAT);
     }
 
     private void follow(LoggedStatement statement, MySqlCatalog catalog) {
         Writes.ofView(statement);
-        if (StatementEffect.of(statement, schema).kind() == StatementEffect.Kind.ALTER_COLUMNS) {
+        if (StatementEffect.of(statement, schema) == StatementEffect.ALTER_COLUMNS) {
             AlterFollower.apply(catalog, schema, statement);
         }
     }

@@ -67,9 +67,8 @@ class StatementEffectTest {
                     CREATE DATABASE IF NOT EXISTS db                                 | NONE
                     UPDATE u SET note = 'it\\'s t'                                   | NONE
                     """)
-    void tellsWhatAStatementDoesToTheTable(String sql, StatementEffect.Kind kind) {
-        assertThat(StatementEffect.of(new LoggedStatement("db", sql, 0, false), TABLE)
-                        .kind())
+    void tellsWhatAStatementDoesToTheTable(String sql, StatementEffect kind) {
+        assertThat(StatementEffect.of(new LoggedStatement("db", sql, 0, false), TABLE))
                 .isEqualTo(kind);
     }
 }
