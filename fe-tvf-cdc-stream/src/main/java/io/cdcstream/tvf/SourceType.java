@@ -36,6 +36,11 @@ public enum SourceType {
         return driverClass;
     }
 
+    /** Whether dropping is how its tables are emptied, since the next write makes them anew. */
+    public boolean emptiesByDropping() {
+        return this == MONGODB;
+    }
+
     @Override
     public String toString() {
         return product;

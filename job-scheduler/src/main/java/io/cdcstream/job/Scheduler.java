@@ -190,7 +190,7 @@ public final class Scheduler implements AutoCloseable {
             Starting start = new Starting(newJob, checked, new CompletableFuture<>());
             starting.put(statement.name(), start);
             try {
-                add(new JobLifecycle(newJob.create(checked, janitor), services));
+                add(new JobLifecycle(newJob.create(checked, janitor, allJobs()), services));
             } finally {
                 starting.remove(statement.name());
                 start.ended().complete(true);

@@ -82,6 +82,21 @@ class JobHealthTest {
     }
 
     @Test
+    void aFirstCopyThatStallsIsLagging() {
+        CompletableFuture<Void> slowCommit = new CompletableFuture<>();
+        bench.target.aroundNextCommit(commit -> slowCommit.thenRun(commit).join());
+        try {
+            start(bench.on(Engine.MYSQL).mirror("offset=snapshot"), "'max_lag' = '1'");
+            await().atMost(Duration.ofSeconds(30)).until(() -> status().health() == JobStatus.Health.LAGGING);
+            assertThat(status().cautions()).singleElement().asString().contains("The copy has not moved for");
+        } finally {
+            slowCommit.complete(null);
+        }
+        bench.awaitJob("Status", "FINISHED");
+        assertThat(bench.job("Health")).isEqualTo("ok");
+    }
+
+    @Test
     void aJobStaysRetryingUntilItGetsPastTheFailure() {
         start(bench.on(Engine.MYSQL).mirror(), "'max_interval' = '1'");
         bench.catchUp();

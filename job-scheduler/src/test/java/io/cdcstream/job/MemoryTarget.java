@@ -82,6 +82,11 @@ final class MemoryTarget implements Target {
     }
 
     @Override
+    public synchronized boolean holdsRows(InsertPlan plan) {
+        return !rows(plan.target().name().name()).isEmpty();
+    }
+
+    @Override
     public synchronized Optional<String> recover(long jobId) {
         return Optional.ofNullable(states.get(jobId));
     }

@@ -123,6 +123,15 @@ public final class DorisTarget implements Target, AutoCloseable {
     }
 
     @Override
+    public boolean holdsRows(InsertPlan plan) {
+        TableName table = plan.target().name();
+        String anyRow = "SELECT 1 AS found FROM %s WHERE %s LIMIT 1"
+                .formatted(Quoting.name(table), Shard.of(plan).condition());
+        return !withSql(sql -> sql.query("to look for rows in " + table, anyRow))
+                .isEmpty();
+    }
+
+    @Override
     public void settle(long jobId) {
         try (Journal journal = journalOf(jobId)) {
             journal.settle();

@@ -118,6 +118,18 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     }
 
     @Override
+    public boolean holdsRows(InsertPlan plan) {
+        try (EngineConnection connection = engine.connect()) {
+            Scope scope = Scope.ofJob(catalog, connection, plan);
+            RowMapping mapping =
+                    new RowMapping(plan, catalog.table(plan.target().name()), scope.dialect());
+            return !connection
+                    .list("SELECT 1 FROM " + mapping.ownRows() + " LIMIT 1")
+                    .isEmpty();
+        }
+    }
+
+    @Override
     public Optional<String> recover(long jobId) {
         try (EngineConnection connection = engine.connect()) {
             return JobRecords.state(connection, jobId);

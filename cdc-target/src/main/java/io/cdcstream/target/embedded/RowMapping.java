@@ -70,6 +70,11 @@ final class RowMapping {
 
     /** The statement that removes all rows of the plan's source table. */
     String truncation() {
+        return "DELETE FROM " + ownRows();
+    }
+
+    /** What follows FROM in a statement about all rows of the plan's source table. */
+    String ownRows() {
         StringJoiner shard = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
         Shard.of(plan).constants().forEach((name, literal) -> {
             ColumnDefinition column = table.column(name);
@@ -80,7 +85,7 @@ final class RowMapping {
                             dialect.assign(value, column.toColumn()).sql(),
                             DuckSql.type(column.type())));
         });
-        return "DELETE FROM " + table.physicalName() + shard;
+        return table.physicalName() + shard;
     }
 
     /** The type of what the job gives the column, before it is converted. */

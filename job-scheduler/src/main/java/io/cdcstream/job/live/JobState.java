@@ -20,6 +20,7 @@ import io.cdcstream.job.status.LagMeter;
 import io.cdcstream.job.status.PassActivity;
 import io.cdcstream.job.status.Task;
 import io.cdcstream.job.status.TimeForecast;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -47,6 +48,9 @@ public final class JobState {
     private @Nullable Failure lastFailure;
     private @Nullable PassActivity activity;
     private @Nullable String obstacle;
+
+    /** When a copy last got on, or was free to. */
+    private long copyMovedNanos = System.nanoTime();
 
     JobState(JobFile file, Services services) {
         this.file = file;
@@ -82,6 +86,10 @@ public final class JobState {
         progress = found;
     }
 
+    public synchronized void runnerStarted() {
+        copyMovedNanos = System.nanoTime();
+    }
+
     public synchronized void startedReading() {
         reading = true;
         obstacle = null;
@@ -94,8 +102,23 @@ public final class JobState {
         if (progress.checkpoint().copying() && !next.checkpoint().copying()) {
             LOG.info("{} has finished its copy", file.current().definition());
         }
+        if (!progress.checkpoint().copying() || hasCopiedMore(next)) {
+            copyMovedNanos = System.nanoTime();
+        }
         progress = next;
         copyPace.record(next.tally().copying().rows(), System.nanoTime());
+    }
+
+    /** An empty table ends its copy without a row. */
+    private boolean hasCopiedMore(Progress next) {
+        return next.tally().copiedRows() != progress.tally().copiedRows()
+                || unfinishedCopies(next) != unfinishedCopies(progress);
+    }
+
+    private static long unfinishedCopies(Progress progress) {
+        return progress.checkpoint().tables().stream()
+                .filter(table -> table.copy() != null)
+                .count();
     }
 
     public synchronized void sawObstacle(@Nullable String seen) {
@@ -239,6 +262,7 @@ public final class JobState {
                 state == State.FINISHED ? null : pause != null ? pause : retrying,
                 lastFailure,
                 reading && retrying == null ? obstacle : null,
+                progress.checkpoint().copying() ? Duration.ofNanos(System.nanoTime() - copyMovedNanos) : Duration.ZERO,
                 withRecopies(warnings(), recopies),
                 refusals.reasons().keySet(),
                 List.copyOf(tasks));

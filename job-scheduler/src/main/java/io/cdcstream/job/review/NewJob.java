@@ -11,6 +11,7 @@ import io.cdcstream.error.Problem;
 import io.cdcstream.job.form.JobForm;
 import io.cdcstream.job.form.ParsedJob;
 import io.cdcstream.job.live.Job;
+import io.cdcstream.job.live.OtherWriters;
 import io.cdcstream.job.live.Services;
 import io.cdcstream.job.runner.Janitor;
 import io.cdcstream.job.state.JobDefinition;
@@ -33,10 +34,12 @@ import io.cdcstream.tvf.Arguments;
 import io.cdcstream.tvf.BoundInsert;
 import io.cdcstream.tvf.DatabaseArguments;
 import io.cdcstream.tvf.FromTo;
+import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.InsertStatement;
 import io.cdcstream.tvf.JobArguments;
 import io.cdcstream.tvf.JobBody;
 import io.cdcstream.tvf.SourceClaims;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -193,9 +196,10 @@ public final class NewJob implements AutoCloseable {
     }
 
     /** The table may have been altered since it was described, or have had other columns at a past offset. */
-    private void checkAtStart(TableSchema schema, JobForm pinned) {
+    private InsertPlan bindAtStart(TableSchema schema, JobForm pinned) {
         try {
-            pinned.bind(schema, services.targetOf(definition), new Report());
+            return pinned.bind(schema, services.targetOf(definition), new Report())
+                    .plan();
         } catch (CdcException e) {
             throw new CdcException(
                     e.code(),
@@ -206,7 +210,7 @@ public final class NewJob implements AutoCloseable {
     }
 
     /** Writes down its intent first, so that whatever happens next, nothing is left on the source for good. */
-    public Job create(Checked checked, Janitor janitor) {
+    public Job create(Checked checked, Janitor janitor, List<Job> others) {
         Source opened = requireNonNull(source);
         Target target = services.targetOf(definition);
         List<TableName> made = new ArrayList<>();
@@ -219,7 +223,13 @@ public final class NewJob implements AutoCloseable {
                     first.tables().stream().map(Checkpoint.Table::schema).toList();
             form.prepare(schemas, target, made::add);
             JobForm pinned = JobForm.of(definition, pins(checked));
-            schemas.forEach(schema -> checkAtStart(schema, pinned));
+            List<InsertPlan> plans =
+                    schemas.stream().map(schema -> bindAtStart(schema, pinned)).toList();
+            List<Warning> ofRows = plans.stream()
+                    .filter(plan -> !made.contains(plan.target().name()) && mayKeepStrayRows(plan, target, others))
+                    .map(NewJob::strayRows)
+                    .toList();
+            ofRows.forEach(warning -> report.warn(warning.message()));
             services.drivers().keep(arguments.source().driverUrl());
             JobRecord record = new JobRecord(
                     definition,
@@ -228,7 +238,8 @@ public final class NewJob implements AutoCloseable {
                             first.toJson(),
                             pins(checked),
                             null,
-                            checked.risks().stream().map(Warning::standing).toList()),
+                            Stream.concat(checked.risks().stream().map(Warning::standing), ofRows.stream())
+                                    .toList()),
                     JobRecord.Control.NEW);
             services.store().save(record);
             created = true;
@@ -246,6 +257,25 @@ public final class NewJob implements AutoCloseable {
                             ErrorCode.CANCELLED, "DROP JOB ended the creation of %s.".formatted(definition), "")
                     : e;
         }
+    }
+
+    /**
+     * Whether the first copy, which removes nothing, could leave rows in a table that is meant to equal its source. Rows
+     * that are kept on purpose or may be another job's do not count.
+     */
+    private boolean mayKeepStrayRows(InsertPlan plan, Target target, List<Job> others) {
+        return arguments.offset().copiesTables()
+                && plan.target().model().keyed()
+                && (plan.appliesDeletes() || !arguments.offset().readsLog())
+                && target.holdsRows(plan)
+                && OtherWriters.of(plan, form, others.stream()).isEmpty();
+    }
+
+    private static Warning strayRows(InsertPlan plan) {
+        String message =
+                "%s had rows when the job was created, and keeps those that %s lacks. Run VERIFY JOB to count them, or VERIFY JOB ... REPAIR to remove them."
+                        .formatted(plan.target().name(), plan.source());
+        return Warning.raise(Warning.Kind.FOUND_EXTRA, plan.source().toString(), message, 0, List.of());
     }
 
     private void takeBack(TableName table, Target target) {
@@ -271,6 +301,7 @@ public final class NewJob implements AutoCloseable {
                     null,
                     null,
                     obstacle,
+                    Duration.ZERO,
                     List.of(),
                     Set.of(),
                     List.of());

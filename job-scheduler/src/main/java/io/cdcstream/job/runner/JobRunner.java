@@ -57,6 +57,7 @@ final class JobRunner {
     static JobRunner start(Job job, Passes passes, Services services) {
         JobRunner runner = new JobRunner(job, passes, services);
         services.budget().join();
+        job.state().runnerStarted();
         runner.thread.start();
         return runner;
     }

@@ -43,7 +43,7 @@ public record Warning(Kind kind, String table, String subject, long count, List<
         ALTERED,
         /** A pass found rows missing or different, as the subject says. */
         FOUND_DIFFERENT,
-        /** A pass left rows that the source lacks, as the subject says. */
+        /** The target has, or may have, rows that the source lacks, as the subject says. */
         FOUND_EXTRA,
         RESYNCING,
         /** The job selects the table and cannot take it in, for the reason in the subject. Never stored. */

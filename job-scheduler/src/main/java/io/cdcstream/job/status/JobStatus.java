@@ -47,7 +47,7 @@ public record JobStatus(
     /** Whether the target can be trusted. Where several apply, the last of them is given. */
     public enum Health {
         OK,
-        /** The lag is above the job's {@code max_lag}. */
+        /** The lag is above the job's {@code max_lag}, or a copy has not moved for that long. */
         LAGGING,
         /** There are warnings. */
         MAY_DIFFER,

@@ -15,8 +15,9 @@ import io.cdcstream.job.status.JobStatus.Health;
 import io.cdcstream.job.status.JobStatus.Phase;
 import io.cdcstream.job.status.JobStatus.State;
 import io.cdcstream.source.Retention;
-import io.cdcstream.tvf.SourceType;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure why it is paused or retrying
  * @param obstacle what it is waiting for at the source
+ * @param copyStill for how long an unfinished copy has not moved
  */
 public record JobView(
         ParsedJob file,
@@ -39,6 +41,7 @@ public record JobView(
         @Nullable Failure failure,
         @Nullable Failure lastFailure,
         @Nullable String obstacle,
+        Duration copyStill,
         List<Warning> warnings,
         Set<TableId> refused,
         List<Task> tasks) {
@@ -87,9 +90,17 @@ public record JobView(
         if (!warnings.isEmpty()) {
             return Health.MAY_DIFFER;
         }
-        return obstacle != null || lag().seconds() > file.properties().maxLag().toSeconds()
-                ? Health.LAGGING
-                : Health.OK;
+        return obstacle != null || isCopyStalled() || isLogLate() ? Health.LAGGING : Health.OK;
+    }
+
+    private boolean isCopyStalled() {
+        return failure == null
+                && copyStill.toSeconds() > file.properties().maxLag().toSeconds();
+    }
+
+    /** Also during a copy, when the rows that are in already depend on the log. */
+    private boolean isLogLate() {
+        return meter.lag().seconds() > file.properties().maxLag().toSeconds();
     }
 
     /** While rows are yet to be copied, the log says nothing about how current the target is. */
@@ -103,17 +114,29 @@ public record JobView(
         if (obstacle != null) {
             return List.of(obstacle);
         }
-        boolean stalled = failure != null
-                || meter.lag().seconds() > file.properties().maxLag().toSeconds();
-        if (!stalled || !file.arguments().offset().readsLog()) {
-            return List.of();
+        List<String> cautions = new ArrayList<>();
+        if (isCopyStalled()) {
+            cautions.add(
+                    "The copy has not moved for %d s. Look for a lock or a slow query on the source, and at the target."
+                            .formatted(copyStill.toSeconds()));
         }
-        if (file.arguments().source().type() == SourceType.MYSQL) {
-            return List.of(
-                    state == State.PAUSED
-                            ? "Resume it before the source purges the binlog at its position."
-                            : "It must catch up before the source purges the binlog at its position.");
+        if ((failure != null || isLogLate()) && file.arguments().offset().readsLog()) {
+            cautions.add(
+                    switch (file.arguments().source().type()) {
+                        case MYSQL -> purgeCaution("binlog");
+                        case MONGODB -> purgeCaution("oplog");
+                        case POSTGRES -> slotCaution();
+                    });
         }
+        return List.copyOf(cautions);
+    }
+
+    private String purgeCaution(String log) {
+        return "%s before the source purges the %s at its position."
+                .formatted(state == State.PAUSED ? "Resume it" : "It must catch up", log);
+    }
+
+    private String slotCaution() {
         Retention held = meter.retention();
         String until = state == State.PAUSED ? "is resumed or dropped" : "catches up";
         if (held == null) {
@@ -121,14 +144,14 @@ public record JobView(
                     .source()
                     .slotOf(Long.toString(definition().id()))
                     .name();
-            return List.of("The slot %s holds WAL back until the job %s.".formatted(slot, until));
+            return "The slot %s holds WAL back until the job %s.".formatted(slot, until);
         }
         String limit = held.roomBytes().isEmpty()
                 ? "Nothing limits that, so the source's disk can fill up: set max_slot_wal_keep_size there."
                 : "After %s more, max_slot_wal_keep_size lets the source give the slot up."
                         .formatted(size(Math.max(0, held.roomBytes().getAsLong())));
-        return List.of("The %s holds WAL back until the job %s: %s so far. %s"
-                .formatted(held.holder(), until, size(held.heldBytes()), limit));
+        return "The %s holds WAL back until the job %s: %s so far. %s"
+                .formatted(held.holder(), until, size(held.heldBytes()), limit);
     }
 
     private static String size(long bytes) {

@@ -60,6 +60,11 @@ public interface FeedTarget extends Target {
         return List.of();
     }
 
+    @Override
+    default boolean holdsRows(InsertPlan plan) {
+        return false;
+    }
+
     private static UnsupportedOperationException noTables() {
         return new UnsupportedOperationException("A feed has no tables");
     }

@@ -36,6 +36,9 @@ public interface Target {
      */
     List<String> check(InsertPlan plan);
 
+    /** Whether the plan's table has any row in the plan's {@link Shard}. */
+    boolean holdsRows(InsertPlan plan);
+
     /** Ends, one way or the other, a commit that a failure or a crash cut short. Comes before each run of the job. */
     default void settle(long jobId) {}
 

@@ -1,23 +1,19 @@
 package io.cdcstream.job.verify;
 
-import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
 import io.cdcstream.database.Placement;
 import io.cdcstream.job.live.Job;
+import io.cdcstream.job.live.OtherWriters;
 import io.cdcstream.job.state.JobErrors;
-import io.cdcstream.job.state.Progress;
 import io.cdcstream.job.target.Comparison;
-import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Lexer;
-import io.cdcstream.sql.Report;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.statement.PassOptions;
 import io.cdcstream.statement.PassOptions.Extra;
 import io.cdcstream.statement.PassOptions.Kind;
 import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.Repeatability;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,10 +29,7 @@ record PassRules(
     static PassRules of(Job job, PassOptions options, InsertPlan plan) {
         Optional<Placement> placement = job.form().placement(plan.source());
         boolean feeds = job.definition().isFeed();
-        List<String> sharers = job.otherJobs()
-                .filter(other -> !feeds && shares(other, plan, placement))
-                .map(other -> other.definition().name())
-                .toList();
+        List<String> sharers = feeds ? List.of() : OtherWriters.of(plan, job.form(), job.otherJobs());
         return new PassRules(
                 options,
                 plan,
@@ -44,29 +37,6 @@ record PassRules(
                 feeds,
                 placement.filter(Placement::shared).isPresent(),
                 sharers);
-    }
-
-    /** A Doris cluster may ignore the letter case of names. */
-    private static boolean shares(Job other, InsertPlan plan, Optional<Placement> own) {
-        Progress progress = other.state().progress();
-        String target = plan.target().name().toString();
-        // An INSERT keeps its rows while its table is between a swap and the new copy.
-        Collection<TableId> tables = other.form().findsTables()
-                ? progress.followed()
-                : progress.tables().keySet();
-        return !other.definition().isFeed()
-                && tables.stream()
-                        .filter(table -> other.form().targetOf(table).toString().equalsIgnoreCase(target))
-                        .anyMatch(table -> own.flatMap(
-                                        mine -> other.form().placement(table).map(mine::collidesWith))
-                                .orElseGet(() -> !isApart(plan, other, progress.shapeToBind(table))));
-    }
-
-    private static boolean isApart(InsertPlan plan, Job other, TableSchema table) {
-        return new Report()
-                .attempt(() -> other.bind(table))
-                .filter(theirs -> Shard.of(plan).isApartFrom(Shard.of(theirs)))
-                .isPresent();
     }
 
     /** Throws if the statement cannot do what it says. */

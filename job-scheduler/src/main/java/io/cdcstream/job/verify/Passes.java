@@ -287,9 +287,17 @@ public final class Passes {
         if (broken == null || !broken.hasBegun()) {
             return current.isCancelled();
         }
+        PassRequest asked = broken.asked();
+        boolean outage = failure instanceof CdcException known && known.code().isTransient();
+        if (outage && !current.isCancelled() && broken.outlastsOutage()) {
+            LOG.info(
+                    "{} of {} begins its unfinished tables again",
+                    asked.options().kind(),
+                    job.definition());
+            return false;
+        }
         // If the failure is the job's own, the next attempt meets it again.
         verification = null;
-        PassRequest asked = broken.asked();
         asked.fail(current.isCancelled() ? stopped(asked) : failed(asked, failure));
         return true;
     }

@@ -125,11 +125,11 @@ final class ResyncStart {
 
     /** Gives the progress with the statement's tables due, for the caller to commit. */
     Progress takeUp(ResyncOrder resync, Progress from) {
-        Progress progress = from;
+        Progress progress = resync.wholeJob() ? roster.noteDropped(from) : from;
         if (resync.skipsLog() && !resync.tables().isEmpty()) {
             List<TableId> selected = roster.selected();
             progress = roster.rejoin(
-                    atBoundary(from),
+                    atBoundary(progress),
                     resync.tables().stream().filter(selected::contains).toList());
         }
         boolean all = resync.wholeJob() && from.recopies().resync() == 0;

@@ -7,12 +7,20 @@ import io.cdcstream.job.state.Progress;
 import io.cdcstream.job.state.Recopies;
 import io.cdcstream.job.state.Warning;
 import io.cdcstream.statement.PassOptions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A VERIFY, a REPAIR or a RESYNC of a range. It takes the job's tables in rounds, and ends with its statement. */
 final class Verification {
+    /** A table that always takes longer than a connection lasts would otherwise be compared for ever. */
+    private static final int MOST_RESTARTS = 3;
+
+    private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(2);
+
     private final Job job;
     private final PassRequest asked;
     private final List<Warning> before;
@@ -22,6 +30,10 @@ final class Verification {
     private final Map<TableId, PassFindings> unfinished = new LinkedHashMap<>();
 
     private boolean done;
+    private int restarts;
+
+    /** When the outage began, if there is one. */
+    private @Nullable Instant lostAt;
 
     Verification(Job job, PassRequest asked) {
         this.job = job;
@@ -67,6 +79,16 @@ final class Verification {
         underWay.values().forEach(round::add);
     }
 
+    /** Whether it goes on once the job has its connections again. The tables under way then begin anew. */
+    boolean outlastsOutage() {
+        if (lostAt == null || !underWay.isEmpty()) {
+            lostAt = Instant.now();
+            restarts++;
+            underWay.clear();
+        }
+        return restarts <= MOST_RESTARTS && Instant.now().isBefore(lostAt.plus(LONGEST_OUTAGE));
+    }
+
     private void finishRead() {
         List<PassFindings.Outcome> outcomes = underWay.values().stream()
                 .filter(Pass::isRead)
@@ -75,6 +97,8 @@ final class Verification {
         PassFindings.Outcome.settleWarnings(job, outcomes);
         for (PassFindings.Outcome outcome : outcomes) {
             asked.report().add(outcome);
+            restarts = 0;
+            lostAt = null;
             underWay.remove(outcome.table());
             unfinished.remove(outcome.table());
         }

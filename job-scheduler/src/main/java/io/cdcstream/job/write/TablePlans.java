@@ -24,7 +24,6 @@ import io.cdcstream.job.state.Warning;
 import io.cdcstream.source.Source;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.InsertPlan;
-import io.cdcstream.tvf.SourceType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -327,9 +326,8 @@ public final class TablePlans {
             throw lost.failure();
         }
         String kept = "%s keeps its rows.".formatted(form.targetOf(table));
-        // Dropping is how a collection is emptied, and the next write makes it anew.
         if (lost.how() == Entry.TableLost.How.DROPPED
-                && form.arguments().source().type() == SourceType.MONGODB) {
+                && form.arguments().source().type().emptiesByDropping()) {
             throw new CdcException(
                     lost.failure().code(),
                     lost.failure().what() + " " + kept,

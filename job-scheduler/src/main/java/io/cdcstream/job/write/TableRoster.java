@@ -1,10 +1,12 @@
 package io.cdcstream.job.write;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.database.Placement;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.form.JobForm;
@@ -21,6 +23,7 @@ import io.cdcstream.tvf.InsertPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -162,10 +165,11 @@ public final class TableRoster {
         if (due.isEmpty() && news.isEmpty()) {
             return progress;
         }
+        Predicate<TableId> written = writtenBefore(progress);
         List<Checkpoint.Table> joined = new ArrayList<>();
         for (Checkpoint.Table table : joinThoseThatCan(due.joining(), progress)) {
             try {
-                takeIn(table.schema(), progress, news);
+                takeIn(table.schema(), written.test(table.id()), progress, news);
                 joined.add(table);
             } catch (CdcException e) {
                 refuse(table.id(), progress, e, true);
@@ -193,8 +197,32 @@ public final class TableRoster {
     public Progress rejoin(Progress progress, List<TableId> tables) {
         ProgressNews news = new ProgressNews();
         List<Checkpoint.Table> joined = join(tables);
-        joined.forEach(table -> takeIn(table.schema(), progress, news));
+        Predicate<TableId> written = writtenBefore(progress);
+        joined.forEach(table -> takeIn(table.schema(), written.test(table.id()), progress, news));
         return news.addTo(with(joined, tables, progress), List.of());
+    }
+
+    /**
+     * For a job that has skipped a stretch of the log, and with it any DROP TABLE there. Otherwise a later table of such a
+     * name would replace the rows that the target keeps, with nobody asked.
+     */
+    public Progress noteDropped(Progress progress) {
+        if (!form.findsTables()) {
+            return progress;
+        }
+        Set<TableId> present = Set.copyOf(form.tables(source));
+        ProgressNews news = new ProgressNews();
+        for (TableState state : progress.tables().values()) {
+            TableId table = state.id();
+            if (state.standing() == Standing.REMOVED && form.selects(table) && !present.contains(table)) {
+                news.left(
+                        state,
+                        Standing.DROPPED,
+                        "%s was dropped or renamed at the source. %s keeps its rows."
+                                .formatted(table, form.targetOf(table)));
+            }
+        }
+        return news.addTo(progress, List.of());
     }
 
     private static Progress with(List<Checkpoint.Table> joined, List<TableId> leaving, Progress progress) {
@@ -219,13 +247,22 @@ public final class TableRoster {
         return joined;
     }
 
-    private void takeIn(TableSchema schema, Progress progress, ProgressNews news) {
-        TableId table = schema.id();
-        job.claimRowsFor(table);
-        boolean known = progress.tables().values().stream()
+    /** Tells the tables whose rows in the target the job has written before, under that name or another. */
+    private Predicate<TableId> writtenBefore(Progress progress) {
+        Set<TableId> tables = progress.tables().values().stream()
                 .filter(form::keepsTargetOf)
                 .map(TableState::id)
-                .anyMatch(earlier -> earlier.equals(table) || haveSameRows(earlier, table));
+                .collect(toSet());
+        Set<Placement> places =
+                tables.stream().flatMap(table -> form.placement(table).stream()).collect(toSet());
+        return table -> tables.contains(table)
+                || form.placement(table).filter(places::contains).isPresent();
+    }
+
+    private void takeIn(TableSchema schema, boolean known, Progress progress, ProgressNews news) {
+        TableId table = schema.id();
+        job.claimRowsFor(table);
+
         List<String> notes = new ArrayList<>();
         notes.add((known ? "%s is taken up anew, and copied into %s again." : "%s has joined, and goes into %s.")
                 .formatted(table, form.targetOf(table)));
@@ -242,10 +279,6 @@ public final class TableRoster {
         notes.forEach(news::note);
         news.learn(TableState.following(schema).noting(String.join(" ", notes)));
         refusals.remove(table);
-    }
-
-    private boolean haveSameRows(TableId one, TableId other) {
-        return form.placement(one).isPresent() && form.placement(one).equals(form.placement(other));
     }
 
     /** Readies the target for a table as it is now, which is about to be copied. */

@@ -146,9 +146,11 @@ abstract class PassTestBase {
         assertNothingLeft();
     }
 
-    void createJob() {
+    void createJob(String... keysAndValues) {
+        Stream<String> usual = Stream.of(
+                "table", "t", "offset", "initial", "include_delete_sign", "true", "snapshot_split_size", "50");
         String call = SourceParameters.call(
-                source, "table", "t", "offset", "initial", "include_delete_sign", "true", "snapshot_split_size", "50");
+                source, Stream.concat(usual, Stream.of(keysAndValues)).toArray(String[]::new));
         sql.execute(
                 "CREATE JOB j ON STREAMING DO INSERT INTO t (k, n, v, __DORIS_DELETE_SIGN__)"
                         + " SELECT k, n, v * 2, __DORIS_DELETE_SIGN__ FROM " + call + " WHERE v > 0",
