@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The types of a created table's columns, and what Doris lets them become. */
-final class ColumnTypes {
+public final class ColumnTypes {
     static final DataType LONGEST_VARCHAR = DataType.varchar(65533);
 
     private static final int BYTES_PER_CHARACTER = 4;
@@ -110,7 +110,7 @@ final class ColumnTypes {
     }
 
     /** Whether Doris's MODIFY COLUMN can make the one into the other, which is wider. */
-    static boolean canModify(DataType have, DataType wider) {
+    public static boolean canModify(DataType have, DataType wider) {
         return have.equals(wider)
                 || switch (have.kind()) {
                     case BOOLEAN, ARRAY -> false;

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.folder.DataFolder;
@@ -54,6 +55,9 @@ final class Ledger {
 
     /** By source and target table. */
     Map<String, Footprint> footprints = new TreeMap<>();
+
+    /** The column types of each table that shards share, as last seen. A ledger without them learns them anew. */
+    Map<String, Map<String, DataType>> sharedTypes = new TreeMap<>();
 
     /** Which of the job's tables is next to be looked at while no batch writes it. */
     int turn;
@@ -130,6 +134,14 @@ final class Ledger {
     Footprint footprintOf(InsertPlan plan) {
         return footprints.computeIfAbsent(
                 keyOf(plan), any -> new Footprint(plan.target().name()));
+    }
+
+    /** Concerns only a source table of which the job has written rows since it last started over. */
+    void loseColumn(InsertPlan plan, String column) {
+        Footprint footprint = footprints.get(keyOf(plan));
+        if (footprint != null) {
+            footprint.lostColumn = column;
+        }
     }
 
     private static String keyOf(InsertPlan plan) {

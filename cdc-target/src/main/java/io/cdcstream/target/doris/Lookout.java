@@ -1,5 +1,10 @@
 package io.cdcstream.target.doris;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcstream.data.DataType;
+import io.cdcstream.database.ColumnTypes;
+import io.cdcstream.job.target.Shard;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.target.Plans;
@@ -52,6 +57,9 @@ final class Lookout {
         DorisTable table = DorisTable.read(journal.sql(), name);
         Map<String, String> partitions = partitionsOf(name);
         Ledger ledger = journal.ledger();
+        if (plans.writing(name).stream().anyMatch(plan -> !Shard.of(plan).isWhole())) {
+            noticeReplacedColumns(table);
+        }
         boolean whole = true;
         for (InsertPlan plan : plans.writing(name)) {
             Ledger.Footprint footprint = ledger.footprintOf(plan);
@@ -64,7 +72,7 @@ final class Lookout {
             } else if (!ledger.altered.contains(name)) {
                 footprint.lostColumn = missing.get();
             }
-            requireSameColumns(plan, footprint);
+            requireSameColumns(plan, footprint, table);
             whole &= missing.isEmpty();
         }
         if (whole) {
@@ -88,6 +96,25 @@ final class Lookout {
                 .collect(Collectors.toMap(row -> row.text("PartitionName"), row -> row.text("PartitionId")));
     }
 
+    /**
+     * A type that Doris cannot have altered the column to shows that it was dropped and added. That is prescribed for the
+     * sake of one shard, and empties the column for all.
+     */
+    private void noticeReplacedColumns(DorisTable table) {
+        Ledger ledger = journal.ledger();
+        Map<String, DataType> types =
+                table.columns().stream().collect(Collectors.toMap(DorisColumn::name, DorisColumn::type));
+        Map<String, DataType> before =
+                requireNonNullElse(ledger.sharedTypes.put(Quoting.name(table.name()), types), types);
+        before.forEach((column, type) -> {
+            if (!ColumnTypes.canModify(type, types.getOrDefault(column, type))) {
+                plans.writing(table.name()).stream()
+                        .filter(plan -> written(plan).contains(column))
+                        .forEach(plan -> ledger.loseColumn(plan, column));
+            }
+        });
+    }
+
     /** Partitions may come and go, as dynamic ones do, but none may be swapped for another, nor all vanish at once. */
     private void requireSameRows(TableName name, Ledger.Footprint footprint, Map<String, String> now) {
         Map<String, String> known = footprint.partitions;
@@ -105,14 +132,18 @@ final class Lookout {
         footprint.partitions = now;
     }
 
-    private void requireSameColumns(InsertPlan plan, Ledger.Footprint footprint) {
+    private void requireSameColumns(InsertPlan plan, Ledger.Footprint footprint, DorisTable table) {
         if (footprint.lostColumn != null && written(plan).contains(footprint.lostColumn)) {
             throw journal.ask(
                     Question.REPLACED_TARGET,
                     "The column '%s' of the target table %s, which the job writes, was dropped or renamed."
                             .formatted(footprint.lostColumn, plan.target().name()),
-                    "Bring the column back, and run RESYNC JOB to fill it. To go on without its values, run %s."
-                            .formatted(Question.REPLACED_TARGET.resumeWith("ignore")));
+                    "%s RESYNC JOB to fill it. To go on without its values, run %s."
+                            .formatted(
+                                    table.column(footprint.lostColumn).isPresent()
+                                            ? "It is back, so run"
+                                            : "Bring the column back, and run",
+                                    Question.REPLACED_TARGET.resumeWith("ignore")));
         }
         footprint.lostColumn = null;
     }
