@@ -6,7 +6,9 @@ import io.cdcstream.regression.ServerProcess;
 import io.cdcstream.regression.manual.Page.Block;
 import io.cdcstream.sql.Script;
 import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.Feature;
 import io.cdcstream.testing.MongoTestDatabase;
+import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.SqlEndpoint;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
@@ -108,7 +110,7 @@ final class Shop implements AutoCloseable {
         String ours = sql;
         for (Engine engine : Engine.values()) {
             if (sql.contains(ADDRESSES.get(engine))) {
-                var source = source(engine, sql).server();
+                SourceServer source = source(engine, sql).server();
                 ours = ours.replace(ADDRESSES.get(engine), source.host() + ":" + source.port());
             }
         }
@@ -125,7 +127,10 @@ final class Shop implements AutoCloseable {
     /** Leaves out what the first block for this source makes itself. */
     private TestDatabase source(Engine engine, String firstBlock) throws SQLException {
         if (!sources.containsKey(engine)) {
-            TestDatabase source = TestDatabases.shared(engine).newDatabase("shop");
+            // MariaDB needs one more grant than the examples give.
+            SourceServer host =
+                    engine == Engine.MYSQL ? TestDatabases.mysql().assume(Feature.MYSQL_8) : TestDatabases.postgres();
+            TestDatabase source = host.newDatabase("shop");
             sources.put(engine, source);
             String tables = gettingStarted("CREATE TABLE customers");
             String account = engine == Engine.MYSQL ? "CREATE USER" : "CREATE ROLE";
