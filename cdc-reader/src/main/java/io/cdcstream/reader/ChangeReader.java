@@ -95,7 +95,7 @@ public final class ChangeReader implements AutoCloseable {
 
     /** Whether the next poll takes account of unlogged changes before the point; see {@link LogReader#hasChecked}. */
     public boolean hasChecked(LogPoint point) {
-        return log == null || log.hasChecked(point);
+        return merger.hasChecked(point);
     }
 
     /** After a poll has thrown; see {@link LogReader#endOfFailure}. */

@@ -315,6 +315,16 @@ final class Merger implements LogSink {
         }
     }
 
+    /** Whether {@link #take} has, or gives at once, all that the log's checks found before the point. */
+    boolean hasChecked(LogPoint point) {
+        return log == null || (log.hasChecked(point) && !holdsFinding());
+    }
+
+    /** The open batch cannot be taken for as long as a later transaction lasts. */
+    private synchronized boolean holdsFinding() {
+        return open.changesOrLosesTable();
+    }
+
     synchronized boolean awaitFull(Duration timeout) throws InterruptedException {
         if (!isFull()) {
             TimeUnit.NANOSECONDS.timedWait(this, timeout.toNanos());

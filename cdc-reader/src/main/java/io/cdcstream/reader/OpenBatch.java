@@ -170,6 +170,10 @@ final class OpenBatch {
         return moved;
     }
 
+    boolean changesOrLosesTable() {
+        return first instanceof Entry.SchemaChange || first instanceof Entry.TableLost;
+    }
+
     boolean hasEntries() {
         return first != null || bytes > 0;
     }

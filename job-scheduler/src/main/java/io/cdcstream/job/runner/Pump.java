@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Moves batches from one reader to the target: poll, apply, confirm. */
 public final class Pump {
     private static final Duration POLL = Duration.ofMillis(50);
+    /** A wait ends after a poll or two that bring nothing. */
+    private static final Duration AWAITED_POLL = Duration.ofMillis(5);
+
     private static final long PROBE_NANOS = Duration.ofSeconds(2).toNanos();
 
     private final Job job;
@@ -108,7 +111,7 @@ public final class Pump {
                 .filter(waiter -> reader.hasChecked(waiter.goal()))
                 .toList();
         LogPoint checkedEnd = provisionalUntil != null && reader.hasChecked(provisionalUntil) ? provisionalUntil : null;
-        Batch batch = reader.poll(POLL);
+        Batch batch = reader.poll(job.waiters().isEmpty() || reached.copying() ? POLL : AWAITED_POLL);
         if (batch != null) {
             take(batch);
         }
