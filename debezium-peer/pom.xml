@@ -16,8 +16,14 @@
     <debezium.version>3.7.1.Final</debezium.version>
   </properties>
 
-  <!-- All are optional, which keeps them from modules that use this one: Flink CDC needs Debezium 1.9. -->
+  <!-- Debezium is optional, which keeps it from modules that use this one: Flink CDC needs Debezium 1.9. -->
   <dependencies>
+    <dependency>
+      <!-- For the parent alone, which has it: its drivers must not displace Debezium's in the child. -->
+      <groupId>io.cdcstream</groupId>
+      <artifactId>test-support</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>

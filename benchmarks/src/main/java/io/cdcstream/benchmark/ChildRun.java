@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.peer.Parent;
 import io.cdcstream.peer.Task;
+import io.cdcstream.testing.ChildJvm;
 import io.cdcstream.testing.Folders;
 import java.io.BufferedReader;
 import java.io.File;
@@ -18,7 +19,6 @@ import java.util.concurrent.TimeUnit;
 /** A reader with no target, in a JVM of its own, timed from its first rows, which then do not count, to its last. */
 record ChildRun(String module, String mainClass, String heap) implements Contender.Run {
     private static final long PATIENCE_MINUTES = 30;
-    private static final int LOG_CHARACTERS_SHOWN = 4000;
 
     @Override
     public Reading measure(Rig rig, Dataset data, Dataset.Goal goal) throws IOException {
@@ -58,21 +58,15 @@ record ChildRun(String module, String mainClass, String heap) implements Contend
             line = said.readLine();
         }
         if (line == null || !line.matches(pattern)) {
-            String logged = new String(Files.readAllBytes(log), UTF_8).replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R", "");
             throw new IllegalStateException("%s should have said '%s' and said '%s'. Its log ends with:%n%s"
-                    .formatted(
-                            mainClass,
-                            pattern,
-                            line,
-                            logged.substring(Math.max(0, logged.length() - LOG_CHARACTERS_SHOWN))));
+                    .formatted(mainClass, pattern, line, ChildJvm.endOfLog(log)));
         }
         return line;
     }
 
     private List<String> command(Path folder) throws IOException {
         Path built = Rig.inCheckout(module + "/target");
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        List<String> options = new ArrayList<>(List.of(
                 // The peers get our server's options too, since they make Flink CDC faster and Debezium no slower.
                 "@" + Rig.inCheckout("bin/jvm.options"),
                 heap,
@@ -80,14 +74,9 @@ record ChildRun(String module, String mainClass, String heap) implements Contend
                 "-Djava.io.tmpdir=" + folder,
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
         if (!Rig.javaOptions().isBlank()) {
-            command.addAll(List.of(Rig.javaOptions().strip().split("\\s+")));
+            options.addAll(List.of(Rig.javaOptions().strip().split("\\s+")));
         }
-        String classPath = String.join(
-                File.pathSeparator,
-                built.resolve("classes").toString(),
-                Files.readString(built.resolve("classpath.txt")),
-                built.resolve("lib/*").toString());
-        command.addAll(List.of("-cp", classPath, mainClass));
-        return command;
+        String classPath = ChildJvm.classPath(built.resolve("classes")) + File.pathSeparator + built.resolve("lib/*");
+        return ChildJvm.command(options, classPath, mainClass);
     }
 }

@@ -9,6 +9,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.source.ReadRequest;
 import io.cdcstream.source.Source;
 import io.cdcstream.source.StartOffset;
+import io.cdcstream.testing.ChildJvm;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
@@ -136,7 +137,7 @@ class KilledReaderTest {
     private List<String> command(TestDatabase database, int parallelism, boolean backfill) {
         SourceServer server = database.server();
         return Stream.<Object>of(
-                        Path.of(System.getProperty("java.home"), "bin", "java"),
+                        ChildJvm.program("java"),
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
                         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",

@@ -2,11 +2,9 @@ package io.cdcstream.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcstream.testing.ChildJvm;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,12 +15,11 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** {@code debezium-embedded} in a child JVM. This class uses the JDK alone, so it can sit beside Flink CDC. */
+/** {@code debezium-embedded} in a child JVM. This class uses none of Debezium's, so it can sit beside Flink CDC. */
 public final class DebeziumProcess implements AutoCloseable {
     /** No event is an empty line. */
     private static final String END = "";
 
-    private static final int LOG_CHARACTERS_SHOWN = 3000;
     static final Map<String, String> DEFAULTS = Map.of(
             "name", "peer",
             "topic.prefix", "peer",
@@ -48,11 +45,12 @@ public final class DebeziumProcess implements AutoCloseable {
      */
     public static DebeziumProcess start(Map<String, String> settings, List<String> jvmOptions, Path log)
             throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
-        command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", classPath(), DebeziumProcess.class.getPackageName() + ".DebeziumMain"));
+        List<String> options = new ArrayList<>(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+        options.addAll(jvmOptions);
+        List<String> command = ChildJvm.command(
+                options,
+                ChildJvm.classPathOf(DebeziumProcess.class),
+                DebeziumProcess.class.getPackageName() + ".DebeziumMain");
         Properties properties = new Properties();
         properties.putAll(DEFAULTS);
         properties.putAll(settings);
@@ -69,11 +67,8 @@ public final class DebeziumProcess implements AutoCloseable {
     public String next(Duration patience) throws IOException, InterruptedException {
         String event = events.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
         if (event == null || event.equals(END)) {
-            String logged = new String(Files.readAllBytes(log), UTF_8).replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R", "");
             throw new IOException("Debezium %s. Its log ends with:\n%s"
-                    .formatted(
-                            event == null ? "gave no event in " + patience : "stopped",
-                            logged.substring(Math.max(0, logged.length() - LOG_CHARACTERS_SHOWN))));
+                    .formatted(event == null ? "gave no event in " + patience : "stopped", ChildJvm.endOfLog(log)));
         }
         return event;
     }
@@ -101,20 +96,6 @@ public final class DebeziumProcess implements AutoCloseable {
             events.put(END);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        }
-    }
-
-    /** This module's classes or jar, and the libraries that its build listed beside them. */
-    private static String classPath() throws IOException {
-        try {
-            Path own = Path.of(DebeziumProcess.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
-            return own + File.pathSeparator + Files.readString(own.resolveSibling("classpath.txt"));
-        } catch (URISyntaxException e) {
-            throw new IOException(e);
         }
     }
 }

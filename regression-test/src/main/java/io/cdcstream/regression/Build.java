@@ -1,8 +1,7 @@
 package io.cdcstream.regression;
 
-import java.io.File;
+import io.cdcstream.testing.ChildJvm;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,20 +19,17 @@ public final class Build {
     }
 
     public static List<String> launcher(String classPath, String... jvmOptions) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        List<String> options = new ArrayList<>(List.of(
                 "-Xmx512m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-Dfile.encoding=UTF-8",
                 "-Duser.timezone=America/New_York"));
-        command.addAll(List.of(jvmOptions));
-        command.addAll(List.of("-cp", classPath, "io.cdcstream.server.cli.Main"));
-        return List.copyOf(command);
+        options.addAll(List.of(jvmOptions));
+        return ChildJvm.command(options, classPath, "io.cdcstream.server.cli.Main");
     }
 
     public static String classPath(Path checkout) throws IOException {
-        Path target = checkout.resolve("cdc-server/target");
-        return target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath.txt"));
+        return ChildJvm.classPath(checkout.resolve("cdc-server/target/classes"));
     }
 }

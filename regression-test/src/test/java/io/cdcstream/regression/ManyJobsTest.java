@@ -7,12 +7,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cdcstream.testing.ChildJvm;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SqlEndpoint;
 import io.cdcstream.testing.TestDatabase;
 import io.cdcstream.testing.TestDatabases;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -147,10 +147,7 @@ class ManyJobsTest {
 
     /** How many of each name, without the number at its end. */
     private static Map<String, Long> threads(ServerProcess server) throws IOException {
-        Process jcmd = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                        Long.toString(server.pid()),
-                        "Thread.print")
+        Process jcmd = new ProcessBuilder(ChildJvm.program("jcmd"), Long.toString(server.pid()), "Thread.print")
                 .redirectErrorStream(true)
                 .start();
         String dump = new String(jcmd.getInputStream().readAllBytes(), UTF_8);

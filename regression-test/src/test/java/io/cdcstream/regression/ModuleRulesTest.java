@@ -42,7 +42,7 @@ class ModuleRulesTest {
                 .whereLayer("support")
                 .mayNotAccessAnyLayer()
                 .whereLayer("peer")
-                .mayNotAccessAnyLayer()
+                .mayOnlyAccessLayers("support")
                 .whereLayer("reader")
                 .mayNotAccessAnyLayer()
                 .whereLayer("function")

@@ -54,7 +54,7 @@ record Credentials(Path folder, String password) {
 
     private static void generateKeyPair(Path store, String alias, String... options) throws IOException {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+        command.add(ChildJvm.program("keytool"));
         command.addAll(List.of("-genkeypair", "-keyalg", "RSA", "-keysize", "2048"));
         command.addAll(List.of("-startdate", "-1y", "-validity", "7300"));
         command.addAll(List.of("-keystore", store.toString(), "-storepass", STORE_PASSWORD));

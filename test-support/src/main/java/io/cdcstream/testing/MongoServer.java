@@ -12,11 +12,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.bson.BsonDocument;
 
-/** A running MongoDB replica set of one member, with password logins, and with TLS on offer but not demanded. */
-public final class MongoServer implements AutoCloseable {
+/** A running MongoDB replica set of one member. */
+public final class MongoServer extends DatabaseServer {
     /** The setting for a server that is no replica set. */
     public static final String STANDALONE = "standalone";
 
@@ -33,15 +32,11 @@ public final class MongoServer implements AutoCloseable {
             "--setParameter=shutdownTimeoutMillisForSignaledShutdown=0",
             "--setParameter=scramSHA256IterationCount=5000");
 
-    private final int port;
-    private final Credentials credentials;
     private final Supervised process;
     private final MongoClient client;
-    private final AtomicInteger databases = new AtomicInteger();
 
     private MongoServer(int port, Credentials credentials, Supervised process) {
-        this.port = port;
-        this.credentials = credentials;
+        super(Ports.LOOPBACK, port, credentials);
         this.process = process;
         this.client = MongoClients.create("mongodb://%s:%s@%s%s".formatted(user(), password(), address(), IMPATIENT));
     }
@@ -123,12 +118,8 @@ public final class MongoServer implements AutoCloseable {
         return through.getDatabase("admin").runCommand(BsonDocument.parse(command), BsonDocument.class);
     }
 
-    public int port() {
-        return port;
-    }
-
     public String address() {
-        return Ports.LOOPBACK + ":" + port;
+        return host() + ":" + port();
     }
 
     /** The URI as a user would write it: no options and no account. */
@@ -136,23 +127,10 @@ public final class MongoServer implements AutoCloseable {
         return "mongodb://" + address();
     }
 
-    /** A superuser, kept in the database {@code admin}. */
+    /** Kept in the database {@code admin}. */
+    @Override
     public String user() {
         return "root";
-    }
-
-    public String password() {
-        return credentials.password();
-    }
-
-    /** The PEM file of the authority that signed the server's certificate. */
-    public Path caCertificate() {
-        return credentials.folder().resolve(Credentials.CA);
-    }
-
-    /** The PEM file of an authority that did not. */
-    public Path wrongCaCertificate() {
-        return credentials.folder().resolve(Credentials.WRONG_CA);
     }
 
     /** The superuser's client, which the server closes. */
@@ -162,7 +140,7 @@ public final class MongoServer implements AutoCloseable {
 
     /** An empty database with a name of its own. */
     public MongoTestDatabase newDatabase() {
-        return new MongoTestDatabase(this, "test_" + databases.incrementAndGet());
+        return new MongoTestDatabase(this, newDatabaseName());
     }
 
     /** Shuts a private server down in good order, and starts it again on the same port and data. */
@@ -179,7 +157,6 @@ public final class MongoServer implements AutoCloseable {
         awaitPrimary(client);
     }
 
-    /** Stops a private server and deletes its data. The shared one is left to the end of the JVM. */
     @Override
     public void close() {
         client.close();

@@ -4,30 +4,22 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.opentest4j.TestAbortedException;
 
-/** A running database server that logs row changes, in the zone +08:00, with TLS on offer but not demanded. */
-public final class SourceServer implements SqlEndpoint, AutoCloseable {
+/** A running MySQL or PostgreSQL server that logs row changes, in the zone +08:00. */
+public final class SourceServer extends DatabaseServer implements SqlEndpoint {
     private final Engine engine;
-    private final String host;
-    private final int port;
-    private final Credentials credentials;
     private final ServerControl control;
-    private final AtomicInteger databases = new AtomicInteger();
 
     SourceServer(Engine engine, String host, int port, Credentials credentials, ServerControl control) {
+        super(host, port, credentials);
         this.engine = engine;
-        this.host = host;
-        this.port = port;
-        this.credentials = credentials;
         this.control = control;
     }
 
@@ -35,31 +27,9 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
         return engine;
     }
 
-    public String host() {
-        return host;
-    }
-
-    public int port() {
-        return port;
-    }
-
-    /** A superuser. */
+    @Override
     public String user() {
         return engine.superuser();
-    }
-
-    public String password() {
-        return credentials.password();
-    }
-
-    /** The PEM file of the authority that signed the server's certificate. */
-    public Path caCertificate() {
-        return credentials.folder().resolve(Credentials.CA);
-    }
-
-    /** The PEM file of an authority that did not. */
-    public Path wrongCaCertificate() {
-        return credentials.folder().resolve(Credentials.WRONG_CA);
     }
 
     public String version() {
@@ -113,7 +83,7 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
 
     /** An empty database with a name of its own. */
     public TestDatabase newDatabase() {
-        return newDatabase("test_" + databases.incrementAndGet());
+        return newDatabase(newDatabaseName());
     }
 
     /** An empty database; the name needs no quoting. */
@@ -130,7 +100,7 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
 
     Connection connect(String database) throws SQLException {
         return DriverManager.getConnection(
-                engine.jdbcUrl(host, port, database) + engine.urlOptions(), user(), password());
+                engine.jdbcUrl(host(), port(), database) + engine.urlOptions(), user(), password());
     }
 
     boolean acceptsLogins() {
@@ -169,7 +139,7 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
                 true,
                 List.of(
                         "primary_conninfo=host=%s port=%d user=%s password=%s dbname=%s"
-                                .formatted(host, port, user(), password(), engine.systemDatabase()),
+                                .formatted(host(), port(), user(), password(), engine.systemDatabase()),
                         "primary_slot_name=" + slot,
                         "hot_standby_feedback=on",
                         "wal_receiver_status_interval=1"));
@@ -184,7 +154,6 @@ public final class SourceServer implements SqlEndpoint, AutoCloseable {
         }
     }
 
-    /** Stops a private server and deletes its data. Shared servers are left to the end of the JVM. */
     @Override
     public void close() {
         control.stop();

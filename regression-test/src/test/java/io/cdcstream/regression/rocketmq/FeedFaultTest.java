@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cdcstream.regression.Build;
 import io.cdcstream.regression.ServerProcess;
+import io.cdcstream.testing.ChildJvm;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SourceServer;
 import io.cdcstream.testing.TestDatabase;
@@ -207,8 +208,7 @@ class FeedFaultTest {
             Path output = folder.resolve("output");
             Path home = Files.createDirectory(folder.resolve("home"));
             Process consumer = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
+                            ChildJvm.program("java"),
                             "-Duser.home=" + home,
                             "-cp",
                             Build.classPath(Build.CHECKOUT),

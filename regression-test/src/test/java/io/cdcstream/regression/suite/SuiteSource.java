@@ -2,8 +2,8 @@ package io.cdcstream.regression.suite;
 
 import com.mongodb.MongoException;
 import io.cdcstream.regression.SourceParameters;
+import io.cdcstream.testing.DatabaseServer;
 import io.cdcstream.testing.MongoTestDatabase;
-import io.cdcstream.testing.Ports;
 import io.cdcstream.testing.TestDatabase;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,9 +17,7 @@ sealed interface SuiteSource {
     /** The required parameters of {@code cdc_stream}, except {@code table} and {@code offset}. */
     Map<String, String> parameters();
 
-    String host();
-
-    int port();
+    DatabaseServer server();
 
     default String type() {
         return parameters().get("type");
@@ -37,13 +35,8 @@ sealed interface SuiteSource {
         }
 
         @Override
-        public String host() {
-            return database.server().host();
-        }
-
-        @Override
-        public int port() {
-            return database.server().port();
+        public DatabaseServer server() {
+            return database.server();
         }
     }
 
@@ -55,13 +48,8 @@ sealed interface SuiteSource {
         }
 
         @Override
-        public int port() {
-            return database.server().port();
-        }
-
-        @Override
-        public String host() {
-            return Ports.LOOPBACK;
+        public DatabaseServer server() {
+            return database.server();
         }
 
         /** A row for each document that the last command found, with a value for each field. */

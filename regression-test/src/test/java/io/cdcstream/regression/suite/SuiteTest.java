@@ -112,18 +112,14 @@ class SuiteTest {
     }
 
     private void runOn(SuiteFile suite, MongoServer sourceServer) throws Exception {
-        files.addCertificates(sourceServer.caCertificate(), sourceServer.wrongCaCertificate());
         try (MongoTestDatabase source = sourceServer.newDatabase()) {
-            run(suite, new SuiteSource.Mongo(source));
-            assertThat(server.log()).as("the server's log").doesNotContain(sourceServer.password());
+            runOn(suite, new SuiteSource.Mongo(source));
         }
     }
 
     private void runOn(SuiteFile suite, SourceServer sourceServer) throws Exception {
-        files.addCertificates(sourceServer.caCertificate(), sourceServer.wrongCaCertificate());
         try (TestDatabase source = sourceServer.newDatabase()) {
-            run(suite, new SuiteSource.Sql(source));
-            assertThat(server.log()).as("the server's log").doesNotContain(sourceServer.password());
+            runOn(suite, new SuiteSource.Sql(source));
             if (sourceServer.engine() == Engine.POSTGRES) {
                 await("no slot or publication of a dropped job is left")
                         .pollDelay(Duration.ZERO)
@@ -135,6 +131,12 @@ class SuiteTest {
                                 """)).isEmpty());
             }
         }
+    }
+
+    private void runOn(SuiteFile suite, SuiteSource source) throws SQLException, IOException {
+        files.addCertificates(source.server().caCertificate(), source.server().wrongCaCertificate());
+        run(suite, source);
+        assertThat(server.log()).as("the server's log").doesNotContain(source.password());
     }
 
     private void run(SuiteFile suite, SuiteSource source) throws SQLException, IOException {

@@ -22,8 +22,8 @@ final class Variables {
     void describe(SuiteSource source) {
         sourceParameters.putAll(source.parameters());
         values.putAll(sourceParameters);
-        put("host", source.host());
-        put("port", String.valueOf(source.port()));
+        put("host", source.server().host());
+        put("port", String.valueOf(source.server().port()));
     }
 
     String expand(String text) {

@@ -2,12 +2,11 @@ package io.cdcstream.testing.rocketmq;
 
 import static org.awaitility.Awaitility.await;
 
+import io.cdcstream.testing.ChildJvm;
 import io.cdcstream.testing.Folders;
 import io.cdcstream.testing.Ports;
 import io.cdcstream.testing.Supervised;
-import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,17 +44,16 @@ public final class RocketMq implements AutoCloseable {
         Path folder = Files.createTempDirectory("cdc-stream-rocketmq");
         int nameServerPort = Ports.free();
         Files.createFile(folder.resolve(HELD));
-        List<String> command = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx512m",
-                "-XX:+UseSerialGC",
-                "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-                "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED",
-                "-Duser.home=" + folder,
-                "-Djava.io.tmpdir=" + folder,
-                "-cp",
-                classPath(),
+        List<String> command = ChildJvm.command(
+                List.of(
+                        "-Xmx512m",
+                        "-XX:+UseSerialGC",
+                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                        "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                        "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED",
+                        "-Duser.home=" + folder,
+                        "-Djava.io.tmpdir=" + folder),
+                ChildJvm.classPathOf(RocketMq.class),
                 RocketMq.class.getName() + "Main",
                 Integer.toString(nameServerPort),
                 Integer.toString(brokerPort(nameServerPort)));
@@ -134,20 +132,6 @@ public final class RocketMq implements AutoCloseable {
             if (port != taken && port - 2 != taken && Ports.isFree(port - 2)) {
                 return port;
             }
-        }
-    }
-
-    /** This module's classes or jar, and the libraries that its build listed beside them. */
-    private static String classPath() throws IOException {
-        try {
-            Path own = Path.of(RocketMq.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
-            return own + File.pathSeparator + Files.readString(own.resolveSibling("classpath.txt"));
-        } catch (URISyntaxException e) {
-            throw new IOException(e);
         }
     }
 }
