@@ -99,9 +99,12 @@ class OperationsTest {
     @AfterAll
     static void stop() {
         server.close();
-        mysql.execute("DROP USER " + mysql.name());
-        mysql.close();
-        postgres.close();
+        // Where either source cannot be had, the tests were skipped.
+        if (postgres != null) {
+            mysql.execute("DROP USER " + mysql.name());
+            mysql.close();
+            postgres.close();
+        }
     }
 
     @Test

@@ -52,6 +52,9 @@ class PostgresJobTest {
 
     @AfterEach
     void nothingOfOursIsLeft() {
+        if (source == null) {
+            return;
+        }
         try (TestDatabase closing = source) {
             target.execute("DROP JOB IF EXISTS j");
             eventually(() -> assertThat(slotsAndPublications()).isEmpty());

@@ -51,7 +51,9 @@ abstract class MongoTestBase {
 
     @AfterEach
     void dropDatabase() {
-        database.close();
+        if (database != null) {
+            database.close();
+        }
     }
 
     TableId table(String name) {

@@ -24,7 +24,9 @@ abstract class PostgresTestBase {
 
     @AfterEach
     void dropDatabase() throws Exception {
-        job.close();
+        if (job != null) {
+            job.close();
+        }
     }
 
     /** A connection that has run the statement and not yet committed. */

@@ -59,7 +59,9 @@ class DorisFaultTest {
     @AfterAll
     void stop() {
         try (Rig stopped = rig) {
-            lanes.close();
+            if (lanes != null) {
+                lanes.close();
+            }
             assertThat(stopped.stagingTables()).isEmpty();
         }
     }

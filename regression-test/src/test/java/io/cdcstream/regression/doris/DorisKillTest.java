@@ -61,7 +61,9 @@ class DorisKillTest {
     @AfterAll
     void stop() {
         try (Rig stopped = rig) {
-            lanes.close();
+            if (lanes != null) {
+                lanes.close();
+            }
             assertThat(stopped.stagingTables()).isEmpty();
         }
     }

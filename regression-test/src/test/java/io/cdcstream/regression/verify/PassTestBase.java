@@ -66,8 +66,10 @@ abstract class PassTestBase {
 
     @AfterEach
     void dropTables() {
-        sql.execute("DROP JOB IF EXISTS j", "DROP TABLE t");
-        source.close();
+        if (source != null) {
+            sql.execute("DROP JOB IF EXISTS j", "DROP TABLE t");
+            source.close();
+        }
     }
 
     @Test
