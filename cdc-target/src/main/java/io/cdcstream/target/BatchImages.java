@@ -65,6 +65,11 @@ public final class BatchImages {
         return size;
     }
 
+    /** Of the changes that the images come from. */
+    public long byteSize() {
+        return entries.stream().mapToLong(entry -> entry.changes().byteSize()).sum();
+    }
+
     /** Whether it is sure that no two images have one key of a keyed target, unless a part of it is NULL. */
     public boolean givesEachKeyOnce() {
         return entries.stream().skip(1).noneMatch(entry -> entry.changes().isSnapshot())

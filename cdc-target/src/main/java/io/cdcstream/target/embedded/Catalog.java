@@ -1,14 +1,12 @@
 package io.cdcstream.target.embedded;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.sql.TableName;
-import io.cdcstream.target.embedded.dialect.DuckSql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -36,11 +34,16 @@ import java.util.stream.Stream;
 final class Catalog {
     private static final int FORMAT = 1;
 
+    /** From the first overlay on, so that a release which would overlook its rows refuses the file. */
+    private static final int FORMAT_WITH_OVERLAYS = 2;
+
     private final Set<String> databases = new ConcurrentSkipListSet<>();
     private final Map<TableName, TableDefinition> tables = new ConcurrentHashMap<>();
     private final Map<Long, ReentrantLock> tableLocks = new ConcurrentHashMap<>();
     private final ReentrantLock namesLock = new ReentrantLock(true);
     private final AtomicLong version = new AtomicLong();
+
+    private final Overlays overlays = new Overlays();
 
     private Catalog() {}
 
@@ -55,10 +58,11 @@ final class Catalog {
             });
         }
         int format = Integer.parseInt(connection.value("SELECT format FROM catalog"));
-        if (format != FORMAT) {
+        if (format > FORMAT_WITH_OVERLAYS) {
             throw new CdcException(
                     ErrorCode.INTERNAL,
-                    "The embedded tables have format %d, and this release reads format %d.".formatted(format, FORMAT),
+                    "The embedded tables have format %d, and this release reads up to format %d."
+                            .formatted(format, FORMAT_WITH_OVERLAYS),
                     "Run the release that wrote them, or a later one.");
         }
         Catalog catalog = new Catalog();
@@ -78,7 +82,17 @@ final class Catalog {
         databases.retainAll(names);
         tables.putAll(stored);
         tables.keySet().retainAll(stored.keySet());
+        overlays.read(connection);
         version.incrementAndGet();
+    }
+
+    /** Commits by itself, before one is created. */
+    static synchronized void noteOverlays(EngineConnection connection) {
+        connection.execute("UPDATE catalog SET format = %1$s WHERE format < %1$s".formatted(FORMAT_WITH_OVERLAYS));
+    }
+
+    Overlays overlays() {
+        return overlays;
     }
 
     /** Grows after each change to a table's definition. */
@@ -141,12 +155,16 @@ final class Catalog {
         }
     }
 
-    /** Runs work on the table as it now is, while nobody else writes or alters it. */
-    <T> T writing(TableName name, Function<TableDefinition, T> work) {
-        return locking(List.of(name), this::table, found -> work.apply(requireNonNull(found.get(name))));
+    /** Runs work on the table as it now is, with no row in its overlay, while nobody else writes or alters it. */
+    <T> T writing(EngineConnection connection, TableName name, Function<TableDefinition, T> work) {
+        return locking(List.of(name), this::table, found -> {
+            TableDefinition table = requireNonNull(found.get(name));
+            overlays.fold(connection, table);
+            return work.apply(table);
+        });
     }
 
-    /** The same for several tables. */
+    /** The same for several tables, whose overlays are left as they are. */
     void writingAll(
             Collection<TableName> names,
             Function<TableName, CdcException> missing,
@@ -200,12 +218,7 @@ final class Catalog {
         TableDefinition table = shape.createdAs(id, name);
         save(connection, table, () -> {
             connection.execute("UPDATE catalog SET last_table_id = ?", id);
-            connection.execute("CREATE TABLE %s (%s)"
-                    .formatted(
-                            table.physicalName(),
-                            table.columns().stream()
-                                    .map(column -> column.physicalName() + " " + DuckSql.type(column.type()))
-                                    .collect(joining(", "))));
+            connection.execute("CREATE TABLE %s (%s)".formatted(table.physicalName(), table.physicalColumns()));
         });
     }
 
@@ -234,6 +247,7 @@ final class Catalog {
         locking(dropped.stream().map(TableDefinition::name).toList(), this::table, found -> {
             connection.transaction(() -> {
                 for (TableDefinition table : dropped) {
+                    overlays.drop(connection, table);
                     connection.execute("DROP TABLE " + table.physicalName());
                     connection.execute("DELETE FROM catalog_tables WHERE id = ?", table.id());
                 }
@@ -242,6 +256,7 @@ final class Catalog {
             for (TableDefinition table : dropped) {
                 tables.remove(table.name());
                 tableLocks.remove(table.id());
+                overlays.forget(table);
             }
             return version.incrementAndGet();
         });

@@ -1,8 +1,11 @@
 package io.cdcstream.target.embedded;
 
+import static java.util.stream.Collectors.joining;
+
 import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
 import io.cdcstream.sql.Quoting;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,10 @@ record ColumnDefinition(
         String expression() {
             return clock ? text : Quoting.string(text);
         }
+    }
+
+    static String physicalNames(List<ColumnDefinition> columns) {
+        return columns.stream().map(ColumnDefinition::physicalName).collect(joining(", "));
     }
 
     String physicalName() {

@@ -10,23 +10,20 @@ import io.cdcstream.tvf.InsertPlan;
 import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /**
- * Writes a few rows that are copied as they are, with two statements in place of a {@link Stage}'s five. Planning those
- * is most of the cost of a batch of many tables. At anything unusual it fails, and leaves it to a stage to say what.
+ * Writes rows that are copied as they are, without a {@link Stage}'s copy of them, and with two statements in place of
+ * its five. At anything unusual it fails, and leaves it to a stage to say what.
  */
 final class DirectWrite {
     /** What DuckDB is made to fail with. */
     static final String UNUSUAL = "a row needs staging";
 
-    private static final int MOST_IMAGES = 2048;
-
     private final InsertPlan plan;
     private final TableDefinition table;
     private final Dialect dialect;
-    private final String keyValues;
-    private final String sameKey;
-    private final String names;
+    private final String keys;
     private final String values;
 
     /** @param given a value for each of the table's columns, over the input {@code i} */
@@ -34,62 +31,58 @@ final class DirectWrite {
         this.plan = plan;
         this.table = table;
         this.dialect = dialect;
-        StringJoiner keys = new StringJoiner(", ");
-        StringJoiner same = new StringJoiner(" AND ");
-        StringJoiner columns = new StringJoiner(", ");
-        StringJoiner converted = new StringJoiner(", ");
+        StringJoiner keyItems = new StringJoiner(", ");
+        StringJoiner items = new StringJoiner(", ");
         for (int i = 0; i < given.size(); i++) {
             ColumnDefinition column = table.columns().get(i);
-            String value = checked(given.get(i), column);
-            columns.add(column.physicalName());
-            converted.add(value);
+            String item = checked(given.get(i), column) + " AS " + column.physicalName();
+            items.add(item);
             if (table.identifiesBy(column)) {
-                keys.add(value + " AS " + column.physicalName());
-                same.add("t.%1$s = s.%1$s".formatted(column.physicalName()));
+                keyItems.add(item);
             }
         }
-        this.keyValues = keys.toString();
-        this.sameKey = same.toString();
-        this.names = columns.toString();
-        this.values = converted.toString();
+        this.keys = keyItems.toString();
+        this.values = items.toString();
     }
 
     static boolean suits(BatchImages images) {
         InsertPlan plan = images.plan();
         List<String> key = plan.target().model().keyed() ? plan.target().key() : List.of();
         // An expression is worked out for its check and again for its value. Only one in a key is sure to repeat.
-        return images.size() <= MOST_IMAGES
-                && plan.filter() == null
-                && (key.isEmpty() || images.givesEachKeyOnce())
+        return plan.filter() == null
                 && plan.mappings().stream()
                         .allMatch(mapping ->
-                                mapping.plain() || key.contains(mapping.column().name()));
+                                mapping.plain() || key.contains(mapping.column().name()))
+                && (key.isEmpty() || images.givesEachKeyOnce());
     }
 
-    /** Only in a transaction that began after the table's lock was taken. */
-    void run(EngineConnection connection, BatchImages images) {
+    void run(EngineConnection connection, BatchImages images, Destination into) {
+        int size = images.size();
         BitSet removals = new BitSet();
         if (table.model().keyed()) {
-            connection.execute("DELETE FROM %s t USING (SELECT %s FROM %s i) s WHERE %s"
-                    .formatted(
-                            table.physicalName(), keyValues, rows(connection, images, removals, keyValues), sameKey));
-            for (int image = 0; image < images.size(); image++) {
-                removals.set(image, images.isOld(image));
-            }
+            into.delete(connection, select(connection, keys, images, 0, size, new BitSet()), column -> false);
+            IntStream.range(0, size).filter(images::isOld).forEach(removals::set);
         }
-        if (removals.cardinality() < images.size()) {
-            connection.execute("INSERT INTO %s (%s) SELECT %s FROM %s i"
-                    .formatted(table.physicalName(), names, values, rows(connection, images, removals, values)));
+        if (into.isOverlay() && !removals.isEmpty()) {
+            BitSet upserts = (BitSet) removals.clone();
+            upserts.flip(0, size);
+            into.hide(connection, select(connection, keys, images, 0, size, upserts));
+        }
+        for (int from = removals.nextClearBit(0); from < size; from += Destination.ROWS_PER_INSERT) {
+            int to = Math.min(size, from + Destination.ROWS_PER_INSERT);
+            into.insert(connection, select(connection, values, images, from, to, removals));
         }
     }
 
-    /** With no more columns than the SQL that reads them may name, since each takes time to plan. */
-    private String rows(EngineConnection connection, BatchImages images, BitSet leftOut, String reader) {
-        return Transfer.typed(
-                connection.attach(new ImageRelation(images, 0, images.size(), 0, leftOut)),
-                ImageRelation.columnsFor(plan),
-                dialect,
-                column -> reader.contains(DuckSql.identifier(column.name())));
+    /** Hands over no more columns than the items may name, since each takes time to plan and to copy. */
+    private String select(
+            EngineConnection connection, String items, BatchImages images, int from, int to, BitSet leftOut) {
+        List<Column> named = ImageRelation.columnsFor(plan).stream()
+                .filter(column -> items.contains(DuckSql.identifier(column.name())))
+                .toList();
+        List<Column> columns = named.isEmpty() ? List.of(ImageRelation.ORDER) : named;
+        String call = connection.attach(ImageRelation.narrowed(images, from, to, leftOut, columns));
+        return "(SELECT %s FROM %s i)".formatted(items, Transfer.typed(call, columns, dialect));
     }
 
     /** A NULL in the key counts as unusual, since plain equality would not find it. */

@@ -123,7 +123,7 @@ final class EmbeddedComparison implements Comparison {
                 plan.source(), plan.input(), plan.target(), mappings, plan.filter(), plan.appliesDeletes());
         RowMapping mapping = new RowMapping(narrowed, table.withColumns(columns), dialect);
         Stage stage = mapping.newStage(connection);
-        stage.add(mapping.input(connection.attach(new ImageRelation(plan, images, 0, images.size()))));
+        stage.add(mapping.input(connection.attach(ImageRelation.of(images, 0, images.size(), 0, new BitSet()))));
         return stage;
     }
 
@@ -206,7 +206,7 @@ final class EmbeddedComparison implements Comparison {
     }
 
     private <T> T withTable(Function<TableDefinition, T> work) {
-        return shared.run(() -> catalog.writing(plan.target().name(), work));
+        return shared.run(() -> catalog.writing(connection, plan.target().name(), work));
     }
 
     private static String each(List<ColumnDefinition> columns, String format, String separator) {

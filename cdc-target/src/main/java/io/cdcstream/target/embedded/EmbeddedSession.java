@@ -28,7 +28,10 @@ public final class EmbeddedSession implements AutoCloseable {
      */
     public Result execute(String sql, Map<String, Relation> relations) {
         TokenCursor tokens = TokenCursor.of(sql);
-        Scope scope = begin(relations);
+        return catalog.overlays().reading(() -> dispatch(begin(relations), tokens));
+    }
+
+    private Result dispatch(Scope scope, TokenCursor tokens) {
         if (isQuery(tokens)) {
             return scope.select(Clauses.rest(tokens));
         }

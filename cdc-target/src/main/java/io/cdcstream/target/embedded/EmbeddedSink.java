@@ -19,11 +19,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Commits each batch of one job, for all its tables and with the job's state, in one DuckDB transaction. */
 final class EmbeddedSink implements Sink {
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private final Catalog catalog;
     private final EngineConnection connection;
     private final long jobId;
@@ -36,6 +39,7 @@ final class EmbeddedSink implements Sink {
     private final Map<TableId, RowMapping> mappings = new HashMap<>();
 
     private long checkedVersion = -1;
+    private long lastChangeNanos = System.nanoTime();
 
     EmbeddedSink(Catalog catalog, EngineConnection connection, long jobId, Plans plans) {
         this.catalog = catalog;
@@ -64,6 +68,11 @@ final class EmbeddedSink implements Sink {
                     .filter(name -> catalog.find(name).filter(this::isChecked).isEmpty())
                     .forEach(concerned::add);
         }
+        if (!images.isEmpty()) {
+            lastChangeNanos = System.nanoTime();
+        } else if (System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
+            foldOverlays();
+        }
         try {
             catalog.writingAll(concerned, Lineage::missingTable, tables -> commit(tables, images, rejects, state));
             checkedVersion = version;
@@ -75,6 +84,18 @@ final class EmbeddedSink implements Sink {
     @Override
     public void close() {
         connection.close();
+    }
+
+    /** Queries are quicker without them. */
+    private void foldOverlays() {
+        Overlays overlays = catalog.overlays();
+        List<TableName> overlaid = plans.targets().stream()
+                .filter(name -> catalog.find(name).filter(overlays::holdsRows).isPresent())
+                .toList();
+        catalog.writingAll(
+                overlaid,
+                Lineage::missingTable,
+                tables -> tables.values().forEach(table -> overlays.fold(connection, table)));
     }
 
     private boolean isChecked(TableDefinition table) {
@@ -92,10 +113,11 @@ final class EmbeddedSink implements Sink {
         List<TableDefinition> emptied = new ArrayList<>();
         images.forEach((name, sources) -> {
             TableDefinition table = requireNonNull(tables.get(name));
-            TableWrite write = new TableWrite(connection, rejects);
+            TableWrite write = new TableWrite(connection, table, rejects);
             for (BatchImages source : sources) {
                 write.add(mappingOf(source.plan(), table), source);
             }
+            write.prepare(catalog.overlays());
             writes.add(write);
             if (write.empties()) {
                 emptied.add(table.truncated());
@@ -130,7 +152,7 @@ final class EmbeddedSink implements Sink {
                 }
                 // Until a checkpoint, each column of a table that got its first rows has a buffer that cannot spill.
                 connection.reset();
-                connection.cleanUp("CHECKPOINT");
+                connection.tryCheckpoint();
                 madeRoom = true;
             }
         }

@@ -89,10 +89,12 @@ final class Engine implements AutoCloseable {
         settings.setProperty("temp_directory", folder.resolve("spill").toString());
         // Pinned, so that a newer DuckDB does not move the file's format by itself.
         settings.setProperty("storage_compatibility_version", "v1.5.0");
-        // At the default of 16 MB, every full batch would wait for a checkpoint.
-        settings.setProperty("checkpoint_threshold", "64MB");
+        // Each checkpoint leaves a part-filled row group, and DuckDB rewrites the full ones between two that lie close.
+        settings.setProperty("checkpoint_threshold", memoryLimitBytes >= 1L << 30 ? "128MB" : "64MB");
         // That many bytes of small commits would take minutes to replay after a crash.
-        settings.setProperty("wal_autocheckpoint_entries", "10000");
+        settings.setProperty("wal_autocheckpoint_entries", "25000");
+        // Writers wait while deleted rows are cleared away, and scattered changes make all of a table due at once.
+        settings.setProperty("max_vacuum_tasks", "1");
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
         settings.setProperty("allow_community_extensions", "false");

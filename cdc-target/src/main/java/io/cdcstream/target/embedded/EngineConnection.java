@@ -43,6 +43,10 @@ final class EngineConnection implements AutoCloseable {
         engine.renew(this);
     }
 
+    EngineConnection another() {
+        return engine.connect();
+    }
+
     /** Lets go of an instance that broke. */
     void lose() {
         lost = true;
@@ -137,6 +141,18 @@ final class EngineConnection implements AutoCloseable {
             if (!committed) {
                 cleanUp("ROLLBACK");
             }
+        }
+    }
+
+    /** DuckDB refuses one while some other transactions are open, and then makes it up by itself. */
+    void tryCheckpoint() {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("CHECKPOINT");
+        } catch (SQLException e) {
+            if (!lost && EngineErrors.breaksEngine(e)) {
+                throw translate(e);
+            }
+            LOG.debug("The checkpoint was put off", e);
         }
     }
 

@@ -26,24 +26,33 @@ final class ImageRelation implements Relation {
     private final BatchImages images;
     private final boolean keyed;
     private final Rows chunk;
+    private final Rows shown;
     private final int end;
     private final int firstOrder;
     private final BitSet leftOut;
     private int position;
 
-    ImageRelation(InsertPlan plan, BatchImages images, int from, int to) {
-        this(images, from, to, 0, new BitSet());
-    }
-
-    /** @param firstOrder what is added to each image's index, to set it apart from those of other source tables */
-    ImageRelation(BatchImages images, int from, int to, int firstOrder, BitSet leftOut) {
+    private ImageRelation(BatchImages images, int from, int to, int firstOrder, BitSet leftOut, List<Column> wanted) {
         this.images = images;
         this.keyed = images.plan().target().model().keyed();
         this.chunk = new Rows(columnsFor(images.plan()));
+        this.shown = new Rows(
+                wanted,
+                wanted.stream().map(chunk.columns()::indexOf).map(chunk::vector).toList());
         this.position = from;
         this.end = to;
         this.firstOrder = firstOrder;
         this.leftOut = leftOut;
+    }
+
+    /** @param firstOrder what is added to each image's index, to set it apart from those of other source tables */
+    static ImageRelation of(BatchImages images, int from, int to, int firstOrder, BitSet leftOut) {
+        return new ImageRelation(images, from, to, firstOrder, leftOut, columnsFor(images.plan()));
+    }
+
+    /** With only some of its columns, at least one. */
+    static ImageRelation narrowed(BatchImages images, int from, int to, BitSet leftOut, List<Column> wanted) {
+        return new ImageRelation(images, from, to, 0, leftOut, wanted);
     }
 
     static List<Column> columnsFor(InsertPlan plan) {
@@ -53,19 +62,24 @@ final class ImageRelation implements Relation {
 
     @Override
     public List<Column> columns() {
-        return chunk.columns();
+        return shown.columns();
     }
 
     /** The rows are good until the next call. */
     @Override
     public @Nullable Rows next() {
-        position = leftOut.nextClearBit(position);
-        if (position >= end) {
-            return null;
-        }
         chunk.truncate(0);
+        position = leftOut.nextClearBit(position);
+        while (position < end && chunk.size() < CHUNK_ROWS && chunk.byteSize() < CHUNK_BYTES) {
+            appendRun();
+            position = leftOut.nextClearBit(position);
+        }
+        return chunk.size() == 0 ? null : shown;
+    }
+
+    private void appendRun() {
         int gap = leftOut.nextSetBit(position);
-        int to = Math.min(gap < 0 ? end : Math.min(gap, end), position + CHUNK_ROWS);
+        int to = Math.min(gap < 0 ? end : Math.min(gap, end), position + CHUNK_ROWS - chunk.size());
         int count = images.append(position, to, CHUNK_BYTES, chunk);
         ColumnVector order = chunk.vector(chunk.columns().size() - 2);
         ColumnVector whole = chunk.vector(chunk.columns().size() - 1);
@@ -75,7 +89,6 @@ final class ImageRelation implements Relation {
             whole.appendLong(!removes || images.isWhole(image) ? 1 : 0);
         }
         position += count;
-        return chunk;
     }
 
     @Override

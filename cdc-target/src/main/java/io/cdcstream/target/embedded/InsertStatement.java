@@ -62,14 +62,14 @@ final class InsertStatement {
                     "Insert has filtered data in strict mode, so nothing was written. "
                             + misfit.cause("row " + misfit.order(), table),
                     misfit.remedy(table) + ", or correct the value."));
-            return scope.catalog().writing(table.name(), current -> {
+            return scope.catalog().writing(scope.connection(), table.name(), current -> {
                 if (current.id() != table.id() || !current.columns().equals(table.columns())) {
                     throw Refusals.invalid(
                             "Table %s was altered while the INSERT ran, so nothing was written."
                                     .formatted(table.name()),
                             "Run the statement again.");
                 }
-                scope.connection().transaction(() -> stage.merge(survey));
+                scope.connection().transaction(() -> stage.merge(survey, Destination.of(current)));
                 return new Result.Done(survey.rows(), List.of());
             });
         }

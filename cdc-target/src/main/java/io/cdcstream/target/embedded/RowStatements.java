@@ -31,7 +31,7 @@ final class RowStatements {
     }
 
     Result update() {
-        return scope.catalog().writing(scope.writableName(tokens), table -> {
+        return scope.catalog().writing(scope.connection(), scope.writableName(tokens), table -> {
             if (!table.model().keyed()) {
                 throw Refusals.invalid(
                         "Only unique table could be updated, and %s has a DUPLICATE KEY.".formatted(table.name()),
@@ -56,7 +56,7 @@ final class RowStatements {
                         ErrorCode.BAD_ROW,
                         misfit.cause("an updated row", table) + " Nothing was changed.",
                         misfit.remedy(table) + ", or correct the value."));
-                scope.connection().transaction(() -> stage.merge(survey));
+                scope.connection().transaction(() -> stage.merge(survey, Destination.of(table)));
                 return new Result.Done(survey.rows(), List.of());
             }
         });
@@ -64,7 +64,7 @@ final class RowStatements {
 
     Result delete() {
         tokens.expect("FROM");
-        return scope.catalog().writing(scope.writableName(tokens), table -> {
+        return scope.catalog().writing(scope.connection(), scope.writableName(tokens), table -> {
             Clauses.refusePartitions(tokens);
             Inputs inputs = readAlias(table);
             if (tokens.atEnd()) {

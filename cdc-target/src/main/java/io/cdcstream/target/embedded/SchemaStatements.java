@@ -148,7 +148,7 @@ final class SchemaStatements {
         Clauses.refusePartitions(tokens);
         endOfRemoval();
         EngineConnection connection = scope.connection();
-        return catalog.writing(name, table -> {
+        return catalog.writing(scope.connection(), name, table -> {
             catalog.save(
                     connection, table.truncated(), () -> connection.execute("DELETE FROM " + table.physicalName()));
             return Result.Done.OK;
@@ -161,7 +161,7 @@ final class SchemaStatements {
 
     private Result alter(
             TableName name, Consumer<AlterTable> actions, BiConsumer<TableDefinition, TableDefinition> more) {
-        return catalog.writing(name, table -> {
+        return catalog.writing(scope.connection(), name, table -> {
             AlterTable change = new AlterTable(tokens, table);
             actions.accept(change);
             tokens.expectEnd();

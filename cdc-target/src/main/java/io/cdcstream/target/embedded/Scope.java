@@ -86,7 +86,8 @@ record Scope(
             return tableOf(new InformationSchema(this).table(name));
         }
         TableDefinition table = catalog.table(new TableName(owner, name));
-        String from = "(SELECT %s FROM %s)".formatted(table.selectList(), table.physicalName());
+        String from = "(SELECT %s FROM %s)"
+                .formatted(table.selectList(), catalog.overlays().rowsOf(table));
         return showsHiddenColumns()
                 ? new Table(
                         from,

@@ -1,7 +1,8 @@
 package io.cdcstream.target.embedded;
 
+import static io.cdcstream.target.embedded.ColumnDefinition.physicalNames;
+import static io.cdcstream.target.embedded.Destination.ROWS_PER_INSERT;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.data.Column;
 import io.cdcstream.error.CdcException;
@@ -23,19 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rows on their way into a table: converted and checked in a temporary table, then merged by the table's model. Every
- * write of a job or a statement goes through here.
- *
- * <p>Tables have no index, which DuckDB would keep in memory whatever its limit. Keys stay unique because the writer
- * holds the table's lock, deletes the staged keys and inserts one row for each.
+ * write goes through here, but for a {@link DirectWrite}.
  */
 final class Stage implements AutoCloseable {
     private static final int SAMPLE_CHARACTERS = 60;
-
-    /**
-     * Below DuckDB's row group of 122,880. When one INSERT fills a whole group, DuckDB 1.5 shows its rows to other
-     * queries before the transaction's deletes, so that they see each key twice.
-     */
-    private static final int ROWS_PER_INSERT = 100_000;
 
     private final EngineConnection connection;
     private final TableDefinition table;
@@ -96,7 +88,7 @@ final class Stage implements AutoCloseable {
                 .add("count(removes) < count(*)")
                 .add("min(ordinal) FILTER (misfit IS NOT NULL AND ordinal >= 0)")
                 // Two keys with one hash only cost a step that was not needed.
-                .add(key.isEmpty() ? "false" : "count(DISTINCT hash(%s)) < count(*)".formatted(names(key)));
+                .add(key.isEmpty() ? "false" : "count(DISTINCT hash(%s)) < count(*)".formatted(physicalNames(key)));
         key.forEach(column -> items.add("count(%s) < count(*)".formatted(column.physicalName())));
         List<@Nullable String> found = connection.list(items.toString()).get(0);
 
@@ -118,43 +110,38 @@ final class Stage implements AutoCloseable {
                         .collect(Collectors.toSet()));
     }
 
-    /** Only in a transaction that began after the table's lock was taken. */
-    void merge(Survey survey) {
+    void merge(Survey survey, Destination into) {
         if (survey.rows() == 0) {
             return;
         }
         if (table.model().keyed()) {
-            // Plain equality lets DuckDB skip the parts of the table that lie outside the staged keys' range.
-            String sameKey = table.key().stream()
-                    .map(column -> (survey.nullKeys().contains(column)
-                                    ? "t.%1$s IS NOT DISTINCT FROM s.%1$s"
-                                    : "t.%1$s = s.%1$s")
-                            .formatted(column.physicalName()))
-                    .collect(joining(" AND "));
-            connection.execute("DELETE FROM %s t USING stage s WHERE s.misfit IS NULL AND %s"
-                    .formatted(table.physicalName(), sameKey));
+            into.delete(connection, "(FROM stage WHERE misfit IS NULL)", survey.nullKeys()::contains);
+        }
+        if (into.isOverlay()) {
+            into.hide(connection, "stage WHERE misfit IS NULL AND removes");
         }
         if (survey.repeatsKeys()) {
             connection.execute("DELETE FROM stage WHERE ordinal NOT IN (SELECT max(ordinal) FROM stage GROUP BY %s)"
-                    .formatted(names(table.key())));
+                    .formatted(physicalNames(table.key())));
         }
-        String insert = "INSERT INTO %1$s (%2$s) SELECT %2$s FROM stage WHERE NOT removes"
-                .formatted(table.physicalName(), names(table.columns()));
+        String written = "stage WHERE NOT removes";
         if (survey.rows() <= ROWS_PER_INSERT) {
-            connection.execute(insert);
+            into.insert(connection, written);
             return;
         }
         long[] rowIds = connection.list("SELECT min(rowid), max(rowid) FROM stage").get(0).stream()
                 .mapToLong(id -> Long.parseLong(requireNonNull(id)))
                 .toArray();
         for (long from = rowIds[0]; from <= rowIds[1]; from += ROWS_PER_INSERT) {
-            connection.execute("%s AND rowid >= %s AND rowid < %s".formatted(insert, from, from + ROWS_PER_INSERT));
+            into.insert(
+                    connection, "%s AND rowid >= %s AND rowid < %s".formatted(written, from, from + ROWS_PER_INSERT));
         }
     }
 
     /** Fills a new DuckDB table with the staged rows as they are. */
     void copyTo(String physicalName) {
-        connection.execute("CREATE TABLE %s AS SELECT %s FROM stage".formatted(physicalName, names(table.columns())));
+        connection.execute(
+                "CREATE TABLE %s AS SELECT %s FROM stage".formatted(physicalName, physicalNames(table.columns())));
     }
 
     @Override
@@ -214,9 +201,5 @@ final class Stage implements AutoCloseable {
         return parts.length == 1
                 ? new Misfit(order, check.column(), null, 0, check.rule())
                 : new Misfit(order, check.column(), parts[2], Long.parseLong(parts[1]), check.rule());
-    }
-
-    private static String names(List<ColumnDefinition> columns) {
-        return columns.stream().map(ColumnDefinition::physicalName).collect(joining(", "));
     }
 }

@@ -42,6 +42,13 @@ record TableDefinition(
         return "t" + id;
     }
 
+    /** For DuckDB's CREATE TABLE. */
+    String physicalColumns() {
+        return columns.stream()
+                .map(column -> column.physicalName() + " " + DuckSql.type(column.type()))
+                .collect(joining(", "));
+    }
+
     List<ColumnDefinition> key() {
         return columns.subList(0, keySize);
     }

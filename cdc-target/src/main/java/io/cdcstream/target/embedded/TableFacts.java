@@ -58,7 +58,8 @@ final class TableFacts {
     }
 
     static long rowCount(Scope scope, TableDefinition table) {
-        return Long.parseLong(scope.connection().value("SELECT count(*) FROM " + table.physicalName()));
+        return Long.parseLong(scope.connection()
+                .value("SELECT count(*) FROM " + scope.catalog().overlays().rowsOf(table)));
     }
 
     static LocalDateTime created(Scope scope, TableDefinition table) {

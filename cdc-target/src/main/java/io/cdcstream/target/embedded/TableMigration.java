@@ -41,6 +41,7 @@ final class TableMigration {
             catalog.save(connection, to, () -> {
                 more.run();
                 addAndDropColumns();
+                catalog.overlays().reshape(connection, to);
             });
         }
     }
@@ -97,6 +98,7 @@ final class TableMigration {
                 more.run();
                 connection.execute("DROP TABLE " + from.physicalName());
                 stage.copyTo(to.physicalName());
+                catalog.overlays().reshape(connection, to);
             });
         }
     }

@@ -18,8 +18,10 @@ final class TableWrite {
     private static final int MOST_FAILING_ROWS = 500;
 
     private final EngineConnection connection;
+    private final TableDefinition table;
     private final Rejects rejects;
     private final List<Part> parts = new ArrayList<>();
+    private Destination destination;
     private int size;
     private int failingRows;
 
@@ -46,7 +48,9 @@ final class TableWrite {
         }
     }
 
-    TableWrite(EngineConnection connection, Rejects rejects) {
+    TableWrite(EngineConnection connection, TableDefinition table, Rejects rejects) {
+        this.table = table;
+        this.destination = Destination.of(table);
         this.connection = connection;
         this.rejects = rejects;
     }
@@ -61,6 +65,17 @@ final class TableWrite {
         return parts.stream()
                 .anyMatch(part -> part.images().truncates()
                         && Shard.of(part.images().plan()).isWhole());
+    }
+
+    /** Comes after the last {@link #add}, and before the transaction. */
+    void prepare(Overlays overlays) {
+        if (parts.stream().anyMatch(part -> part.images().truncates())) {
+            overlays.fold(connection, table);
+        } else {
+            long bytes =
+                    parts.stream().mapToLong(part -> part.images().byteSize()).sum();
+            destination = overlays.prepare(connection, table, new Overlay.Load(size, bytes));
+        }
     }
 
     /**
@@ -80,7 +95,7 @@ final class TableWrite {
         Part only = parts.get(0);
         if (hopeful && parts.size() == 1 && DirectWrite.suits(only.images())) {
             try {
-                only.mapping().direct().run(connection, only.images());
+                only.mapping().direct().run(connection, only.images(), destination);
                 return;
             } catch (CdcException e) {
                 throw EngineErrors.ranOutOfMemory(e) ? e : new FailedRows(connection::reset);
@@ -94,7 +109,7 @@ final class TableWrite {
                     leaveOut(part, (int) (order - part.first()), () -> badRow(misfit.get()));
                 });
             }
-            stage.merge(stage.check(this::badRow));
+            stage.merge(stage.check(this::badRow), destination);
         }
     }
 
@@ -117,7 +132,7 @@ final class TableWrite {
     }
 
     private void add(Stage stage, Part part, int from, int to) {
-        ImageRelation rows = new ImageRelation(part.images(), from, to, part.first(), part.leftOut());
+        ImageRelation rows = ImageRelation.of(part.images(), from, to, part.first(), part.leftOut());
         stage.add(part.mapping().input(connection.attach(rows)));
     }
 
@@ -169,7 +184,6 @@ final class TableWrite {
         Part part = partOf(misfit.order());
         BatchImages images = part.images();
         int image = (int) (misfit.order() - part.first());
-        TableDefinition table = part.mapping().table();
         String cause = misfit.cause(images.describe(image), table);
         List<String> inputs = part.mapping().inputsOf(misfit.column().id());
         if (misfit.sample() == null && images.has(image, inputs, ColumnVector.State.ABSENT)) {

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBFunctions;
@@ -41,10 +40,6 @@ final class Transfer {
 
     /** A FROM item that gives the rows of a table function call under their own names and types. */
     static String typed(String call, List<Column> columns, Dialect dialect) {
-        return typed(call, columns, dialect, column -> true);
-    }
-
-    static String typed(String call, List<Column> columns, Dialect dialect, Predicate<Column> wanted) {
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         StringJoiner items = new StringJoiner(", ", "(SELECT ", " FROM " + call + ")");
         for (int i = 0; i < columns.size(); i++) {
@@ -55,9 +50,7 @@ final class Transfer {
                         "Two columns are named '%s' if letter case is ignored, as Doris does.".formatted(column.name()),
                         "Rename one of them at the source.");
             }
-            if (wanted.test(column)) {
-                items.add(typed(columnName(i), column, dialect) + " AS " + DuckSql.identifier(column.name()));
-            }
+            items.add(typed(columnName(i), column, dialect) + " AS " + DuckSql.identifier(column.name()));
         }
         return items.toString();
     }

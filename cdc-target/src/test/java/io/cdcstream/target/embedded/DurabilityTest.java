@@ -86,8 +86,8 @@ class DurabilityTest {
     void aNewerFormatIsRefused(@TempDir Path folder) {
         new Tables(folder).close();
         try (Engine engine = Engine.open(folder, Tables.MEMORY_LIMIT)) {
-            engine.connect().execute("UPDATE catalog SET format = 2");
+            engine.connect().execute("UPDATE catalog SET format = 3");
         }
-        assertThatThrownBy(() -> new Tables(folder)).hasMessageContainingAll("format 2", "or a later one");
+        assertThatThrownBy(() -> new Tables(folder)).hasMessageContainingAll("format 3", "or a later one");
     }
 }
