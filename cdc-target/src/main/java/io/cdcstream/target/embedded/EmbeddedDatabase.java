@@ -121,11 +121,12 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
     public boolean holdsRows(InsertPlan plan) {
         try (EngineConnection connection = engine.connect()) {
             Scope scope = Scope.ofJob(catalog, connection, plan);
-            RowMapping mapping =
-                    new RowMapping(plan, catalog.table(plan.target().name()), scope.dialect());
-            return !connection
-                    .list("SELECT 1 FROM " + mapping.ownRows() + " LIMIT 1")
-                    .isEmpty();
+            return catalog.writing(connection, plan.target().name(), table -> {
+                String own = new RowMapping(plan, table, scope.dialect()).whereOwn();
+                return !connection
+                        .list("SELECT 1 FROM %s%s LIMIT 1".formatted(table.physicalName(), own))
+                        .isEmpty();
+            });
         }
     }
 

@@ -70,11 +70,11 @@ final class RowMapping {
 
     /** The statement that removes all rows of the plan's source table. */
     String truncation() {
-        return "DELETE FROM " + ownRows();
+        return "DELETE FROM " + table.physicalName() + whereOwn();
     }
 
-    /** What follows FROM in a statement about all rows of the plan's source table. */
-    String ownRows() {
+    /** The clause that picks the rows of the plan's source table, if the table has others. */
+    String whereOwn() {
         StringJoiner shard = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
         Shard.of(plan).constants().forEach((name, literal) -> {
             ColumnDefinition column = table.column(name);
@@ -85,7 +85,7 @@ final class RowMapping {
                             dialect.assign(value, column.toColumn()).sql(),
                             DuckSql.type(column.type())));
         });
-        return table.physicalName() + shard;
+        return shard.toString();
     }
 
     /** The type of what the job gives the column, before it is converted. */

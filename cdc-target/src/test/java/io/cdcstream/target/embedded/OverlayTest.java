@@ -131,6 +131,11 @@ class OverlayTest {
         changeFirstRows();
         tables.run("TRUNCATE TABLE t");
         assertThat(tables.query(FIRST_ROWS)).isEmpty();
+        assertThat(tables.database.holdsRows(plan(null))).isFalse();
+        try (Sink sink = tables.database.open(2, List.of(plan(null)))) {
+            sink.apply(new Changes().insert(row(1, 1, null)).batch(), "another job");
+        }
+        assertThat(tables.database.holdsRows(plan(null))).isTrue();
 
         tables.run("DROP TABLE t");
         tables.close();
