@@ -35,6 +35,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests are short-lived, so the optimising compiler only takes a core from the databases. -->
     <test.jvm>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</test.jvm>
+    <binlog-client.version>0.41.5</binlog-client.version>
+    <flink.version>2.2.0</flink.version>
+    <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <rocketmq.version>5.3.3</rocketmq.version>
     <excludedGroups>long</excludedGroups>
   </properties>
@@ -110,16 +113,17 @@
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.checkerframework</groupId>
+            <artifactId>checker-qual</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.mongodb</groupId>
         <artifactId>mongodb-driver-sync</artifactId>
         <version>5.15.0</version>
-      </dependency>
-      <dependency>
-        <groupId>com.zaxxer</groupId>
-        <artifactId>HikariCP</artifactId>
-        <version>7.1.0</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>
@@ -174,6 +178,7 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -206,6 +211,47 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
+          <configuration>
+            <attach>false</attach>
+            <tarLongFileMode>posix</tarLongFileMode>
+          </configuration>
+        </plugin>
+        <plugin>
+          <!-- Writes THIRD-PARTY.txt, and fails on a library whose licence is unknown or not listed here. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <configuration>
+            <outputDirectory>${project.build.directory}/notices</outputDirectory>
+            <fileTemplate>${maven.multiModuleProjectDirectory}/config/third-party.ftl</fileTemplate>
+            <force>true</force>
+            <excludedScopes>test,provided</excludedScopes>
+            <excludedGroups>io\.cdcstream</excludedGroups>
+            <excludeTransitiveDependencies>false</excludeTransitiveDependencies>
+            <useMissingFile>false</useMissingFile>
+            <failOnMissing>true</failOnMissing>
+            <failOnBlacklist>true</failOnBlacklist>
+            <includedLicenses>Apache-2.0|MIT|BSD-2-Clause|BSD-3-Clause|GPL-2.0 WITH Universal-FOSS-exception-1.0</includedLicenses>
+            <licenseMerges>
+              <licenseMerge>Apache-2.0|Apache 2|Apache License 2.0|Apache License, Version 2.0|Apache Software License 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
+              <licenseMerge>MIT|MIT License</licenseMerge>
+              <licenseMerge>BSD-2-Clause|BSD 2-Clause License</licenseMerge>
+              <licenseMerge>BSD-3-Clause|The BSD License</licenseMerge>
+              <licenseMerge>GPL-2.0 WITH Universal-FOSS-exception-1.0|The GNU General Public License, v2 with Universal FOSS Exception, v1.0</licenseMerge>
+            </licenseMerges>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

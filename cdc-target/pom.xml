@@ -26,7 +26,7 @@
       <artifactId>httpclient5</artifactId>
     </dependency>
     <!-- RocketMQ's client, with only the libraries that it uses here. It would also bring RocksDB, gRPC, exporters and a
-         logger. Guava, Commons Lang and Commons Codec stay at the versions that Flink CDC brings. -->
+         logger. Guava and Commons Lang stay at the versions that Flink CDC brings. -->
     <dependency>
       <groupId>org.apache.rocketmq</groupId>
       <artifactId>rocketmq-client</artifactId>
@@ -82,6 +82,25 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+      <version>1.15</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <!-- Its consumer needs this, in examples/FeedConsumer.java. -->
+      <groupId>commons-collections</groupId>
+      <artifactId>commons-collections</artifactId>
+      <version>3.2.2</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.8.0</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.alibaba</groupId>

@@ -10,9 +10,13 @@ import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.MessageExt;
 
 /**
- * Prints each change of a feed once, and those of one key in order. It needs only rocketmq-client. In a built checkout:
+ * Prints each change of a feed once, and those of one key in order. It needs only rocketmq-client. With a JDK, in the
+ * unpacked package or in a built checkout:
  *
- * <pre>java -cp "$(cat cdc-server/target/classpath.txt)" examples/FeedConsumer.java 127.0.0.1:9876 shop_changes</pre>
+ * <pre>
+ * java -cp lib/cdc-stream.jar examples/FeedConsumer.java 127.0.0.1:9876 shop_changes
+ * java -cp "$(cat cdc-server/target/classpath.txt)" examples/FeedConsumer.java 127.0.0.1:9876 shop_changes
+ * </pre>
  */
 public final class FeedConsumer {
     /** To drop repeats across its own restarts too, an application stores these together with what it writes. */

@@ -14,10 +14,55 @@
 
   <!-- All are optional, which keeps them from the benchmark's own class path. -->
   <dependencies>
+    <!-- In the order of cdc-reader, which has only the part of Flink CDC that plans splits. -->
     <dependency>
-      <!-- Brings Flink CDC and the drivers, in the order that they need. -->
-      <groupId>io.cdcstream</groupId>
-      <artifactId>cdc-reader</artifactId>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>${binlog-client.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-mysql-cdc</artifactId>
+      <version>${flink-cdc.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>com.zendesk</groupId>
+          <artifactId>mysql-binlog-connector-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>mysql</groupId>
+          <artifactId>mysql-connector-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-postgres-cdc</artifactId>
+      <version>${flink-cdc.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-common</artifactId>
+      <version>${flink.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -28,13 +73,13 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
-      <version>2.2.0</version>
+      <version>${flink.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-base</artifactId>
-      <version>2.2.0</version>
+      <version>${flink.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>

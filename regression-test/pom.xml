@@ -36,7 +36,19 @@
       <!-- Its decoders of Debezium's and Canal's JSON read the feed. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-json</artifactId>
-      <version>2.2.0</version>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-core</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-common</artifactId>
+      <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

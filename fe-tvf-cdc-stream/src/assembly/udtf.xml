@@ -28,6 +28,20 @@
       <directory>src/assembly/services</directory>
       <outputDirectory>engine/META-INF/services</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/notices</directory>
+      <outputDirectory>META-INF</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>META-INF</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>licenses/antlr4-runtime/*</include>
+        <include>licenses/debezium-ddl-parser/*</include>
+        <include>licenses/zstd-jni/*</include>
+      </includes>
+    </fileSet>
   </fileSets>
 
   <dependencySets>

@@ -47,8 +47,11 @@ public final class Demo {
     /** Takes the checkout's folder. */
     public static void main(String[] arguments) throws IOException, InterruptedException, SQLException {
         if (arguments.length != 1) {
-            System.err.println("Usage: bin/demo");
-            System.exit(2);
+            boolean asked = List.of("--help", "-h").contains(arguments[1]);
+            (asked ? System.out : System.err).println("""
+                    Usage: bin/demo
+                    Runs the jobs in examples/ on throwaway databases, changes rows, and compares both sides.""");
+            System.exit(asked ? 0 : 2);
         }
         // Ctrl-C takes the servers away under whatever step is running, which deserves no stack trace.
         Thread main = Thread.currentThread();

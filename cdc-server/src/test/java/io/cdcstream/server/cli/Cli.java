@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,19 +24,26 @@ final class Cli implements AutoCloseable {
     /** A build that a script started in the background ignores SIGINT, and so would all that it starts. */
     private static final List<String> HEEDING_CTRL_C = ifItWorks("env", "--default-signal=INT");
 
+    private static final List<String> JAVA = List.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            Main.class.getName());
+
     private final Process process;
     private final Path out;
     private final Path err;
 
     /** Starts in {@code directory}, so that the default data folder is there. */
     Cli(Path directory, Map<String, String> environment, String... arguments) throws IOException {
+        this(JAVA, directory, environment, arguments);
+    }
+
+    private Cli(List<String> launcher, Path directory, Map<String, String> environment, String... arguments)
+            throws IOException {
         out = Files.createTempFile(directory, "out", ".txt");
         err = Files.createTempFile(directory, "err", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        Main.class.getName())
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(launcher))
                 .directory(directory.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
@@ -59,6 +67,10 @@ final class Cli implements AutoCloseable {
 
     static Cli start(Path directory, String... arguments) throws IOException {
         return new Cli(directory, Map.of(), arguments);
+    }
+
+    static Cli through(List<String> launcher, Path directory, String... arguments) throws IOException {
+        return new Cli(launcher, directory, Map.of(), arguments);
     }
 
     Cli input(String text) throws IOException {

@@ -3,6 +3,8 @@ package io.cdcstream.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdcstream.server.session.Product;
+import io.cdcstream.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +16,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs bin/cdc-stream in a pretended checkout, where mvn and java only record how they were called. */
 class LauncherTest {
@@ -31,16 +35,16 @@ class LauncherTest {
             Files.createFile(root.resolve(module + "/pom.xml"));
         }
         Files.createFile(root.resolve("pom.xml"));
-        Files.createDirectories(root.resolve("bin"));
-        Files.copy(Path.of("../bin/cdc-stream"), root.resolve("bin/cdc-stream"), StandardCopyOption.COPY_ATTRIBUTES);
+        Tools.run("cp", "-R", Path.of("../bin").toAbsolutePath().toString(), root.toString());
         Files.createSymbolicLink(temp.resolve("link"), Path.of("my checkout/bin/cdc-stream"));
         script("tools/mvn", """
                 echo built >> ../builds
                 echo 'noise from Maven'
                 [ -e ../broken ] && exit 1
-                mkdir -p cdc-server/target/classes cdc-reader/target/classes
+                module=$6
+                mkdir -p $module/target/classes cdc-reader/target/classes
                 touch z.jar a.jar
-                printf %s "$PWD/cdc-reader/target/classes:$PWD/z.jar:$PWD/a.jar" > cdc-server/target/classpath.txt
+                printf %s "$PWD/cdc-reader/target/classes:$PWD/z.jar:$PWD/a.jar" > $module/target/classpath.txt
                 """);
         script("jdk/bin/java", "echo \"pid=$$\"; echo \"$CLASSPATH\"; printf '[%s]' \"$@\"; locale charmap");
     }
@@ -88,6 +92,23 @@ class LauncherTest {
         Process process = launch();
         assertThat(output(process)).contains("noise from Maven", "build failed").doesNotContain("pid=");
         assertThat(process.waitFor()).isOne();
+    }
+
+    @Test
+    void anOlderJavaIsNamed() throws Exception {
+        Files.writeString(temp.resolve("jdk/release"), "IMPLEMENTOR=\"x\"\nJAVA_VERSION=\"11.0.2\"\n");
+        assertThat(output(launch())).contains("is Java 11.0.2", "17 or later").doesNotContain("pid=");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"demo", "fault-run", "benchmark"})
+    void theOtherScriptsTellTheVersionWithoutBuilding(String script) throws Exception {
+        Files.copy(Path.of("../pom.xml"), root.resolve("pom.xml"), StandardCopyOption.REPLACE_EXISTING);
+        Files.delete(temp.resolve("link"));
+        Files.createSymbolicLink(temp.resolve("link"), root.resolve("bin").resolve(script));
+        assertThat(output(launch("--version"))).isEqualTo("cdc-stream " + Product.VERSION + "\n");
+        assertThat(temp.resolve("builds")).doesNotExist();
+        assertThat(output(launch("--help"))).contains("[%s][--help]".formatted(root));
     }
 
     private void script(String name, String body) throws IOException {

@@ -43,6 +43,10 @@ public final class FaultRun {
 
     /** Takes the checkout's folder, then the options. */
     public static void main(String[] arguments) throws IOException, SQLException {
+        if (List.of(arguments).contains("--help") || List.of(arguments).contains("-h")) {
+            System.out.println(Options.USAGE);
+            return;
+        }
         Options options;
         try {
             options = Options.parse(List.of(arguments).subList(1, arguments.length));

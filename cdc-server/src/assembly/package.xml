@@ -1,0 +1,105 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Modes are given, so that the builder's umask does not keep other users from running it. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>package</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+
+  <files>
+    <file>
+      <source>../bin/cdc-stream</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/${project.build.finalName}.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>cdc-stream.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../fe-tvf-cdc-stream/target/cdc-stream-udtf.jar</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/notices/THIRD-PARTY.txt</source>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+
+  <fileSets>
+    <!-- Folders alone. Without an entry of its own, a folder would get the umask of whoever unpacks it. -->
+    <fileSet>
+      <directory>src/assembly</directory>
+      <outputDirectory>./</outputDirectory>
+      <excludes>
+        <exclude>*.xml</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/assembly</directory>
+      <outputDirectory>bin</outputDirectory>
+      <excludes>
+        <exclude>*.xml</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/assembly</directory>
+      <outputDirectory>bin/lib</outputDirectory>
+      <excludes>
+        <exclude>*.xml</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/assembly</directory>
+      <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>*.xml</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>README*.md</include>
+        <include>bin/jvm.options</include>
+        <include>bin/lib/java.sh</include>
+        <include>deploy/**</include>
+        <include>docs/**</include>
+        <include>examples/**</include>
+        <include>licenses/**</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>licenses/${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/*NOTICE*</include>
+        </includes>
+      </unpackOptions>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+  </dependencySets>
+</assembly>
