@@ -2,6 +2,7 @@ package io.cdcstream.server.cli;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.server.session.Product;
+import io.cdcstream.target.embedded.EmbeddedDatabase;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,6 +26,9 @@ public final class Main {
         // The other commands report troubles themselves, and log lines would tear a progress bar.
         Logging.start(args.length > 0 && args[0].equals("serve") ? Logging.Detail.INFO : Logging.Detail.ERROR);
         Thread.setDefaultUncaughtExceptionHandler(Main::threadDied);
+        if (args.length > 0 && (args[0].equals("serve") || args[0].equals("run"))) {
+            EmbeddedDatabase.prepare();
+        }
         System.exit(new CommandLine(new Main())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

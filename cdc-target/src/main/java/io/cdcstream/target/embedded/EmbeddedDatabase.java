@@ -32,6 +32,11 @@ public final class EmbeddedDatabase implements Target, AutoCloseable {
         this.catalog = catalog;
     }
 
+    /** Shortens the first {@link #open}, by starting its slowest step in the background. */
+    public static void prepare() {
+        NativeLibrary.loadAhead();
+    }
+
     /**
      * Opens the tables in a folder, which is created if it is missing.
      *

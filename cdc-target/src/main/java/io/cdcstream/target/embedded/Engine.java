@@ -42,8 +42,8 @@ final class Engine implements AutoCloseable {
     }
 
     static Engine open(Path folder, long memoryLimitBytes) {
+        NativeLibrary.load();
         Engine engine = new Engine(folder, memoryLimitBytes);
-        NativeLibrary.deleteUnpackedCopy();
         // DuckDB does not count the entries that it has replayed, so a log could grow from one crash to the next.
         try (EngineConnection connection = engine.connect()) {
             connection.execute("CHECKPOINT");
