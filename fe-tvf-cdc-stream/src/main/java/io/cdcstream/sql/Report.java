@@ -40,6 +40,15 @@ public final class Report {
         }
     }
 
+    /** Whether the step passed. If not, its failure is recorded. */
+    public boolean passes(Runnable step) {
+        return attempt(() -> {
+                    step.run();
+                    return true;
+                })
+                .isPresent();
+    }
+
     /** Runs a step that stops at its own problems alone, and takes over its problems and warnings. */
     public <T> Optional<T> part(Function<Report, T> step) {
         Report part = new Report();

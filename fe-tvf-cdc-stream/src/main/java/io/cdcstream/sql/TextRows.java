@@ -1,6 +1,7 @@
 package io.cdcstream.sql;
 
 import io.cdcstream.data.Column;
+import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
 import io.cdcstream.data.Rows;
 import java.util.Arrays;
@@ -8,13 +9,14 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A relation of text that is already in memory. */
+/** A relation of a few rows in memory, given as text. Its columns are of text or BIGINT. */
 public final class TextRows implements Relation {
     private final List<Column> columns;
-    private final Supplier<List<List<String>>> content;
+    private final Supplier<? extends List<? extends List<? extends @Nullable String>>> content;
     private boolean read;
 
-    public TextRows(List<Column> columns, Supplier<List<List<String>>> content) {
+    public TextRows(
+            List<Column> columns, Supplier<? extends List<? extends List<? extends @Nullable String>>> content) {
         this.columns = columns;
         this.content = content;
     }
@@ -37,12 +39,22 @@ public final class TextRows implements Relation {
         }
         read = true;
         Rows rows = new Rows(columns);
-        for (List<String> row : content.get()) {
+        for (List<? extends @Nullable String> row : content.get()) {
             for (int i = 0; i < columns.size(); i++) {
-                rows.vector(i).appendText(row.get(i));
+                append(rows.vector(i), row.get(i));
             }
         }
         return rows.size() == 0 ? null : rows;
+    }
+
+    private static void append(ColumnVector vector, @Nullable String value) {
+        if (value == null) {
+            vector.appendNull();
+        } else if (!vector.type().equals(DataType.BIGINT)) {
+            vector.appendText(value);
+        } else {
+            vector.appendLong(Long.parseLong(value));
+        }
     }
 
     @Override

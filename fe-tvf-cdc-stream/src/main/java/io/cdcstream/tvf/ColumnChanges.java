@@ -41,7 +41,7 @@ public final class ColumnChanges {
     }
 
     /** Whether MySQL's ALTER TABLE gives every value the wider type without changing how it arrives. */
-    public static boolean widensInMySql(SourceColumn from, SourceColumn to) {
+    private static boolean widensInMySql(SourceColumn from, SourceColumn to) {
         Matcher before = MYSQL_TYPE.matcher(from.sourceType());
         Matcher after = MYSQL_TYPE.matcher(to.sourceType());
         if (!before.matches() || !after.matches()) {

@@ -44,7 +44,7 @@ public record DatabaseArguments(
                 ? TargetKeys.parse(given.to().keys(), report)
                 : TargetKeys.NONE;
         Parameter<String> namespace = given.type() == SourceType.POSTGRES ? SCHEMA : DATABASE;
-        Optional<Names> namespaces = values.find(namespace).flatMap(Names::parse);
+        Optional<NamePatterns> namespaces = values.find(namespace).flatMap(NamePatterns::parse);
         if (namespaces.isEmpty() && values.has(namespace)) {
             report.refuse(values.invalid(namespace), "Give a name, a list of names or a pattern with *.");
         }
@@ -53,7 +53,7 @@ public record DatabaseArguments(
             report.warn("offset is not given, so it is latest, and the rows that the tables hold now are not copied."
                     + " To copy them, give \"offset\" = \"initial\".");
         }
-        SourceSettings source = Arguments.source(values, Arguments.Use.JOB, report);
+        SourceSettings source = SourceChecks.settings(values, Arguments.Use.JOB, report);
         String shardName = values.find(Parameters.SHARD_NAME).orElse(null);
         return new DatabaseArguments(
                 source,
@@ -63,8 +63,8 @@ public record DatabaseArguments(
                 values.get(Parameters.SCHEMA_CHANGE_BEHAVIOR),
                 new TableSelection(
                         namespaces.orElseThrow(),
-                        values.find(Parameters.INCLUDE_TABLES).orElse(Names.NONE),
-                        values.find(Parameters.EXCLUDE_TABLES).orElse(Names.NONE),
+                        values.find(Parameters.INCLUDE_TABLES).orElse(NamePatterns.NONE),
+                        values.find(Parameters.EXCLUDE_TABLES).orElse(NamePatterns.NONE),
                         keys),
                 values.get(Parameters.SHARD_COLUMNS) || shardName != null,
                 shardName,

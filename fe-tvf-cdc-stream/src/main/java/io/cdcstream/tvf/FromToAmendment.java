@@ -98,7 +98,7 @@ public final class FromToAmendment {
 
     private static void refuseTableKey(TableId table, String setting, Report report) {
         refuseFixed(
-                TableKeys.key(new Names.Name(table.name()), setting),
+                TableKeys.key(new NamePatterns.Name(table.name()), setting),
                 "The job has %s already. Take it out with exclude_tables and let the job run; then add it again."
                         .formatted(table),
                 report);

@@ -53,7 +53,7 @@ public record JdbcUrl(
                     "Write it as %shost:%d/database?option=value".formatted(type.urlPrefix(), type.defaultPort()));
             return Optional.empty();
         }
-        UrlOptions options = new UrlOptions(type, report);
+        JdbcUrlOptions options = new JdbcUrlOptions(type, report);
         UrlText.forEachOption(parts.group("options"), options::add);
         return Optional.of(new JdbcUrl(
                 type,

@@ -1,6 +1,5 @@
 package io.cdcstream.tvf;
 
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -14,9 +13,7 @@ public enum OnTruncate {
 
     /** Reads a value of {@code on_truncate}. */
     public static Optional<OnTruncate> named(String text) {
-        return Arrays.stream(values())
-                .filter(value -> value.name().equalsIgnoreCase(text))
-                .findFirst();
+        return Parameters.oneOf(values()).apply(text);
     }
 
     @Override

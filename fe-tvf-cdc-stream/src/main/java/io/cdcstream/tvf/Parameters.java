@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Every parameter of {@code cdc_stream} and key of {@code FROM}. Validation and the tests of the reference pages walk the lists. */
@@ -25,7 +26,8 @@ final class Parameters {
     static final Parameter<String> URI = text("uri", "a URI such as mongodb://host:27017/?replicaSet=rs0")
             .only(MONGODB)
             .required();
-    static final Parameter<SourceType> TYPE = Parameter.of("type", Parameters::sourceType, "mysql, postgres or mongodb")
+    static final Parameter<SourceType> TYPE = Parameter.of(
+                    "type", oneOf(SourceType.values()), "mysql, postgres or mongodb")
             .required();
     static final Parameter<String> TABLE =
             text("table", "the name of one source table").required();
@@ -85,10 +87,10 @@ final class Parameters {
 
     static final Parameter<StartOffset> OFFSET_OR_LATEST = OFFSET.orElse("latest");
     static final Parameter<OnTruncate> ON_TRUNCATE_OR_APPLY = ON_TRUNCATE.orElse("apply");
-    static final Parameter<Names> INCLUDE_TABLES = tables("include_tables");
-    static final Parameter<Names> EXCLUDE_TABLES = tables("exclude_tables");
+    static final Parameter<NamePatterns> INCLUDE_TABLES = tables("include_tables");
+    static final Parameter<NamePatterns> EXCLUDE_TABLES = tables("exclude_tables");
     static final Parameter<SchemaChangeBehavior> SCHEMA_CHANGE_BEHAVIOR = Parameter.of(
-                    "schema_change_behavior", SchemaChangeBehavior::named, "evolve, ignore or stop")
+                    "schema_change_behavior", oneOf(SchemaChangeBehavior.values()), "evolve, ignore or stop")
             .orElse("evolve");
     static final Parameter<Boolean> SHARD_COLUMNS = flag("shard_columns");
     static final Parameter<String> SHARD_NAME =
@@ -140,8 +142,8 @@ final class Parameters {
 
     private Parameters() {}
 
-    private static Parameter<Names> tables(String key) {
-        return Parameter.of(key, Names::parse, "table names or patterns with *, separated by commas");
+    private static Parameter<NamePatterns> tables(String key) {
+        return Parameter.of(key, NamePatterns::parse, "table names or patterns with *, separated by commas");
     }
 
     private static Parameter<String> text(String key, String valid) {
@@ -182,9 +184,10 @@ final class Parameters {
                 : Optional.of(text).filter(SourceSettings::isPem);
     }
 
-    private static Optional<SourceType> sourceType(String text) {
-        return Arrays.stream(SourceType.values())
-                .filter(type -> type.name().equalsIgnoreCase(text))
+    /** Reads the name of one of them, in any letter case. */
+    static <E extends Enum<E>> Function<String, Optional<E>> oneOf(E[] values) {
+        return text -> Arrays.stream(values)
+                .filter(value -> value.name().equalsIgnoreCase(text))
                 .findFirst();
     }
 

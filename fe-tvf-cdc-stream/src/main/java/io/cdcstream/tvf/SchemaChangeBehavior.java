@@ -1,8 +1,6 @@
 package io.cdcstream.tvf;
 
-import java.util.Arrays;
 import java.util.Locale;
-import java.util.Optional;
 
 /** What a job of the database form does when a source table's columns change. */
 public enum SchemaChangeBehavior {
@@ -12,12 +10,6 @@ public enum SchemaChangeBehavior {
     IGNORE,
     /** It pauses until someone has altered the target. */
     STOP;
-
-    static Optional<SchemaChangeBehavior> named(String text) {
-        return Arrays.stream(values())
-                .filter(value -> value.name().equalsIgnoreCase(text))
-                .findFirst();
-    }
 
     @Override
     public String toString() {

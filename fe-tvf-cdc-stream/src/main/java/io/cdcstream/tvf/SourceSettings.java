@@ -81,9 +81,9 @@ public record SourceSettings(
         Optional<Secret> secret = report.attempt(this::currentPassword);
         report.throwIfRefused();
         if (url instanceof MongoUri uri) {
-            String onlyDatabase = Names.parse(database)
+            String onlyDatabase = NamePatterns.parse(database)
                     .filter(names -> !names.mayBeSeveral())
-                    .map(Names::toString)
+                    .map(NamePatterns::toString)
                     .orElse(null);
             return new SourceConfig.Mongo(
                     uri.forDriver(),

@@ -4,14 +4,14 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.Spelling;
-import io.cdcstream.tvf.Names.Name;
+import io.cdcstream.tvf.NamePatterns.Name;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The keys {@code table.<src>.target_table} and {@code table.<src>.exclude_columns}, in the order given. */
-public record TableKeys(Map<Name, String> targets, Map<Name, Names> excludedColumns) {
+public record TableKeys(Map<Name, String> targets, Map<Name, NamePatterns> excludedColumns) {
     static final String TARGET_TABLE = "target_table";
     static final String EXCLUDE_COLUMNS = "exclude_columns";
     private static final String PREFIX = "table.";
@@ -48,7 +48,7 @@ public record TableKeys(Map<Name, String> targets, Map<Name, Names> excludedColu
         String setting = key.substring(dot + 1);
         List<String> settings = List.of(TARGET_TABLE, EXCLUDE_COLUMNS);
         String shown = KeyValues.shown(key);
-        Names names = Names.parse(value).orElse(Names.NONE);
+        NamePatterns names = NamePatterns.parse(value).orElse(NamePatterns.NONE);
         if (dot <= PREFIX.length()) {
             report.refuse(
                     "Malformed per-table config key: '%s'.".formatted(shown),
@@ -88,8 +88,8 @@ public record TableKeys(Map<Name, String> targets, Map<Name, Names> excludedColu
                         entry -> entry.getKey().isPattern() && entry.getValue().equals(target));
     }
 
-    Names excludedOf(TableId table) {
-        return new Names(excludedColumns.entrySet().stream()
+    NamePatterns excludedOf(TableId table) {
+        return new NamePatterns(excludedColumns.entrySet().stream()
                 .filter(entry -> entry.getKey().matches(table))
                 .flatMap(entry -> entry.getValue().entries().stream())
                 .toList());

@@ -7,7 +7,7 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
 import io.cdcstream.sql.Report;
 import io.cdcstream.sql.Spelling;
-import io.cdcstream.tvf.Names.Name;
+import io.cdcstream.tvf.NamePatterns.Name;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  *
  * @param include empty for all tables
  */
-public record TableSelection(Names namespaces, Names include, Names exclude, TableKeys keys) {
+public record TableSelection(NamePatterns namespaces, NamePatterns include, NamePatterns exclude, TableKeys keys) {
     /** Of gh-ost, pt-online-schema-change, Spirit, Vitess, OnlineSchemaChange and LHM. */
     private static final Pattern WORK_TABLE =
             Pattern.compile("(?s)_.+_(gho|ghc|ghk|del|new|old|chkpnt)|_vt_.*|__osc_.*|lhm[an]_.*");
@@ -53,7 +53,7 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
 
     /** The key, and the other columns that exclude_columns does not name. In the source's order. */
     public List<SourceColumn> keptColumns(TableSchema schema) {
-        Names excluded = keys.excludedOf(schema.id());
+        NamePatterns excluded = keys.excludedOf(schema.id());
         List<SourceColumn> key = schema.keyColumns();
         return schema.columns().stream()
                 .filter(column -> key.contains(column)
@@ -75,7 +75,7 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
 
     /** The selected ones among all tables of the namespaces, for a new job. Throws if the report then holds any problem. */
     public List<TableId> choose(List<TableId> all, Report report) {
-        return choose(all, new TableSelection(namespaces, Names.NONE, Names.NONE, keys), report);
+        return choose(all, new TableSelection(namespaces, NamePatterns.NONE, NamePatterns.NONE, keys), report);
     }
 
     /** The same for a job that is altered. Names that it had before may be of tables that are gone. */
@@ -108,7 +108,7 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
         return chosen;
     }
 
-    private static Stream<Name> added(Names now, Names before) {
+    private static Stream<Name> added(NamePatterns now, NamePatterns before) {
         return now.entries().stream().filter(name -> !before.entries().contains(name));
     }
 
@@ -170,13 +170,13 @@ public record TableSelection(Names namespaces, Names include, Names exclude, Tab
         checkColumns(schemas, before.keys.excludedColumns(), report);
     }
 
-    private void checkColumns(List<TableSchema> schemas, Map<Name, Names> before, Report report) {
+    private void checkColumns(List<TableSchema> schemas, Map<Name, NamePatterns> before, Report report) {
         keys.excludedColumns().forEach((table, columns) -> {
             List<TableSchema> matching = schemas.stream()
                     .filter(schema -> table.matches(schema.id()))
                     .toList();
-            for (Name column :
-                    added(columns, before.getOrDefault(table, Names.NONE)).toList()) {
+            for (Name column : added(columns, before.getOrDefault(table, NamePatterns.NONE))
+                    .toList()) {
                 matching.forEach(schema -> checkNotKey(column, schema, report));
                 if (!matching.isEmpty()
                         && !column.isPattern()

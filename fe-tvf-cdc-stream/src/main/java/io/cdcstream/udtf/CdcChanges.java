@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NonApiType") // Doris 3.0 accepts no other type for an array.
 public final class CdcChanges {
     public ArrayList<String> evaluate(@Nullable String properties, @Nullable Integer maxRows) {
-        return Bridge.call("changes", properties, maxRows == null ? null : maxRows.toString());
+        return EngineBridge.call("changes", properties, maxRows == null ? null : maxRows.toString());
     }
 }

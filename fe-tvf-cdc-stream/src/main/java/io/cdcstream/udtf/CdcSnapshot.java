@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NonApiType") // Doris 3.0 accepts no other type for an array.
 public final class CdcSnapshot {
     public ArrayList<String> evaluate(@Nullable String properties, @Nullable String split) {
-        return Bridge.call("snapshot", properties, split);
+        return EngineBridge.call("snapshot", properties, split);
     }
 }

@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NonApiType") // Doris 3.0 accepts no other type for an array.
 public final class CdcSplits {
     public ArrayList<String> evaluate(@Nullable String properties) {
-        return Bridge.call("splits", properties, null);
+        return EngineBridge.call("splits", properties, null);
     }
 }

@@ -1,17 +1,24 @@
 package io.cdcstream.job;
 
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.data.Column;
+import io.cdcstream.error.CdcException;
+import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.live.Services;
 import io.cdcstream.job.status.JobFunctions;
 import io.cdcstream.job.status.JobView;
 import io.cdcstream.job.thread.Cancellable;
 import io.cdcstream.sql.Relation;
+import io.cdcstream.sql.Result;
 import io.cdcstream.sql.TableFunctionCalls;
+import io.cdcstream.sql.TextRows;
 import io.cdcstream.tvf.AdHocRead;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -20,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement whose table function calls have become named relations. Closing it, from any thread, ends their reads. */
 public final class BoundQuery implements AutoCloseable {
-    private static final Set<String> FUNCTIONS = Set.of("cdc_stream", "jobs", "job_tables", "tasks");
+    public static final Set<String> FUNCTIONS = Set.of("cdc_stream", "jobs", "job_tables", "tasks");
+
+    static final List<Column> DESCRIPTION_COLUMNS =
+            TextRows.columns("Field", "Type", "Null", "Key", "Default", "Extra");
 
     private final String sql;
     private final Path scratch;
@@ -76,11 +86,35 @@ public final class BoundQuery implements AutoCloseable {
                 .toList();
     }
 
+    /** The columns of its first call, for DESC FUNCTION. */
+    Result describe() {
+        Relation relation = relations.values().stream()
+                .findFirst()
+                .orElseThrow(() -> new CdcException(
+                        ErrorCode.INVALID_STATEMENT,
+                        "Unknown table function.",
+                        "There are cdc_stream, jobs, job_tables and tasks."));
+        return Result.Table.of(
+                DESCRIPTION_COLUMNS,
+                relation.columns().stream()
+                        .map(column -> Arrays.<@Nullable String>asList(
+                                column.name(),
+                                column.type()
+                                        .toString()
+                                        .toLowerCase(Locale.ROOT)
+                                        .replace("string", "text"),
+                                column.nullable() ? "Yes" : "No",
+                                "false",
+                                null,
+                                ""))
+                        .toList());
+    }
+
     @Override
     public synchronized void close() {
         if (!relations.isEmpty()) {
             relations.values().forEach(Relation::close);
-            DataFolder.delete(scratch);
+            PrivateFiles.delete(scratch);
         }
     }
 }

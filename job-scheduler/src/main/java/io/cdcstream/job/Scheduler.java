@@ -11,7 +11,7 @@ import io.cdcstream.job.live.Job;
 import io.cdcstream.job.live.Services;
 import io.cdcstream.job.resource.FileStore;
 import io.cdcstream.job.review.AlterJob;
-import io.cdcstream.job.review.Explanation;
+import io.cdcstream.job.review.ExplainText;
 import io.cdcstream.job.review.NewJob;
 import io.cdcstream.job.runner.Janitor;
 import io.cdcstream.job.runner.JobLifecycle;
@@ -27,16 +27,13 @@ import io.cdcstream.job.target.FeedTargets;
 import io.cdcstream.job.target.Target;
 import io.cdcstream.job.thread.Threads;
 import io.cdcstream.job.verify.PassReport;
-import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;
 import io.cdcstream.sql.TextRows;
 import io.cdcstream.statement.JobStatement;
 import io.cdcstream.tvf.SourceClaims;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -53,8 +50,6 @@ public final class Scheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
     private static final int MOST_JOBS = 1024;
     private static final List<Column> CREATE_COLUMNS = TextRows.columns("Job", "Create Job");
-    private static final List<Column> FUNCTION_COLUMNS =
-            TextRows.columns("Field", "Type", "Null", "Key", "Default", "Extra");
 
     private final Services services;
     private final Janitor janitor;
@@ -108,7 +103,7 @@ public final class Scheduler implements AutoCloseable {
     public Optional<List<Column>> describe(String sql) {
         return JobStatement.parse(sql).map(statement -> {
             if (statement instanceof JobStatement.CreateJob create && create.explain()) {
-                return Explanation.COLUMNS;
+                return ExplainText.COLUMNS;
             }
             if (statement instanceof JobStatement.PassOverJob pass) {
                 return PassReport.columns(pass.options());
@@ -117,7 +112,7 @@ public final class Scheduler implements AutoCloseable {
                 return CREATE_COLUMNS;
             }
             if (statement instanceof JobStatement.DescribeFunction) {
-                return FUNCTION_COLUMNS;
+                return BoundQuery.DESCRIPTION_COLUMNS;
             }
             return statement instanceof JobStatement.ShowFiles ? FileStore.COLUMNS : List.of();
         });
@@ -167,13 +162,15 @@ public final class Scheduler implements AutoCloseable {
         } else if (statement instanceof JobStatement.PassOverJob pass) {
             return lifecycle(pass.name()).pass(pass.options());
         } else if (statement instanceof JobStatement.CreateFile file) {
-            return services.files().create(existing(file.database(), database), file.name(), file.properties());
+            return new FileStatements(services, database).create(file);
         } else if (statement instanceof JobStatement.DropFile file) {
-            return dropFile(named(file.database(), database), file);
+            return new FileStatements(services, database).drop(file, allJobs());
         } else if (statement instanceof JobStatement.ShowFiles show) {
-            return services.files().show(existing(show.database(), database));
+            return new FileStatements(services, database).show(show);
         } else {
-            return describeFunction((JobStatement.DescribeFunction) statement, database);
+            try (BoundQuery query = bind("FROM " + ((JobStatement.DescribeFunction) statement).call(), database)) {
+                return query.describe();
+            }
         }
         return Result.Done.OK;
     }
@@ -184,7 +181,7 @@ public final class Scheduler implements AutoCloseable {
             NewJob.Checked checked = newJob.check();
             if (statement.explain()) {
                 return Result.Table.of(
-                        Explanation.COLUMNS,
+                        ExplainText.COLUMNS,
                         newJob.explain(checked).stream().map(List::of).toList());
             }
             Starting start = new Starting(newJob, checked, new CompletableFuture<>());
@@ -265,61 +262,6 @@ public final class Scheduler implements AutoCloseable {
         }
         return new Result.Done(
                 0, janitor.clean(lifecycle.job().definition()).stream().toList());
-    }
-
-    private Result dropFile(String database, JobStatement.DropFile statement) {
-        boolean forJobs = services.files().drop(database, statement.name(), statement.properties());
-        List<String> warnings = allJobs().stream()
-                .filter(job -> forJobs && job.definition().databases().contains(database))
-                .filter(job -> statement.name().equals(job.arguments().source().rootCertificate()))
-                .map(job ->
-                        "The file is the ssl_rootcert of %s, which pauses when it next reconnects unless the file is created again."
-                                .formatted(job.definition()))
-                .toList();
-        return new Result.Done(0, warnings);
-    }
-
-    private Result describeFunction(JobStatement.DescribeFunction statement, @Nullable String database) {
-        try (BoundQuery query = bind("FROM " + statement.call(), database)) {
-            Relation relation = query.relations().values().stream()
-                    .findFirst()
-                    .orElseThrow(() -> new CdcException(
-                            ErrorCode.INVALID_STATEMENT,
-                            "Unknown table function.",
-                            "There are cdc_stream, jobs, job_tables and tasks."));
-            return Result.Table.of(
-                    FUNCTION_COLUMNS,
-                    relation.columns().stream()
-                            .map(column -> Arrays.<@Nullable String>asList(
-                                    column.name(),
-                                    column.type()
-                                            .toString()
-                                            .toLowerCase(Locale.ROOT)
-                                            .replace("string", "text"),
-                                    column.nullable() ? "Yes" : "No",
-                                    "false",
-                                    null,
-                                    ""))
-                            .toList());
-        }
-    }
-
-    private static String named(@Nullable String database, @Nullable String current) {
-        String chosen = database != null ? database : current;
-        if (chosen == null) {
-            throw new CdcException(
-                    ErrorCode.UNKNOWN_DATABASE, "No database selected.", "Run USE first, or name one with IN or FROM.");
-        }
-        return chosen;
-    }
-
-    private String existing(@Nullable String database, @Nullable String current) {
-        String chosen = named(database, current);
-        if (!services.target().hasDatabase(chosen)) {
-            throw new CdcException(
-                    ErrorCode.UNKNOWN_DATABASE, "Unknown database '%s'.".formatted(chosen), "Create it first.");
-        }
-        return chosen;
     }
 
     JobLifecycle lifecycle(String name) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.data.Rows;
 import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;
@@ -184,7 +185,7 @@ final class Bench implements AutoCloseable {
     }
 
     List<Path> storedJobs() {
-        return DataFolder.list(root.resolve("jobs")).stream()
+        return PrivateFiles.list(root.resolve("jobs")).stream()
                 .filter(Files::isDirectory)
                 .toList();
     }

@@ -10,6 +10,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.job.folder.IdSequence;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.folder.StoredJson;
 import io.cdcstream.job.state.CopyProgress;
 import io.cdcstream.job.state.FilterWindow;
@@ -59,15 +60,15 @@ class StorageTest {
 
     private void storeJob(String text) {
         DataFolder.open(root).close();
-        DataFolder.writePrivate(root.resolve("jobs/7/job.json"), text.getBytes(UTF_8));
+        PrivateFiles.write(root.resolve("jobs/7/job.json"), text.getBytes(UTF_8));
     }
 
     @Test
     void isPrivateAndOpenOnlyOnce() throws IOException {
         Path path = root.resolve("new/data");
         try (DataFolder folder = DataFolder.open(path)) {
-            DataFolder.writePrivate(folder.passwordFile(), new byte[] {1});
-            DataFolder.writePrivate(folder.passwordFile(), new byte[] {2});
+            PrivateFiles.write(folder.passwordFile(), new byte[] {1});
+            PrivateFiles.write(folder.passwordFile(), new byte[] {2});
             assertThat(folder.passwordFile()).hasBinaryContent(new byte[] {2});
             assertThat(mode(path) + mode(folder.passwordFile())).isEqualTo("rwx------rw-------");
             assertThatThrownBy(() -> DataFolder.open(path)).hasMessageContaining("in use");
@@ -81,7 +82,7 @@ class StorageTest {
     void refusesAFolderAndLeavesItAlone(String file, String content, String phrase) throws IOException {
         Files.writeString(root.resolve(file), content);
         assertThatThrownBy(() -> DataFolder.open(root)).hasMessageContaining(phrase);
-        assertThat(DataFolder.list(root)).containsExactly(root.resolve(file));
+        assertThat(PrivateFiles.list(root)).containsExactly(root.resolve(file));
     }
 
     @Test
@@ -116,7 +117,7 @@ class StorageTest {
                         "{\"id\":{\"namespace\":\"s\",\"name\":\"t\"},\"version\":2,\"columns\":[],\"key\":[],"
                                 + "\"logsWholeOldRow\":true,\"attributes\":{}}",
                         StoredJson.plain(Recopies.NONE));
-        DataFolder.writePrivate(root.resolve("abc.json"), catalog.getBytes(UTF_8));
+        PrivateFiles.write(root.resolve("abc.json"), catalog.getBytes(UTF_8));
         String state = """
                 {"formatVersion":1,"revision":1,"checkpoint":%s,"catalog":"abc","unstarted":"01","copies":{},
                  "tally":{"tasks":1,"scannedRows":2,"filteredRows":3,"loadBytes":4,"copiedRows":5,
@@ -162,7 +163,7 @@ class StorageTest {
     @Test
     void idsGrowWhenTheClockIsBehind() {
         try (DataFolder folder = DataFolder.open(root)) {
-            DataFolder.writePrivate(root.resolve("jobs/last-id"), "9000000000000000".getBytes(UTF_8));
+            PrivateFiles.write(root.resolve("jobs/last-id"), "9000000000000000".getBytes(UTF_8));
             IdSequence ids = new IdSequence(folder);
             assertThat(ids.next()).isEqualTo(9000000000000001L);
             ids.persist();

@@ -1,15 +1,15 @@
 package io.cdcstream.server.cli;
 
 import io.cdcstream.job.folder.DataFolder;
-import io.cdcstream.server.http.History;
 import io.cdcstream.server.http.HttpProtocol;
+import io.cdcstream.server.http.JobHistory;
 import io.cdcstream.server.net.Listener;
 import io.cdcstream.server.net.ServerCertificate;
 import io.cdcstream.server.protocol.MySqlProtocol;
 import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Engine;
-import io.cdcstream.server.session.Limits;
 import io.cdcstream.server.session.Passwords;
+import io.cdcstream.server.session.ServerLimits;
 import io.cdcstream.target.doris.DorisConfig;
 import java.io.Closeable;
 import java.io.IOException;
@@ -84,17 +84,17 @@ final class Server implements AutoCloseable {
         Listener http = bind(options.bind, options.httpPort(), "--http-port");
         parts.add(http::close);
 
-        Access access = new Access(folder.root());
+        ServerAccess access = new ServerAccess(folder.root());
         Passwords passwords = access.passwordsForServer();
         String host = options.bind.getHostAddress();
-        String address = Access.format(host, sql.port());
+        String address = ServerAccess.format(host, sql.port());
         access.publishAddress(address);
         parts.add(access::withdrawAddress);
 
-        Limits limits = Limits.forHeap(Runtime.getRuntime().maxMemory());
+        ServerLimits limits = ServerLimits.forHeap(Runtime.getRuntime().maxMemory());
         Engine engine = Engine.start(folder, options.memoryLimit, options.allowedLocations, limits, doris);
         parts.add(engine::close);
-        History history = new History(engine::jobs);
+        JobHistory history = new JobHistory(engine::jobs);
         parts.add(history::close);
         // Once more, since clients must be gone before the engine closes.
         parts.add(sql::close);
@@ -102,11 +102,11 @@ final class Server implements AutoCloseable {
         sql.serve(new MySqlProtocol(engine, passwords, certificate));
         http.serve(new HttpProtocol(engine, history, passwords, certificate));
 
-        if (Access.passwordFromEnvironment(Account.ROOT).isEmpty()) {
+        if (ServerAccess.passwordFromEnvironment(Account.ROOT).isEmpty()) {
             LOG.info("The password of root is in {}", access.passwordFile());
         }
         exposureWarning(options).ifPresent(warning -> Console.system().note("cdc-stream: Warning: " + warning));
-        String page = (certificate == null ? "http://" : "https://") + Access.format(host, http.port()) + "/";
+        String page = (certificate == null ? "http://" : "https://") + ServerAccess.format(host, http.port()) + "/";
         return new Server(
                 parts, engine, "cdc-stream is ready on %s\nIts status page is at %s".formatted(address, page));
     }
@@ -129,7 +129,7 @@ final class Server implements AutoCloseable {
                     : "Give --bind an address of this machine.";
             throw new CommandFailure(
                     "Cannot listen on %s: %s. %s"
-                            .formatted(Access.format(host.getHostAddress(), port), e.getMessage(), fix),
+                            .formatted(ServerAccess.format(host.getHostAddress(), port), e.getMessage(), fix),
                     e);
         }
     }

@@ -101,7 +101,7 @@ final class SqlCommand implements Callable<Integer> {
     }
 
     private SqlClient connect(Console console) {
-        Access access = new Access(dataDir.path);
+        ServerAccess access = new ServerAccess(dataDir.path);
         Secret password = access.password(account)
                 .orElseThrow(() -> new CommandFailure(
                         account == Account.ROOT
@@ -113,7 +113,7 @@ final class SqlCommand implements Callable<Integer> {
                         ? Optional.<InetSocketAddress>empty()
                         : access.address())
                 .orElseGet(() -> InetSocketAddress.createUnresolved("127.0.0.1", ServerOptions.DEFAULT_PORT));
-        String address = Access.format(
+        String address = ServerAccess.format(
                 host == null ? published.getHostString() : host, port == null ? published.getPort() : port);
         return new SqlClient(
                 new SqlLogin(address, account, password, database, ca).connect(),

@@ -50,7 +50,8 @@ public final class HttpProtocol implements Listener.Protocol {
     private final @Nullable ServerCertificate certificate;
     private final Duration exchangeTime;
 
-    public HttpProtocol(Engine engine, History history, Passwords passwords, @Nullable ServerCertificate certificate) {
+    public HttpProtocol(
+            Engine engine, JobHistory history, Passwords passwords, @Nullable ServerCertificate certificate) {
         this.routes = new Routes(engine, history, certificate);
         this.passwords = passwords;
         this.certificate = certificate;

@@ -12,7 +12,7 @@ import org.apache.hc.core5.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
 /** What each path gives. The monitor account may see all of it. */
-record Routes(Engine engine, History history, @Nullable ServerCertificate certificate) {
+record Routes(Engine engine, JobHistory history, @Nullable ServerCertificate certificate) {
     static final String HEALTH = "/healthz";
 
     Response get(String path, Map<String, String> query) throws IOException {
@@ -25,7 +25,9 @@ record Routes(Engine engine, History history, @Nullable ServerCertificate certif
                                 "The scheduler has stopped answering. Restart the server.");
             case "/metrics" -> {
                 List<Metric> metrics = Metrics.of(engine, certificate);
-                yield "json".equals(query.get("type")) ? Exposition.json(metrics) : Exposition.prometheus(metrics);
+                yield "json".equals(query.get("type"))
+                        ? MetricFormats.json(metrics)
+                        : MetricFormats.prometheus(metrics);
             }
             case "/" -> file("index.html", "text/html");
             case "/page.css" -> file("page.css", "text/css");
@@ -33,7 +35,10 @@ record Routes(Engine engine, History history, @Nullable ServerCertificate certif
             case "/icon.svg" -> file("icon.svg", "image/svg+xml");
             case "/status.json" ->
                 StatusJson.of(
-                        engine, history, Span.named(query.getOrDefault("span", "")), query.getOrDefault("name", ""));
+                        engine,
+                        history,
+                        ChartSpan.named(query.getOrDefault("span", "")),
+                        query.getOrDefault("name", ""));
             default -> Response.text(HttpStatus.SC_NOT_FOUND, "There are /, /metrics and /healthz.");
         };
     }

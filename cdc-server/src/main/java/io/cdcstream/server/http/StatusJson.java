@@ -25,7 +25,7 @@ final class StatusJson {
     private StatusJson() {}
 
     /** All jobs are counted. Of those with {@code filter} in their name, the worst come first, with their charts. */
-    static Response of(Engine engine, History history, Span span, String filter) {
+    static Response of(Engine engine, JobHistory history, ChartSpan span, String filter) {
         List<JobStatus> jobs = engine.jobs();
         ObjectNode status = JsonNodeFactory.instance
                 .objectNode()
@@ -51,7 +51,7 @@ final class StatusJson {
         for (JobStatus job : matching.subList(0, Math.min(matching.size(), MOST_JOBS))) {
             ObjectNode entry = shown.addObject();
             putFacts(entry, job);
-            putCharts(entry, history.of(job.id(), span), history.of(job.id(), Span.MINUTES));
+            putCharts(entry, history.of(job.id(), span), history.of(job.id(), ChartSpan.MINUTES));
         }
         return Response.ok(Response.JSON, status.toString().getBytes(UTF_8));
     }
@@ -88,12 +88,12 @@ final class StatusJson {
         }
     }
 
-    private static void putCharts(ObjectNode entry, History.Series shown, History.Series recent) {
+    private static void putCharts(ObjectNode entry, JobHistory.Series shown, JobHistory.Series recent) {
         putSeries(entry.putArray("throughput"), shown.rowsPerSecond());
         putSeries(entry.putArray("lag"), shown.lagSeconds());
         entry.put(
                 "rowsPerSecond",
-                rounded(Arrays.stream(recent.rowsPerSecond(), Span.POINTS - RECENT_POINTS, Span.POINTS)
+                rounded(Arrays.stream(recent.rowsPerSecond(), ChartSpan.POINTS - RECENT_POINTS, ChartSpan.POINTS)
                         .filter(Double::isFinite)
                         .average()
                         .orElse(0)));

@@ -6,13 +6,13 @@ import java.util.stream.IntStream;
 
 /** One job's throughput and lag over one span, in a ring of fixed size. NaN stands for a step with no reading. */
 final class Trend {
-    private final Span span;
-    private final float[] rows = new float[Span.POINTS];
-    private final int[] millis = new int[Span.POINTS];
-    private final float[] worstLag = new float[Span.POINTS];
+    private final ChartSpan span;
+    private final float[] rows = new float[ChartSpan.POINTS];
+    private final int[] millis = new int[ChartSpan.POINTS];
+    private final float[] worstLag = new float[ChartSpan.POINTS];
     private long newestStep;
 
-    Trend(Span span) {
+    Trend(ChartSpan span) {
         this.span = span;
         Arrays.fill(worstLag, Float.NaN);
     }
@@ -21,8 +21,8 @@ final class Trend {
     void add(long fromMillis, long toMillis, long rowsRead, long lagSeconds) {
         long length = span.stepMillis();
         long last = (toMillis - 1) / length;
-        for (long step = Math.max(fromMillis / length, last - Span.POINTS + 1); step <= last; step++) {
-            int slot = (int) (step % Span.POINTS);
+        for (long step = Math.max(fromMillis / length, last - ChartSpan.POINTS + 1); step <= last; step++) {
+            int slot = (int) (step % ChartSpan.POINTS);
             if (step > newestStep) {
                 newestStep = step;
                 rows[slot] = 0;
@@ -49,8 +49,8 @@ final class Trend {
     }
 
     private double[] oldestFirst(IntToDoubleFunction valueIn) {
-        return IntStream.rangeClosed(1, Span.POINTS)
-                .mapToDouble(i -> valueIn.applyAsDouble((int) ((newestStep + i) % Span.POINTS)))
+        return IntStream.rangeClosed(1, ChartSpan.POINTS)
+                .mapToDouble(i -> valueIn.applyAsDouble((int) ((newestStep + i) % ChartSpan.POINTS)))
                 .toArray();
     }
 }

@@ -2,10 +2,10 @@ package io.cdcstream.server.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcstream.job.folder.Digests;
 import io.cdcstream.source.Secret;
 import java.nio.charset.Charset;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -49,12 +49,8 @@ enum AuthPlugin {
     }
 
     private byte[] digest(byte[]... parts) {
-        try {
-            MessageDigest digest = MessageDigest.getInstance(algorithm);
-            Arrays.stream(parts).forEach(digest::update);
-            return digest.digest();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        MessageDigest digest = Digests.named(algorithm);
+        Arrays.stream(parts).forEach(digest::update);
+        return digest.digest();
     }
 }

@@ -27,7 +27,7 @@ final class PreparedQuery {
     private final Map<Integer, ByteArrayOutputStream> longData = new HashMap<>();
     private int[] types = new int[0];
     private @Nullable SqlFailure longDataFailure;
-    private @Nullable Spool cursor;
+    private @Nullable CursorSpool cursor;
 
     PreparedQuery(String sql) {
         this.sql = sql;
@@ -73,11 +73,11 @@ final class PreparedQuery {
         longDataFailure = failure;
     }
 
-    void keep(Spool rows) {
+    void keep(CursorSpool rows) {
         cursor = rows;
     }
 
-    Spool cursor() {
+    CursorSpool cursor() {
         if (cursor == null) {
             throw new SqlFailure(SqlError.NO_CURSOR, "The statement has no open cursor. Execute it first.");
         }
@@ -119,7 +119,7 @@ final class PreparedQuery {
             if (sent != null) {
                 literals.add(Quoting.string(decode.apply(sent.toByteArray())));
             } else {
-                literals.add(nulls.get(i) ? "NULL" : Parameters.literal(types[i], in, decode));
+                literals.add(nulls.get(i) ? "NULL" : ParameterLiterals.literal(types[i], in, decode));
             }
         }
         return literals;

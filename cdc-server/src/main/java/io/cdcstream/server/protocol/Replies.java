@@ -83,14 +83,14 @@ final class Replies {
     void openCursor(Result.Table table, PreparedQuery owner) throws IOException {
         RowEncoder encoder =
                 new RowEncoder(table.columns(), true, characterSet().charset());
-        owner.keep(Spool.of(table.cursor(), encoder));
+        owner.keep(CursorSpool.of(table.cursor(), encoder));
         warnOfLostCharacters(encoder);
         packets.write(new Payload().lengthEncoded(table.columns().size()));
         definitions(table.columns());
         end(CURSOR_EXISTS);
     }
 
-    void fetch(Spool cursor, long rows) throws IOException {
+    void fetch(CursorSpool cursor, long rows) throws IOException {
         for (long sent = 0; sent < rows && cursor.hasNext(); sent++) {
             packets.write(cursor.next());
         }
@@ -116,7 +116,7 @@ final class Replies {
     void fieldList(String table, List<Column> columns) throws IOException {
         for (Column column : columns) {
             // This reply ends each definition with a default value, here an empty one.
-            packets.write(Field.definition(column, table, characterSet()).lengthEncoded(0));
+            packets.write(WireColumn.definition(column, table, characterSet()).lengthEncoded(0));
         }
         end();
     }
@@ -140,7 +140,7 @@ final class Replies {
     private void definitions(List<Column> columns) throws IOException {
         CharacterSet characterSet = characterSet();
         for (Column column : columns) {
-            packets.write(Field.definition(column, "", characterSet));
+            packets.write(WireColumn.definition(column, "", characterSet));
         }
     }
 

@@ -24,8 +24,9 @@ final class RowEncoder {
     private boolean lostCharacters;
 
     RowEncoder(List<Column> columns, boolean binary, Charset charset) {
-        this.types =
-                columns.stream().map(column -> Field.of(column.type()).type()).toArray(FieldType[]::new);
+        this.types = columns.stream()
+                .map(column -> WireColumn.of(column.type()).type())
+                .toArray(FieldType[]::new);
         this.binary = binary;
         this.charset = charset;
         this.narrowEncoder = charset.equals(UTF_8) ? null : charset.newEncoder();

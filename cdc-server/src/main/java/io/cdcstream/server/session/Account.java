@@ -16,7 +16,7 @@ public enum Account {
         this.passwordVariable = passwordVariable;
     }
 
-    public static Optional<Account> named(String user) {
+    static Optional<Account> named(String user) {
         return Arrays.stream(values())
                 .filter(account -> account.user().equals(user))
                 .findFirst();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.BoundQuery;
 import io.cdcstream.job.Scheduler;
 import io.cdcstream.sql.Result;
 import io.cdcstream.sql.Token;
@@ -19,7 +20,6 @@ import java.util.regex.Pattern;
 
 /** In front of Doris, tells the few statements that are answered here from the rest, and passes those on. */
 final class DorisRelay implements AutoCloseable {
-    private static final Set<String> OWN_FUNCTIONS = Set.of("cdc_stream", "jobs", "job_tables", "tasks");
 
     /** They describe the client's connection to this server, and not this server's to Doris. */
     private static final Pattern OWN_VARIABLE = Pattern.compile(
@@ -111,7 +111,7 @@ final class DorisRelay implements AutoCloseable {
         for (int i = 0; i < cursor.tokens().size(); i++) {
             Token name = cursor.peek(i);
             boolean call = name.isName()
-                    && OWN_FUNCTIONS.contains(name.value().toLowerCase(Locale.ROOT))
+                    && BoundQuery.FUNCTIONS.contains(name.value().toLowerCase(Locale.ROOT))
                     && cursor.peek(i + 1).is("(")
                     && (cursor.peek(i + 3).is("=") || cursor.peek(i - 1).is("FROM"));
             if (call

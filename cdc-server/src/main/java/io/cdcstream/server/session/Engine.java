@@ -4,6 +4,7 @@ import io.cdcstream.job.Scheduler;
 import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.job.status.Counters;
 import io.cdcstream.job.status.JobStatus;
+import io.cdcstream.job.thread.Threads;
 import io.cdcstream.target.doris.DorisConfig;
 import io.cdcstream.target.doris.DorisTarget;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
@@ -25,17 +26,13 @@ public final class Engine implements AutoCloseable {
     private final @Nullable DorisTarget doris;
     private final Scheduler scheduler;
     private final CreationLog creations;
-    private final Limits limits;
+    private final ServerLimits limits;
     private final KnownVariables variables;
     private final Map<Long, Session> sessions = new ConcurrentSkipListMap<>();
     private final AtomicLong lastClientId = new AtomicLong();
     private final AtomicLong statements = new AtomicLong();
     private final long startNanos = System.nanoTime();
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
-        Thread thread = new Thread(task, "cdc-timer");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Threads.named("cdc-timer"));
 
     /** Totals since the start. */
     public record Statistics(Duration uptime, int sessions, long statements) {}
@@ -46,7 +43,7 @@ public final class Engine implements AutoCloseable {
             @Nullable DorisTarget doris,
             Scheduler scheduler,
             CreationLog creations,
-            Limits limits) {
+            ServerLimits limits) {
         this.dataFolder = dataFolder;
         this.database = database;
         this.doris = doris;
@@ -62,7 +59,7 @@ public final class Engine implements AutoCloseable {
             DataFolder folder,
             long memoryLimit,
             List<String> allowedLocations,
-            Limits limits,
+            ServerLimits limits,
             @Nullable DorisConfig cluster) {
         EmbeddedDatabase database = EmbeddedDatabase.open(folder.embedded(), memoryLimit);
         DorisTarget doris = null;
@@ -112,12 +109,20 @@ public final class Engine implements AutoCloseable {
         return dataFolder;
     }
 
-    public Limits limits() {
+    public ServerLimits limits() {
         return limits;
     }
 
     public Statistics statistics() {
         return new Statistics(Duration.ofNanos(System.nanoTime() - startNanos), sessions.size(), statements.get());
+    }
+
+    /** Whether no client is running a statement, or has run one within that time. The monitor account does not count. */
+    public boolean isQuietFor(Duration time) {
+        return sessions.values().stream()
+                .filter(session -> !session.client().isMonitor())
+                .map(session -> session.activity().snapshot())
+                .allMatch(now -> now.sql() == null && now.duration().compareTo(time) >= 0);
     }
 
     public ScheduledExecutorService timer() {

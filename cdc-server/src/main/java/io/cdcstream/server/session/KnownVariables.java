@@ -43,7 +43,7 @@ final class KnownVariables {
 
     private final SortedMap<String, Variable> byName = new TreeMap<>();
 
-    KnownVariables(Limits limits) {
+    KnownVariables(ServerLimits limits) {
         Stream.of(honoured(), withoutEffect(), facts(limits))
                 .flatMap(List::stream)
                 .forEach(variable -> byName.put(variable.name(), variable));
@@ -102,7 +102,7 @@ final class KnownVariables {
                 number("wait_timeout", 28800));
     }
 
-    private static List<Variable> facts(Limits limits) {
+    private static List<Variable> facts(ServerLimits limits) {
         return List.of(
                 fixed("auto_increment_increment", 1),
                 fixed("character_set_database", "utf8mb4"),

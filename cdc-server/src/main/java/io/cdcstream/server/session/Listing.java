@@ -1,11 +1,10 @@
 package io.cdcstream.server.session;
 
 import io.cdcstream.data.Column;
-import io.cdcstream.data.ColumnVector;
 import io.cdcstream.data.DataType;
-import io.cdcstream.data.Rows;
 import io.cdcstream.sql.Relation;
 import io.cdcstream.sql.Result;
+import io.cdcstream.sql.TextRows;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -59,39 +58,6 @@ record Listing(List<Column> columns, List<? extends List<? extends @Nullable Str
     }
 
     Relation toRelation() {
-        Rows all = new Rows(columns);
-        for (List<? extends @Nullable String> row : rows) {
-            for (int i = 0; i < row.size(); i++) {
-                append(all.vector(i), row.get(i));
-            }
-        }
-        return new Relation() {
-            private boolean read = rows.isEmpty();
-
-            @Override
-            public List<Column> columns() {
-                return columns;
-            }
-
-            @Override
-            public @Nullable Rows next() {
-                Rows next = read ? null : all;
-                read = true;
-                return next;
-            }
-
-            @Override
-            public void close() {}
-        };
-    }
-
-    private static void append(ColumnVector vector, @Nullable String value) {
-        if (value == null) {
-            vector.appendNull();
-        } else if (vector.type().equals(TEXT)) {
-            vector.appendText(value);
-        } else {
-            vector.appendLong(Long.parseLong(value));
-        }
+        return new TextRows(columns, () -> rows);
     }
 }

@@ -121,7 +121,7 @@ final class ServerListings {
     private Listing processes(boolean full) {
         List<List<@Nullable String>> rows = new ArrayList<>();
         for (Session session : engine.sessionsSeenBy(client)) {
-            Activity.Snapshot now = session.activity().snapshot();
+            RunningStatement.Snapshot now = session.activity().snapshot();
             String sql = now.sql() == null ? null : Masking.statement(now.sql());
             rows.add(Arrays.asList(
                     String.valueOf(session.id()),

@@ -17,8 +17,8 @@ public final class Session implements AutoCloseable {
     private final EmbeddedSession embedded;
     private final @Nullable DorisRelay relay;
     private final Diagnostics diagnostics = new Diagnostics();
-    private final Activity activity;
-    private final Router router;
+    private final RunningStatement activity;
+    private final StatementRouter router;
 
     /** Takes a statement's result. A cursor is valid only during the call, and the session closes it. */
     public interface Receiver {
@@ -31,13 +31,13 @@ public final class Session implements AutoCloseable {
         this.variables = variables;
         this.embedded = embedded;
         this.relay = relay;
-        this.activity = new Activity(engine.timer(), () -> {
+        this.activity = new RunningStatement(engine.timer(), () -> {
             embedded.cancel();
             if (relay != null) {
                 relay.session().cancel();
             }
         });
-        this.router = new Router(engine, client, variables, embedded, relay, diagnostics, activity);
+        this.router = new StatementRouter(engine, client, variables, embedded, relay, diagnostics, activity);
     }
 
     /**
@@ -177,7 +177,7 @@ public final class Session implements AutoCloseable {
         return client;
     }
 
-    Activity activity() {
+    RunningStatement activity() {
         return activity;
     }
 

@@ -73,7 +73,7 @@ public enum SqlError {
         return number;
     }
 
-    public String state() {
+    String state() {
         return state;
     }
 }

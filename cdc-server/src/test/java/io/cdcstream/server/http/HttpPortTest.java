@@ -10,8 +10,8 @@ import io.cdcstream.server.net.Listener;
 import io.cdcstream.server.net.ServerCertificate;
 import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Engine;
-import io.cdcstream.server.session.Limits;
 import io.cdcstream.server.session.Passwords;
+import io.cdcstream.server.session.ServerLimits;
 import io.cdcstream.source.Secret;
 import io.cdcstream.source.Tls;
 import io.cdcstream.testing.ServerTls;
@@ -51,15 +51,15 @@ class HttpPortTest {
 
     private static Rig rig;
 
-    private record Rig(DataFolder folder, Engine engine, History history, Listener port) implements AutoCloseable {
+    private record Rig(DataFolder folder, Engine engine, JobHistory history, Listener port) implements AutoCloseable {
         static Rig start(String name, Duration time, Passwords passwords, ServerCertificate certificate)
                 throws IOException {
             DataFolder folder = DataFolder.open(dir.resolve(name));
-            Engine engine = Engine.start(folder, 64 << 20, List.of(), new Limits(1, time, 1024), null);
+            Engine engine = Engine.start(folder, 64 << 20, List.of(), new ServerLimits(1, time, 1024), null);
             Rig started = new Rig(
                     folder,
                     engine,
-                    new History(engine::jobs),
+                    new JobHistory(engine::jobs),
                     Listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
             started.port.serve(new HttpProtocol(engine, started.history, passwords, certificate));
             return started;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.server.session.Limits;
+import io.cdcstream.server.session.ServerLimits;
 import io.cdcstream.server.session.SqlError;
 import io.cdcstream.testing.Vandal;
 import java.io.EOFException;
@@ -40,7 +40,7 @@ class DamagedPacketsTest {
 
     @BeforeAll
     static void start() throws IOException {
-        server = new TestServer(Limits.forHeap(64 << 20));
+        server = new TestServer(ServerLimits.forHeap(64 << 20));
     }
 
     @AfterAll

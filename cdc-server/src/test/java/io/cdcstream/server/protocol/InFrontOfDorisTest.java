@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.server.session.Limits;
+import io.cdcstream.server.session.ServerLimits;
 import io.cdcstream.server.session.Session;
 import io.cdcstream.source.Secret;
 import io.cdcstream.target.doris.DorisConfig;
@@ -50,7 +50,7 @@ class InFrontOfDorisTest {
         doris.execute("CREATE DATABASE shop", "CREATE DATABASE other");
         Frontend frontend = doris.frontend(0);
         server = new TestServer(
-                Limits.forHeap(Long.MAX_VALUE),
+                ServerLimits.forHeap(Long.MAX_VALUE),
                 new DorisConfig(
                         List.of(URI.create("mysql://" + doris.host() + ":" + frontend.queryPort())),
                         List.of(URI.create(frontend.httpUrl())),

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.server.session.Limits;
+import io.cdcstream.server.session.ServerLimits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.sql.Connection;
@@ -57,7 +57,7 @@ class LoginTest {
 
     @Test
     void aClientThatNeverLogsInIsDropped() throws IOException {
-        try (TestServer server = new TestServer(new Limits(10, Duration.ofMillis(200), 1 << 20));
+        try (TestServer server = new TestServer(new ServerLimits(10, Duration.ofMillis(200), 1 << 20));
                 RawClient silent = new RawClient(server)) {
             assertThatThrownBy(() -> {
                         silent.read();
@@ -69,7 +69,7 @@ class LoginTest {
 
     @Test
     void connectionsAndStatementsHaveLimits() throws Exception {
-        try (TestServer server = new TestServer(new Limits(1, Duration.ofMinutes(1), 1024))) {
+        try (TestServer server = new TestServer(new ServerLimits(1, Duration.ofMinutes(1), 1024))) {
             try (RawClient first = RawClient.loggedIn(server)) {
                 assertThatThrownBy(() -> server.connect("", "")).hasMessageContaining("Too many connections");
                 assertThat(first.ask(RawClient.command(3, "COMMIT" + " ".repeat(1017))))

@@ -6,7 +6,7 @@ import static io.cdcstream.server.protocol.TestServer.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.cdcstream.server.session.Limits;
+import io.cdcstream.server.session.ServerLimits;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -138,7 +138,7 @@ class MonitorAccountTest {
     @Test
     void cannotCrowdRootOut() throws Exception {
         List<RawClient> clients = new ArrayList<>();
-        try (TestServer server = new TestServer(Limits.forHeap(Long.MAX_VALUE))) {
+        try (TestServer server = new TestServer(ServerLimits.forHeap(Long.MAX_VALUE))) {
             while (clients.size() < 16) {
                 clients.add(RawClient.loggedIn(server, "monitor", TestServer.MONITOR_PASSWORD));
             }

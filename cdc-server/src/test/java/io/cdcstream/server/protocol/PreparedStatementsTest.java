@@ -124,8 +124,8 @@ class PreparedStatementsTest {
     @Test
     void aNumericParameterCannotCarrySql() {
         Payload value = new Payload().lengthPrefixed("1 OR 1=1".getBytes(UTF_8));
-        assertThatThrownBy(() ->
-                        Parameters.literal(FieldType.NEWDECIMAL.code(), new PayloadReader(value.array()), String::new))
+        assertThatThrownBy(() -> ParameterLiterals.literal(
+                        FieldType.NEWDECIMAL.code(), new PayloadReader(value.array()), String::new))
                 .hasMessageContaining("not a finite number");
     }
 }

@@ -10,8 +10,8 @@ import io.cdcstream.server.net.ServerCertificate;
 import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Client;
 import io.cdcstream.server.session.Engine;
-import io.cdcstream.server.session.Limits;
 import io.cdcstream.server.session.Passwords;
+import io.cdcstream.server.session.ServerLimits;
 import io.cdcstream.server.session.Session;
 import io.cdcstream.source.Secret;
 import io.cdcstream.target.doris.DorisConfig;
@@ -61,15 +61,15 @@ final class TestServer implements AutoCloseable {
         }
     }
 
-    TestServer(Limits limits) throws IOException {
+    TestServer(ServerLimits limits) throws IOException {
         this(limits, null);
     }
 
-    TestServer(Limits limits, DorisConfig doris) throws IOException {
+    TestServer(ServerLimits limits, DorisConfig doris) throws IOException {
         this(limits, doris, null);
     }
 
-    TestServer(Limits limits, DorisConfig doris, ServerCertificate certificate) throws IOException {
+    TestServer(ServerLimits limits, DorisConfig doris, ServerCertificate certificate) throws IOException {
         root = Files.createTempDirectory("cdc-server-test");
         folder = DataFolder.open(root);
         engine = Engine.start(folder, 512 << 20, List.of(), limits, doris);
@@ -85,7 +85,7 @@ final class TestServer implements AutoCloseable {
 
     private static TestServer startShared() {
         try {
-            TestServer server = new TestServer(Limits.forHeap(Long.MAX_VALUE));
+            TestServer server = new TestServer(ServerLimits.forHeap(Long.MAX_VALUE));
             try (Connection connection = server.connect("", "")) {
                 execute(
                         connection,

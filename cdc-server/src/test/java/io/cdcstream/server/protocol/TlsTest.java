@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.server.net.ServerCertificate;
-import io.cdcstream.server.session.Limits;
+import io.cdcstream.server.session.ServerLimits;
 import io.cdcstream.testing.ServerTls;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class TlsTest {
     static void start() throws IOException {
         files = ServerTls.load().caCertificate().getParent();
         server = new TestServer(
-                Limits.forHeap(Long.MAX_VALUE),
+                ServerLimits.forHeap(Long.MAX_VALUE),
                 null,
                 new ServerCertificate(files.resolve("server.pem"), files.resolve("server.key")));
     }

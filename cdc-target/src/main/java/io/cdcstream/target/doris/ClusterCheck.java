@@ -2,7 +2,7 @@ package io.cdcstream.target.doris;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
 import io.cdcstream.tvf.TargetTable;
@@ -48,7 +48,7 @@ public final class ClusterCheck {
             check.runAll();
             return check.allPassed;
         } finally {
-            DataFolder.delete(folder);
+            PrivateFiles.delete(folder);
         }
     }
 

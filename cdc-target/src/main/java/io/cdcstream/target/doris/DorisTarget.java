@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.job.target.Shard;
 import io.cdcstream.job.target.Sink;
@@ -162,7 +162,7 @@ public final class DorisTarget implements Target, AutoCloseable {
     public void dropMarks(long jobId) {
         try (Journal journal = comparingJournalOf(jobId)) {
             journal.settle();
-            DataFolder.delete(journal.folder());
+            PrivateFiles.delete(journal.folder());
         }
     }
 
@@ -219,7 +219,7 @@ public final class DorisTarget implements Target, AutoCloseable {
         try (Journal journal = comparingJournalOf(jobId)) {
             journal.dropStaging();
         }
-        DataFolder.delete(folderOf(jobId));
+        PrivateFiles.delete(folderOf(jobId));
         journals.remove(jobId);
         comparingJournals.remove(jobId);
         warnings.remove(jobId);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.sql.TableName;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -239,9 +239,9 @@ final class Journal implements AutoCloseable {
     }
 
     private void deleteBodies() {
-        DataFolder.list(folder).stream()
+        PrivateFiles.list(folder).stream()
                 .filter(file -> file.toString().endsWith(Body.SUFFIX))
-                .forEach(DataFolder::delete);
+                .forEach(PrivateFiles::delete);
     }
 
     boolean isWitnessKnown() {

@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.source.DurableFiles;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
@@ -127,7 +127,7 @@ final class Ledger {
     }
 
     void save(Path folder) {
-        DataFolder.writePrivate(
+        PrivateFiles.write(
                 folder.resolve(FILE), JSON.valueToTree(this).toString().getBytes(UTF_8));
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.source.DurableFiles;
 import java.io.IOException;
 import java.time.Duration;
@@ -98,7 +98,7 @@ final class Courier implements AutoCloseable {
             note(senders);
         }
         journal.save(journal.ledger().at(whole ? batch.state() : ledger.state()));
-        DataFolder.delete(journal.outbox());
+        PrivateFiles.delete(journal.outbox());
         return whole;
     }
 

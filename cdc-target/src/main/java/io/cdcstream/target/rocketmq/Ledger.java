@@ -3,7 +3,7 @@ package io.cdcstream.target.rocketmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.folder.StoredJson;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,11 +48,11 @@ record Ledger(
     record Lane(QueueId queue, long position, long nextOffset) {}
 
     static Ledger read(Path file) {
-        return Files.exists(file) ? StoredJson.read(DataFolder.read(file), Ledger.class, file.toString()) : NEW;
+        return Files.exists(file) ? StoredJson.read(PrivateFiles.read(file), Ledger.class, file.toString()) : NEW;
     }
 
     void write(Path file) {
-        DataFolder.writePrivate(file, StoredJson.write(this).getBytes(UTF_8));
+        PrivateFiles.write(file, StoredJson.write(this).getBytes(UTF_8));
     }
 
     /** The clock keeps a data folder that was restored from a backup from using a position again. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.target.Sink;
 import io.cdcstream.target.embedded.Changes;
 import io.cdcstream.testing.doris.ClusterOptions;
@@ -185,7 +185,7 @@ class ExactlyOnceTest extends DorisTestBase {
         Path ledger = folder.resolve("7/ledger.json");
         byte[] backup = Files.readAllBytes(ledger);
         apply(one(2), "2");
-        DataFolder.writePrivate(ledger, backup);
+        PrivateFiles.write(ledger, backup);
         if (expired) {
             doris.expireLabels();
         }
@@ -234,7 +234,7 @@ class ExactlyOnceTest extends DorisTestBase {
                 .isEqualTo(IntStream.rangeClosed(1, 200)
                         .mapToObj(id -> id + "|" + id + "|r")
                         .toList());
-        assertThat(DataFolder.list(folder.resolve("7"))).containsExactly(folder.resolve("7/ledger.json"));
+        assertThat(PrivateFiles.list(folder.resolve("7"))).containsExactly(folder.resolve("7/ledger.json"));
     }
 
     @Test

@@ -12,15 +12,15 @@ import java.util.function.Function;
 
 /** Runs the three table functions. */
 public final class Calls {
-    private final Limits limits;
+    private final CallLimits limits;
     private final Function<SourceType, Driver> drivers;
 
     /** With the drivers as they come, for a process of our own. */
     public Calls() {
-        this(Limits.ofSystem(), Calls::bundledDriver);
+        this(CallLimits.ofSystem(), Calls::bundledDriver);
     }
 
-    Calls(Limits limits, Function<SourceType, Driver> drivers) {
+    Calls(CallLimits limits, Function<SourceType, Driver> drivers) {
         this.limits = limits;
         this.drivers = drivers;
     }

@@ -45,7 +45,7 @@ final class ChangeRead {
     private final Arguments arguments;
     private final int maxRows;
     private final TableSchema schema;
-    private final Shape shape;
+    private final ColumnsDigest shape;
     private final Checkpoint first;
     private final List<String> keys;
     private final ResultSchema columns;
@@ -64,7 +64,7 @@ final class ChangeRead {
         this.end = arguments.offset() == StartOffset.Keyword.LATEST ? null : source.logEnd();
         this.first = source.start(table.request());
         this.schema = first.tables().get(0).schema();
-        this.shape = Shape.of(schema);
+        this.shape = ColumnsDigest.of(schema);
         this.keys = RowJson.keysOf(schema);
         this.columns = new ResultSchema(
                 schema.newRows().columns(),
@@ -97,7 +97,7 @@ final class ChangeRead {
         if (!(arguments.offset() instanceof StartOffset.At at)) {
             return;
         }
-        String expected = at.position().boundary().getOrDefault(Shape.FIELD, shape.digest());
+        String expected = at.position().boundary().getOrDefault(ColumnsDigest.FIELD, shape.digest());
         // A MySQL source starts after DDL that comes before all changes. A time is no place to compare that with.
         boolean passedDdl = !at.position().boundary().containsKey("timestamp")
                 && !source.locate(at.position()).reaches(source.locate(start));
@@ -207,7 +207,7 @@ final class ChangeRead {
             Position after = row + 1 < rows.size() ? changes.positionBefore(change) : changes.positionAfter(change);
             added.add(finish(json, row, requireNonNull(after)));
         }
-        bytes += added.stream().mapToLong(Limits::sizeOf).sum();
+        bytes += added.stream().mapToLong(CallLimits::sizeOf).sum();
         boolean fits = bytes <= table.limits().bytes();
         if (result.isEmpty() && !fits) {
             throw table.limits().tooLarge("The next change of %s takes".formatted(schema.id()), "");

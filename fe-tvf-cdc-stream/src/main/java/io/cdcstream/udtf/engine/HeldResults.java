@@ -20,11 +20,11 @@ final class HeldResults {
     synchronized <T extends List<String>> T track(T rows) {
         held.add(new Held(
                 new WeakReference<>(rows),
-                rows.stream().mapToLong(Limits::sizeOf).sum()));
+                rows.stream().mapToLong(CallLimits::sizeOf).sum()));
         return rows;
     }
 
-    synchronized void checkRoom(Limits limits) {
+    synchronized void checkRoom(CallLimits limits) {
         if (hasRoom(limits)) {
             return;
         }
@@ -40,7 +40,7 @@ final class HeldResults {
     }
 
     /** Each parallel part of a query counts only its own results, so the heap itself is looked at too. */
-    private boolean hasRoom(Limits limits) {
+    private boolean hasRoom(CallLimits limits) {
         Runtime heap = Runtime.getRuntime();
         long free = heap.maxMemory() - heap.totalMemory() + heap.freeMemory();
         long reserve = FULL_RESULTS * limits.bytes();

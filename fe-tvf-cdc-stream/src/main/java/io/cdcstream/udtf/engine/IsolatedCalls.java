@@ -31,7 +31,7 @@ public final class IsolatedCalls implements Function<List<String>, ArrayList<Str
     @Override
     @SuppressWarnings("NonApiType")
     public ArrayList<String> apply(List<String> request) {
-        Limits limits = Limits.ofSystem();
+        CallLimits limits = CallLimits.ofSystem();
         HELD.checkRoom(limits);
         try {
             Calls calls = new Calls(limits, IsolatedCalls::tamedDriver);

@@ -33,7 +33,7 @@ final class SourceTable {
 
     private final Arguments arguments;
     private final Source source;
-    private final Limits limits;
+    private final CallLimits limits;
     private final long startNanos = System.nanoTime();
     private final CountDownLatch done = new CountDownLatch(1);
     private volatile boolean expired;
@@ -42,13 +42,13 @@ final class SourceTable {
         T run(SourceTable table) throws InterruptedException;
     }
 
-    private SourceTable(Arguments arguments, Source source, Limits limits) {
+    private SourceTable(Arguments arguments, Source source, CallLimits limits) {
         this.arguments = arguments;
         this.source = source;
         this.limits = limits;
     }
 
-    static <T> T use(Arguments arguments, Function<SourceType, Driver> drivers, Limits limits, Work<T> work) {
+    static <T> T use(Arguments arguments, Function<SourceType, Driver> drivers, CallLimits limits, Work<T> work) {
         SourceSettings settings = arguments.source();
         try (SourceClaims.Claim claim = CLAIMS.forQuery(settings)) {
             String id = UUID.randomUUID().toString().replace("-", "");
@@ -68,7 +68,7 @@ final class SourceTable {
         return source;
     }
 
-    Limits limits() {
+    CallLimits limits() {
         return limits;
     }
 
@@ -148,7 +148,7 @@ final class SourceTable {
                 "Reading %s took more than the %d seconds that one call may take."
                         .formatted(arguments.table(), limits.time().toSeconds()),
                 "Check that the source answers and that no lock holds the table. To raise the limit, set -D%s on the backends."
-                        .formatted(Limits.SECONDS_PROPERTY));
+                        .formatted(CallLimits.SECONDS_PROPERTY));
     }
 
     /** Closing a source cannot abort a login under way, so the sockets themselves must give up in time. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 record Split(
         long number,
         String table,
-        Shape shape,
+        ColumnsDigest shape,
         KeyRange range,
         @Nullable String offset) {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -27,7 +27,7 @@ record Split(
         ObjectNode json = JSON.createObjectNode()
                 .put(RowJson.NUMBER, Long.toString(number))
                 .put("table", table)
-                .put(Shape.FIELD, shape.digest());
+                .put(ColumnsDigest.FIELD, shape.digest());
         range.from().forEach(json.putArray("from")::add);
         range.to().forEach(json.putArray("to")::add);
         return (offset == null ? json : json.put(RowJson.OFFSET, offset)).toString();
@@ -36,13 +36,14 @@ record Split(
     static Split parse(String text) {
         try {
             JsonNode json = JSON.readTree(text);
-            if (!json.path("table").isTextual() || !json.path(Shape.FIELD).isTextual()) {
+            if (!json.path("table").isTextual()
+                    || !json.path(ColumnsDigest.FIELD).isTextual()) {
                 throw notASplit();
             }
             return new Split(
                     json.path(RowJson.NUMBER).asLong(),
                     json.path("table").asText(),
-                    new Shape(json.path(Shape.FIELD).asText()),
+                    new ColumnsDigest(json.path(ColumnsDigest.FIELD).asText()),
                     new KeyRange(bound(json.path("from")), bound(json.path("to"))),
                     json.path(RowJson.OFFSET).textValue());
         } catch (JsonProcessingException e) {

@@ -30,7 +30,7 @@ final class TableCopy {
         Source source = table.source();
         Checkpoint start = source.start(table.request());
         TableSchema schema = start.tables().get(0).schema();
-        Shape shape = Shape.of(schema);
+        ColumnsDigest shape = ColumnsDigest.of(schema);
         Position position = start.position();
         if (position != null) {
             // A commit before the offset is not in the log that will be followed, so every split must see it.
@@ -48,7 +48,7 @@ final class TableCopy {
                 String split = new Split(
                                 splits.size() + 1L, schema.id().toString(), shape, new KeyRange(from, to), offset)
                         .toJson();
-                bytes += Limits.sizeOf(split);
+                bytes += CallLimits.sizeOf(split);
                 if (bytes > table.limits().bytes()) {
                     throw table.limits()
                             .tooLarge(
@@ -85,7 +85,7 @@ final class TableCopy {
                     "The split is one of %s, but properties names %s.".formatted(split.table(), schema.id()),
                     "Give cdc_splits and cdc_snapshot the same properties.");
         }
-        if (!split.shape().equals(Shape.of(schema))) {
+        if (!split.shape().equals(ColumnsDigest.of(schema))) {
             throw changed(schema);
         }
         if (Stream.of(split.range().from(), split.range().to())
@@ -105,7 +105,7 @@ final class TableCopy {
                     .put(RowJson.OPERATION, Operation.READ.letter())
                     .put(ResultSchema.DELETE_SIGN, "0")
                     .finish();
-            bytes += Limits.sizeOf(json);
+            bytes += CallLimits.sizeOf(json);
             if (bytes > table.limits().bytes()) {
                 throw tooLarge(table, split);
             }

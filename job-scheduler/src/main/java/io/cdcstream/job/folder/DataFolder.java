@@ -1,28 +1,19 @@
 package io.cdcstream.job.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.source.DurableFiles;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +22,6 @@ public final class DataFolder implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataFolder.class);
     private static final int FORMAT_VERSION = 1;
     private static final String FORMAT_FILE = "format";
-    private static final String UNFINISHED_SUFFIX = ".writing";
 
     /** What a folder may hold and still count as new: a first start may have been cut short, or a driver put ready. */
     private static final Pattern HARMLESS = Pattern.compile("lock|format.*\\.writing|jdbc_drivers|lost\\+found|\\..*");
@@ -50,7 +40,7 @@ public final class DataFolder implements AutoCloseable {
     /** Creates the folder if need be, and locks it. Refuses one of a newer format, or one that holds other things. */
     public static DataFolder open(Path path) {
         try {
-            Files.createDirectories(path, ownerOnly(path, "rwx------"));
+            Files.createDirectories(path, PrivateFiles.ownerOnly(path, "rwx------"));
             Path root = path.toRealPath();
             checkFormat(root);
             DataFolder folder = new DataFolder(root, lock(root));
@@ -62,14 +52,14 @@ public final class DataFolder implements AutoCloseable {
             }
             return folder;
         } catch (IOException e) {
-            throw failure(path, e);
+            throw PrivateFiles.failure(path, e);
         }
     }
 
     private static void checkFormat(Path root) throws IOException {
         Path file = root.resolve(FORMAT_FILE);
         if (!Files.exists(file)) {
-            if (!list(root).stream()
+            if (!PrivateFiles.list(root).stream()
                     .allMatch(entry -> HARMLESS.matcher(String.valueOf(entry.getFileName()))
                             .matches())) {
                 throw refusal(
@@ -100,7 +90,7 @@ public final class DataFolder implements AutoCloseable {
                 channel = FileChannel.open(
                         root.resolve("lock"),
                         Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
-                        ownerOnly(root, "rw-------"));
+                        PrivateFiles.ownerOnly(root, "rw-------"));
                 held = channel.tryLock();
                 if (held != null) {
                     return channel;
@@ -120,14 +110,14 @@ public final class DataFolder implements AutoCloseable {
     }
 
     private void prepare() throws IOException {
-        if (isPosix(root)) {
+        if (PrivateFiles.isPosix(root)) {
             Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
         }
         if (!Files.exists(root.resolve(FORMAT_FILE))) {
-            writePrivate(root.resolve(FORMAT_FILE), (FORMAT_VERSION + "\n").getBytes(UTF_8));
+            PrivateFiles.write(root.resolve(FORMAT_FILE), (FORMAT_VERSION + "\n").getBytes(UTF_8));
         }
-        createFolder(drivers());
-        delete(scratch());
+        PrivateFiles.createFolder(drivers());
+        PrivateFiles.delete(scratch());
     }
 
     public Path root() {
@@ -147,15 +137,15 @@ public final class DataFolder implements AutoCloseable {
     /** Records where the folder's jobs write. Refuses another target while it has any, since their positions are of that one. */
     public void dedicateTo(boolean doris) {
         Path file = root.resolve("target");
-        boolean wasDoris = Files.exists(file) && read(file).strip().equals("doris");
-        if (doris != wasDoris && list(jobs()).stream().anyMatch(Files::isDirectory)) {
+        boolean wasDoris = Files.exists(file) && PrivateFiles.read(file).strip().equals("doris");
+        if (doris != wasDoris && PrivateFiles.list(jobs()).stream().anyMatch(Files::isDirectory)) {
             throw refusal(
                     "The jobs of the data folder %s write to %s."
                             .formatted(root, wasDoris ? "Doris" : "the embedded target"),
                     "Start it %s --doris, or give another --data-dir.".formatted(wasDoris ? "with" : "without"));
         }
         if (doris != wasDoris) {
-            writePrivate(file, (doris ? "doris\n" : "embedded\n").getBytes(UTF_8));
+            PrivateFiles.write(file, (doris ? "doris\n" : "embedded\n").getBytes(UTF_8));
         }
     }
 
@@ -190,102 +180,8 @@ public final class DataFolder implements AutoCloseable {
         return root.resolve("tmp");
     }
 
-    /** Replaces the file in one step that survives a power cut, and lets only the owner read it. */
-    public static void writePrivate(Path file, byte[] content) {
-        Path folder = requireNonNull(file.toAbsolutePath().getParent());
-        try {
-            createFolder(folder);
-            Path unfinished = Files.createTempFile(
-                    folder, file.getFileName() + ".", UNFINISHED_SUFFIX, ownerOnly(folder, "rw-------"));
-            // A stream, since an interrupt would close a channel in mid-write.
-            try (FileOutputStream out = new FileOutputStream(unfinished.toFile())) {
-                out.write(content);
-                out.getFD().sync();
-                Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(unfinished);
-            }
-            sync(folder);
-        } catch (IOException e) {
-            throw failure(file, e);
-        }
-    }
-
-    /** Removes a file, or a folder with all in it, if it is there. */
-    public static void delete(Path path) {
-        if (!Files.exists(path)) {
-            return;
-        }
-        try (Stream<Path> tree = Files.walk(path)) {
-            for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(entry);
-            }
-            sync(requireNonNull(path.toAbsolutePath().getParent()));
-        } catch (IOException | UncheckedIOException e) {
-            throw failure(path, e);
-        }
-    }
-
-    /** Empty if the folder is not there. */
-    public static List<Path> list(Path folder) {
-        if (!Files.isDirectory(folder)) {
-            return List.of();
-        }
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.sorted().toList();
-        } catch (IOException e) {
-            throw failure(folder, e);
-        }
-    }
-
-    public static String read(Path file) {
-        try {
-            return new String(Files.readAllBytes(file), UTF_8);
-        } catch (IOException e) {
-            throw failure(file, e);
-        }
-    }
-
-    private static void createFolder(Path folder) throws IOException {
-        if (!Files.isDirectory(folder)) {
-            Path parent = requireNonNull(folder.getParent());
-            createFolder(parent);
-            Files.createDirectories(folder, ownerOnly(folder, "rwx------"));
-            sync(parent);
-        }
-    }
-
-    private static void sync(Path folder) {
-        boolean interrupted = Thread.interrupted();
-        try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
-        } catch (IOException e) {
-            LOG.debug("This file system cannot sync the folder {}", folder, e);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    private static FileAttribute<?>[] ownerOnly(Path path, String permissions) {
-        return isPosix(path)
-                ? new FileAttribute<?>[] {
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
-                }
-                : new FileAttribute<?>[0];
-    }
-
-    private static boolean isPosix(Path path) {
-        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
-    }
-
     private static CdcException refusal(String cause, String fix) {
         return new CdcException(ErrorCode.INVALID_STATEMENT, cause, fix);
-    }
-
-    public static CdcException failure(Path path, Exception cause) {
-        return DurableFiles.failure(path, cause instanceof IOException io ? io : new IOException(cause));
     }
 
     @Override

@@ -8,11 +8,15 @@ import java.util.HexFormat;
 public final class Digests {
     private Digests() {}
 
-    public static String hex(String algorithm, byte[] content) {
+    public static MessageDigest named(String algorithm) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(content));
+            return MessageDigest.getInstance(algorithm);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    public static String hex(String algorithm, byte[] content) {
+        return HexFormat.of().formatHex(named(algorithm).digest(content));
     }
 }

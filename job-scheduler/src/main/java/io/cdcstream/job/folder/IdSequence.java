@@ -16,7 +16,7 @@ public final class IdSequence {
 
     public IdSequence(DataFolder folder) {
         this.file = folder.jobs().resolve("last-id");
-        String stored = Files.exists(file) ? DataFolder.read(file).strip() : "";
+        String stored = Files.exists(file) ? PrivateFiles.read(file).strip() : "";
         this.last = stored.matches("[0-9]{1,18}") ? Long.parseLong(stored) : 0;
     }
 
@@ -32,7 +32,7 @@ public final class IdSequence {
     public void persist() {
         // Under a lock of its own, so that no job's task waits for the disk.
         synchronized (writing) {
-            DataFolder.writePrivate(file, (last() + "\n").getBytes(UTF_8));
+            PrivateFiles.write(file, (last() + "\n").getBytes(UTF_8));
         }
     }
 

@@ -128,10 +128,7 @@ final class DatabaseForm extends FromToForm {
             report.throwIfRefused();
         } else if (table.equals(shards.get(0))) {
             steps.add(design.createTable(shards));
-            report.attempt(() -> {
-                target.checkTable(steps.get(0));
-                return true;
-            });
+            report.passes(() -> target.checkTable(steps.get(0)));
         }
         // What the table will be after statements is known only once they have run.
         boolean altered = existing.isPresent() && !steps.isEmpty();
@@ -167,14 +164,16 @@ final class DatabaseForm extends FromToForm {
         }
         Outcome fitted = evolve(table, target, into -> Evolution.fit(design, before, table, into));
         return checked(
-                new Outcome(existed ? Lack.ROWS : Lack.VALUES, fitted.notes(), fitted.warnings()), table, target);
+                new Outcome(existed ? Evolution.Copy.ROWS : Evolution.Copy.VALUES, fitted.notes(), fitted.warnings()),
+                table,
+                target);
     }
 
     @Override
     public Outcome follow(Entry.SchemaChange change, @Nullable InsertPlan plan, Target target) {
         Outcome outcome = evolve(change.to(), target, into -> Evolution.follow(design, change, into));
         // A user may have made the table anew.
-        return outcome.lack() == Lack.ROWS ? checked(outcome, change.to(), target) : outcome;
+        return outcome.copy() == Evolution.Copy.ROWS ? checked(outcome, change.to(), target) : outcome;
     }
 
     private Outcome checked(Outcome outcome, TableSchema table, Target target) {
@@ -183,7 +182,7 @@ final class DatabaseForm extends FromToForm {
         List<Problem> risks = design.check(table, into, report);
         report.throwIfRefused();
         return new Outcome(
-                outcome.lack(),
+                outcome.copy(),
                 Stream.concat(outcome.notes().stream(), design.leftOut(table, into).stream())
                         .toList(),
                 Stream.concat(outcome.warnings().stream(), risks.stream()).toList());
@@ -200,12 +199,8 @@ final class DatabaseForm extends FromToForm {
                     throw evolution.refusedBy(statement, e);
                 }
             }
-            Lack lack = switch (evolution.copy()) {
-                case NONE -> Lack.NOTHING;
-                case VALUES -> Lack.VALUES;
-                case ROWS -> Lack.ROWS;
-            };
-            return new Outcome(lack, evolution.notes(), evolution.warnings());
+
+            return new Outcome(evolution.copy(), evolution.notes(), evolution.warnings());
         }
     }
 

@@ -5,6 +5,7 @@ import io.cdcstream.change.SourceColumn;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
+import io.cdcstream.database.Evolution;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
@@ -143,7 +144,7 @@ public final class FeedForm extends FromToForm {
 
     @Override
     public Outcome align(@Nullable TableSchema before, TableSchema table, Target target) {
-        return new Outcome(Lack.NOTHING, remarks(table), List.of());
+        return new Outcome(Evolution.Copy.NONE, remarks(table), List.of());
     }
 
     /** Sends no rows again by itself: consumers may act on each message, so that is for the user to decide. */
@@ -180,7 +181,7 @@ public final class FeedForm extends FromToForm {
         if (!change.from().columns().equals(change.to().columns())) {
             notes.add("The columns of %s changed, and its messages with them.".formatted(table));
         }
-        return new Outcome(Lack.NOTHING, notes, warnings);
+        return new Outcome(Evolution.Copy.NONE, notes, warnings);
     }
 
     private List<SourceColumn> kept(TableSchema table) {

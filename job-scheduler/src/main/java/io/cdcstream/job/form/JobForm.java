@@ -3,6 +3,7 @@ package io.cdcstream.job.form;
 import io.cdcstream.change.Entry;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.database.Evolution;
 import io.cdcstream.database.Placement;
 import io.cdcstream.error.Problem;
 import io.cdcstream.job.state.JobDefinition;
@@ -26,18 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a job's statement says: which tables it reads, and what becomes of them in the target. All else is shared. */
 public sealed interface JobForm permits InsertForm, FromToForm {
-    /** Whether the target now lacks what no logged change will bring. */
-    enum Lack {
-        NOTHING,
-        VALUES,
-        /** It may also have rows too many. */
-        ROWS
-    }
 
-    /** What readying the target came to. Each warning is a way in which it may come to differ. */
-    record Outcome(Lack lack, List<String> notes, List<Problem> warnings) {
+    /** What readying the target came to, and which copy that calls for. Each warning is a way in which it may come to differ. */
+    record Outcome(Evolution.Copy copy, List<String> notes, List<Problem> warnings) {
         public static Outcome noting(Optional<String> note) {
-            return new Outcome(Lack.NOTHING, note.stream().toList(), List.of());
+            return new Outcome(Evolution.Copy.NONE, note.stream().toList(), List.of());
         }
     }
 

@@ -43,10 +43,7 @@ public final class TargetClaims {
         byTarget.forEach((target, holdings) -> trial.byTarget.put(target, new ArrayList<>(holdings)));
         trial.release(job);
         for (TableId table : tables) {
-            report.attempt(() -> {
-                trial.claim(job, form, table);
-                return true;
-            });
+            report.passes(() -> trial.claim(job, form, table));
         }
     }
 

@@ -6,6 +6,7 @@ import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.job.folder.Digests;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.sql.Masking;
 import io.cdcstream.sql.Report;
 import io.cdcstream.tvf.SourceSettings;
@@ -72,9 +73,9 @@ public final class Drivers implements AutoCloseable {
     public void keep(String driverUrl) {
         if (AllowedLocations.isUrl(driverUrl) && !Files.exists(kept(driverUrl))) {
             try {
-                DataFolder.writePrivate(kept(driverUrl), Files.readAllBytes(downloaded(driverUrl)));
+                PrivateFiles.write(kept(driverUrl), Files.readAllBytes(downloaded(driverUrl)));
             } catch (IOException e) {
-                throw DataFolder.failure(downloaded(driverUrl), e);
+                throw PrivateFiles.failure(downloaded(driverUrl), e);
             }
         }
     }
@@ -96,9 +97,9 @@ public final class Drivers implements AutoCloseable {
         }
         Path jar = downloaded(url);
         if (!Files.exists(jar)) {
-            DataFolder.writePrivate(jar, locations.fetch(url, LARGEST_JAR));
+            PrivateFiles.write(jar, locations.fetch(url, LARGEST_JAR));
             if (!isJar(jar)) {
-                DataFolder.delete(jar);
+                PrivateFiles.delete(jar);
                 throw notJar(url);
             }
         }
@@ -128,7 +129,7 @@ public final class Drivers implements AutoCloseable {
             return loaders.computeIfAbsent(
                     version, key -> new URLClassLoader(classPath, ClassLoader.getPlatformClassLoader()));
         } catch (IOException e) {
-            throw DataFolder.failure(jar, e);
+            throw PrivateFiles.failure(jar, e);
         }
     }
 

@@ -8,6 +8,7 @@ import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.job.folder.Digests;
 import io.cdcstream.job.folder.IdSequence;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.folder.StoredJson;
 import io.cdcstream.sql.KeyValues;
 import io.cdcstream.sql.Report;
@@ -52,7 +53,7 @@ public final class FileStore {
         this.folder = dataFolder.files();
         this.locations = locations;
         this.ids = ids;
-        for (Path path : DataFolder.list(folder)) {
+        for (Path path : PrivateFiles.list(folder)) {
             if (path.toString().endsWith(".json")) {
                 StoredFile file = read(path);
                 index.put(new Key(file.database(), file.catalog(), file.name()), file.id());
@@ -96,7 +97,7 @@ public final class FileStore {
                 key.name(),
                 Base64.getEncoder().encodeToString(content));
         ids.persist();
-        DataFolder.writePrivate(pathOf(file.id()), StoredJson.write(file).getBytes(UTF_8));
+        PrivateFiles.write(pathOf(file.id()), StoredJson.write(file).getBytes(UTF_8));
         index.put(key, file.id());
     }
 
@@ -126,7 +127,7 @@ public final class FileStore {
             throw new CdcException(
                     ErrorCode.INVALID_STATEMENT, "The file %s does not exist.".formatted(key), "See SHOW FILE.");
         }
-        DataFolder.delete(pathOf(id));
+        PrivateFiles.delete(pathOf(id));
         index.remove(key);
         return key.catalog().equals(JOB_CATALOG);
     }
@@ -186,6 +187,6 @@ public final class FileStore {
     }
 
     private static StoredFile read(Path path) {
-        return StoredJson.read(DataFolder.read(path), StoredFile.class, path.toString());
+        return StoredJson.read(PrivateFiles.read(path), StoredFile.class, path.toString());
     }
 }

@@ -10,7 +10,7 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.live.Services;
 import io.cdcstream.job.state.Failure;
 import io.cdcstream.job.state.JobDefinition;
@@ -145,7 +145,7 @@ final class AlterReview {
                                     : "Give an offset that the source still holds, or run RESYNC JOB.",
                             e);
         } finally {
-            DataFolder.delete(scratch);
+            PrivateFiles.delete(scratch);
         }
     }
 

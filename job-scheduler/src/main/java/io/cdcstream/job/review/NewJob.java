@@ -148,17 +148,11 @@ public final class NewJob implements AutoCloseable {
         Report describing = report.refused() ? new Report() : report;
         List<TableSchema> schemas = describe(findings.flatMap(any -> tables).orElse(List.of()), describing);
         Target target = services.targetOf(definition);
-        boolean hasTarget = report.attempt(() -> {
-                    form.checkTarget(target);
-                    return true;
-                })
-                .isPresent();
+        boolean hasTarget = report.passes(() -> form.checkTarget(target));
         List<JobForm.Preview> previews = hasTarget ? form.previewAll(schemas, target, report) : List.of();
         report.throwIfRefused();
-        previews.forEach(table -> report.attempt(() -> {
-            services.territory().claim(definition, form, table.schema().id());
-            return true;
-        }));
+        previews.forEach(table -> report.passes(() ->
+                services.territory().claim(definition, form, table.schema().id())));
         report.throwIfRefused();
         return new Checked(previews, findings.orElseThrow());
     }
@@ -192,7 +186,7 @@ public final class NewJob implements AutoCloseable {
     }
 
     public List<String> explain(Checked checked) {
-        return Explanation.lines(definition, form, services.targetOf(definition), checked, warnings(checked));
+        return ExplainText.lines(definition, form, services.targetOf(definition), checked, warnings(checked));
     }
 
     /** The table may have been altered since it was described, or have had other columns at a past offset. */

@@ -3,6 +3,7 @@ package io.cdcstream.job.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.folder.StoredJson;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,17 +23,17 @@ public final class JobStore {
     /** Oldest first. */
     public List<JobRecord> load() {
         List<JobRecord> records = new ArrayList<>();
-        for (Path folder : DataFolder.list(root)) {
+        for (Path folder : PrivateFiles.list(root)) {
             Path file = folder.resolve(RECORD_FILE);
             if (Files.exists(file)) {
-                records.add(StoredJson.read(DataFolder.read(file), JobRecord.class, file.toString()));
+                records.add(StoredJson.read(PrivateFiles.read(file), JobRecord.class, file.toString()));
             }
         }
         return records;
     }
 
     public void save(JobRecord record) {
-        DataFolder.writePrivate(
+        PrivateFiles.write(
                 folderOf(record.definition().id()).resolve(RECORD_FILE),
                 StoredJson.write(record).getBytes(UTF_8));
     }
@@ -51,10 +52,10 @@ public final class JobStore {
 
     /** The record goes last, so that a crash in between leaves word of what is still to remove. */
     public void delete(long id) {
-        DataFolder.list(folderOf(id)).stream()
+        PrivateFiles.list(folderOf(id)).stream()
                 .filter(path -> !path.endsWith(RECORD_FILE))
-                .forEach(DataFolder::delete);
-        DataFolder.delete(folderOf(id));
+                .forEach(PrivateFiles::delete);
+        PrivateFiles.delete(folderOf(id));
     }
 
     private Path folderOf(long id) {

@@ -118,9 +118,4 @@ public record Progress(
                 ? tables.values().iterator().next().shape()
                 : checkpoint.tables().get(0).schema();
     }
-
-    /** The same, or while the INSERT does not fit that yet, the table that it was written for. */
-    TableSchema schemaToBind() {
-        return bridge == null ? schema() : bridge.toBind(schema());
-    }
 }

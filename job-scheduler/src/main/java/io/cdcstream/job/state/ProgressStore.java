@@ -10,8 +10,8 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
 import io.cdcstream.job.folder.Digests;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.folder.StoredJson;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,7 +132,7 @@ public final class ProgressStore {
         if (!next.equals(catalog)) {
             byte[] content = StoredJson.write(next.toFile()).getBytes(UTF_8);
             String name = Digests.hex("SHA-256", content);
-            DataFolder.writePrivate(file(name), content);
+            PrivateFiles.write(file(name), content);
             digest = name;
         }
         // Also if they are equal, since the same objects are compared much faster.
@@ -167,7 +167,7 @@ public final class ProgressStore {
                         "The job's state in the target refers to %s, which is gone.".formatted(file),
                         "Restore the whole data folder from one backup, or create the job again.");
             }
-            catalog = Catalog.of(StoredJson.read(DataFolder.read(file), CatalogFile.class, file.toString()));
+            catalog = Catalog.of(StoredJson.read(PrivateFiles.read(file), CatalogFile.class, file.toString()));
             digest = name;
         }
         return catalog;
@@ -176,9 +176,9 @@ public final class ProgressStore {
     /** Says that the last state given out is committed, so that no other file is needed. */
     public synchronized void committed() {
         if (!prunedFor.equals(digest)) {
-            DataFolder.list(folder).stream()
+            PrivateFiles.list(folder).stream()
                     .filter(file -> !file.equals(file(digest)))
-                    .forEach(DataFolder::delete);
+                    .forEach(PrivateFiles::delete);
             prunedFor = digest;
         }
     }

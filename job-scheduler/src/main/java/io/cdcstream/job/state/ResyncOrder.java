@@ -3,7 +3,7 @@ package io.cdcstream.job.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.change.TableId;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.folder.StoredJson;
 import io.cdcstream.statement.PassOptions.Extra;
 import java.nio.file.Files;
@@ -32,12 +32,12 @@ public record ResyncOrder(
         List<Warning> warnings) {
     public static Optional<ResyncOrder> read(Path file) {
         return Files.exists(file)
-                ? Optional.of(StoredJson.read(DataFolder.read(file), ResyncOrder.class, file.toString()))
+                ? Optional.of(StoredJson.read(PrivateFiles.read(file), ResyncOrder.class, file.toString()))
                 : Optional.empty();
     }
 
     public void write(Path file) {
-        DataFolder.writePrivate(file, StoredJson.write(this).getBytes(UTF_8));
+        PrivateFiles.write(file, StoredJson.write(this).getBytes(UTF_8));
     }
 
     public boolean covers(TableId table) {

@@ -6,7 +6,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.live.Job;
 import io.cdcstream.job.live.Services;
 import io.cdcstream.job.state.Failure;
@@ -268,7 +268,7 @@ public final class Passes {
                                         ? PassFindings.ofNoTable(stored.warnings(), progress.checkpoint()).stream()
                                         : Stream.empty())
                         .toList());
-        DataFolder.delete(resyncFile);
+        PrivateFiles.delete(resyncFile);
         resync = null;
         return true;
     }

@@ -7,7 +7,7 @@ import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.error.Problem;
-import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.job.live.Job;
 import io.cdcstream.job.state.Progress;
 import io.cdcstream.job.state.Recopies;
@@ -112,7 +112,7 @@ final class ResyncStart {
         Progress last = job.recover();
         List<TableId> tables = selected(last);
         source.release();
-        DataFolder.delete(workFolder);
+        PrivateFiles.delete(workFolder);
         Checkpoint first = source.start(startingOver(tables));
         job.target().dropMarks(job.definition().id());
         job.target().startOver(job.definition().id());

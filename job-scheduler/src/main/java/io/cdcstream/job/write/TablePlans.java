@@ -10,6 +10,7 @@ import io.cdcstream.change.TableChanges;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.data.Column;
+import io.cdcstream.database.Evolution;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.form.JobForm;
@@ -259,8 +260,8 @@ public final class TablePlans {
 
     private void adopt(TableSchema to, JobForm.Outcome outcome) {
         bind(to);
-        if (outcome.lack() != JobForm.Lack.NOTHING) {
-            news.copyAgain(to.id(), outcome.lack() == JobForm.Lack.ROWS);
+        if (outcome.copy() != Evolution.Copy.NONE) {
+            news.copyAgain(to.id(), outcome.copy() == Evolution.Copy.ROWS);
         }
         job.warnings().raiseNew(outcome.warnings());
         if (!outcome.notes().isEmpty()) {

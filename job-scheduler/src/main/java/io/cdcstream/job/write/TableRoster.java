@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.cdcstream.change.Checkpoint;
 import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
+import io.cdcstream.database.Evolution;
 import io.cdcstream.database.Placement;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
@@ -273,7 +274,7 @@ public final class TableRoster {
         job.target().startOver(job.definition().id(), bound.plan());
         if (known) {
             news.copyAgain(table, true);
-        } else if (aligned.lack() == JobForm.Lack.ROWS) {
+        } else if (aligned.copy() == Evolution.Copy.ROWS) {
             news.copyAndCount(table);
         }
         notes.forEach(news::note);

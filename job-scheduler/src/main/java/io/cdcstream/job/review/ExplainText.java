@@ -18,16 +18,16 @@ import java.util.List;
 import java.util.Locale;
 
 /** The text of EXPLAIN CREATE JOB. */
-public final class Explanation {
+public final class ExplainText {
     public static final List<Column> COLUMNS = TextRows.columns("Explain String");
 
     private final List<String> lines = new ArrayList<>();
 
-    private Explanation() {}
+    private ExplainText() {}
 
     static List<String> lines(
             JobDefinition job, JobForm form, Target target, NewJob.Checked checked, List<String> warnings) {
-        Explanation text = new Explanation();
+        ExplainText text = new ExplainText();
         text.lines.add("JOB %s: all checks passed; nothing was created".formatted(job.name()));
         text.section("SOURCE", source(job, form, checked.tables().size()));
         text.section("ON THE SOURCE", checked.findings().steps());

@@ -3,13 +3,13 @@ package io.cdcstream.server.http;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.job.status.JobStatus;
+import io.cdcstream.job.thread.Threads;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -18,17 +18,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads all jobs every two seconds, for the charts. It keeps about 6 kB for each, and only in memory. */
-public final class History implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(History.class);
+public final class JobHistory implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(JobHistory.class);
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
 
     private final long startNanos = System.nanoTime();
     private final Map<Long, Readings> byJob = new HashMap<>();
-    private final ScheduledExecutorService reader = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "cdc-history");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService reader = Threads.clock("cdc-history");
     private volatile long lastMillis;
 
     /** A job's series, oldest first, with NaN where there is no reading. */
@@ -36,13 +32,13 @@ public final class History implements AutoCloseable {
     record Series(double[] rowsPerSecond, double[] lagSeconds) {}
 
     private static final class Readings {
-        final Map<Span, Trend> trends = new EnumMap<>(Span.class);
+        final Map<ChartSpan, Trend> trends = new EnumMap<>(ChartSpan.class);
         private boolean counting;
         private long total;
 
         Readings(boolean isNewJob) {
             this.counting = isNewJob;
-            Arrays.stream(Span.values()).forEach(span -> trends.put(span, new Trend(span)));
+            Arrays.stream(ChartSpan.values()).forEach(span -> trends.put(span, new Trend(span)));
         }
 
         /** The growth. A job from before the start shows 0 until its target has answered, and that jump is none. */
@@ -55,9 +51,9 @@ public final class History implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A reading logs its own failure, and closing ends them.
-    public History(Supplier<List<JobStatus>> jobs) {
+    public JobHistory(Supplier<List<JobStatus>> jobs) {
         read(jobs);
-        long period = Span.MINUTES.stepMillis();
+        long period = ChartSpan.MINUTES.stepMillis();
         reader.scheduleWithFixedDelay(() -> read(jobs), period, period, TimeUnit.MILLISECONDS);
     }
 
@@ -82,7 +78,7 @@ public final class History implements AutoCloseable {
         lastMillis = now;
     }
 
-    synchronized Series of(long jobId, Span span) {
+    synchronized Series of(long jobId, ChartSpan span) {
         Readings readings = byJob.get(jobId);
         Trend trend = readings == null ? new Trend(span) : requireNonNull(readings.trends.get(span));
         return new Series(trend.rowsPerSecond(), trend.lagSeconds());

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a statement about the session itself, and passes any other to the scheduler, the embedded database or Doris. */
-final class Router {
+final class StatementRouter {
     private static final String LISTING = "listing";
 
     private final Engine engine;
@@ -27,20 +27,20 @@ final class Router {
     private final EmbeddedSession embedded;
     private final @Nullable DorisRelay relay;
     private final Diagnostics diagnostics;
-    private final Activity activity;
+    private final RunningStatement activity;
     private final ServerListings listings;
     private final Transactions transactions = new Transactions();
     private boolean acceptsRepeats;
     private Consumer<String> jobListener = name -> {};
 
-    Router(
+    StatementRouter(
             Engine engine,
             Client client,
             Variables variables,
             EmbeddedSession embedded,
             @Nullable DorisRelay relay,
             Diagnostics diagnostics,
-            Activity activity) {
+            RunningStatement activity) {
         this.engine = engine;
         this.client = client;
         this.variables = variables;
@@ -83,7 +83,7 @@ final class Router {
 
     private Result relayTo(DorisRelay doris, String sql, TokenCursor cursor) {
         diagnostics.forgetEarlier();
-        Creation creation = Creation.parse(cursor, database()).orElse(null);
+        CreateStatement creation = CreateStatement.parse(cursor, database()).orElse(null);
         if (creation != null && !creation.ifNotExists()) {
             return !acceptsRepeats
                     ? engine.creations().record(creation, () -> doris.execute(sql, cursor))
@@ -176,17 +176,17 @@ final class Router {
             return runInDatabase(
                     limited ? cursor.text(0, cursor.tokens().size()) + " LIMIT " + limit.getAsLong() : cursor.sql());
         }
-        Result result = Creation.parse(cursor, database())
+        Result result = CreateStatement.parse(cursor, database())
                 .map(creation -> create(creation, this::run))
                 .orElseGet(() -> run(cursor.sql()));
-        Creation.renamedTable(cursor, database()).ifPresent(engine.creations()::forgetTable);
+        CreateStatement.renamedTable(cursor, database()).ifPresent(engine.creations()::forgetTable);
         if (kind == StatementKind.ROW_CHANGE) {
             transactions.recordWrite(variables.autocommit(), diagnostics);
         }
         return result;
     }
 
-    private Result create(Creation creation, Function<String, Result> runner) {
+    private Result create(CreateStatement creation, Function<String, Result> runner) {
         Result result = Result.Done.OK;
         try {
             result = engine.creations().record(creation, () -> runner.apply(creation.sql()));
@@ -204,7 +204,7 @@ final class Router {
                                         creation.kind().name().toLowerCase(Locale.ROOT)));
             }
         }
-        if (creation.kind() == Creation.Kind.JOB) {
+        if (creation.kind() == CreateStatement.Kind.JOB) {
             jobListener.accept(creation.name().get(0));
         }
         return result;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param sql without IF NOT EXISTS, so that its success shows that it made the object
  * @param content what two statements must share to count as identical
  */
-record Creation(Kind kind, List<String> name, boolean ifNotExists, String sql, List<String> content) {
+record CreateStatement(Kind kind, List<String> name, boolean ifNotExists, String sql, List<String> content) {
     enum Kind {
         DATABASE,
         TABLE,
@@ -29,7 +29,7 @@ record Creation(Kind kind, List<String> name, boolean ifNotExists, String sql, L
     }
 
     /** Empty for other statements, and for malformed ones, which their own parser explains better. */
-    static Optional<Creation> parse(TokenCursor cursor, @Nullable String database) {
+    static Optional<CreateStatement> parse(TokenCursor cursor, @Nullable String database) {
         try {
             return Optional.ofNullable(cursor.accept("CREATE") ? read(cursor, Objects.toString(database, "")) : null);
         } catch (CdcException malformed) {
@@ -54,7 +54,7 @@ record Creation(Kind kind, List<String> name, boolean ifNotExists, String sql, L
         return Optional.empty();
     }
 
-    private static @Nullable Creation read(TokenCursor cursor, String database) {
+    private static @Nullable CreateStatement read(TokenCursor cursor, String database) {
         Kind kind = cursor.accept("SCHEMA")
                 ? Kind.DATABASE
                 : Arrays.stream(Kind.values())
@@ -79,7 +79,7 @@ record Creation(Kind kind, List<String> name, boolean ifNotExists, String sql, L
                         rest.stream().map(Token::text))
                 .toList();
         String sql = ifNotExists ? blank(cursor, afterKind, afterKind + 2) : cursor.sql();
-        return new Creation(kind, name, ifNotExists, sql, content);
+        return new CreateStatement(kind, name, ifNotExists, sql, content);
     }
 
     /** Keeps the line breaks, which errors count. */

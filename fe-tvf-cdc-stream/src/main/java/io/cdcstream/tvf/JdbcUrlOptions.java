@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Sorts the options of a JDBC URL. Only those known to be harmless reach the driver: among the rest are some that read
  * local files, load classes, or change what a snapshot returns, such as {@code maxRows}.
  */
-final class UrlOptions {
+final class JdbcUrlOptions {
     private static final Map<SourceType, List<String>> PASSED_ON = Map.of(
             SourceType.MYSQL,
             List.of(
@@ -74,7 +74,7 @@ final class UrlOptions {
     private boolean postgresSslFlag;
     private boolean credentialsSeen;
 
-    UrlOptions(SourceType type, Report report) {
+    JdbcUrlOptions(SourceType type, Report report) {
         this.type = type;
         this.report = report;
     }

@@ -11,17 +11,17 @@ import java.util.StringJoiner;
  * A digest of a table's columns, which offsets and splits carry. A call remembers nothing, and a change of columns may
  * leave no trace in the stretch of log that it reads.
  */
-record Shape(String digest) {
+record ColumnsDigest(String digest) {
     static final String FIELD = "columns";
 
     /** Users store offsets, so what goes into the digest is a stored format. */
-    static Shape of(TableSchema schema) {
+    static ColumnsDigest of(TableSchema schema) {
         StringJoiner text = new StringJoiner("\0");
         schema.columns().forEach(column -> text.add(column.name()).add(column.sourceType()));
         text.add(schema.key().toString());
         // PostgreSQL logs nothing when a table is dropped and created again.
         text.add(schema.attributes().getOrDefault("tableId", ""));
-        return new Shape(RowJson.digest(text.toString()));
+        return new ColumnsDigest(RowJson.digest(text.toString()));
     }
 
     /** The offset that resumes at the position, provided that the table still has this shape. */

@@ -11,7 +11,7 @@ import io.cdcstream.server.session.CharacterSet;
  *
  * @param width the most characters that a value prints as
  */
-record Field(FieldType type, long width, int decimals) {
+record WireColumn(FieldType type, long width, int decimals) {
     private static final int NOT_NULL_FLAG = 1;
     private static final int BLOB_FLAG = 1 << 4;
     private static final int FLOATING_POINT = 31;
@@ -20,30 +20,30 @@ record Field(FieldType type, long width, int decimals) {
     private static final int DATETIME_WIDTH = 19;
     private static final long MEDIUMTEXT_WIDTH = 0xFFFFFF;
 
-    static Field of(DataType type) {
+    static WireColumn of(DataType type) {
         return switch (type.kind()) {
             // Drivers take a TINYINT of width 1 for a boolean.
-            case BOOLEAN -> new Field(FieldType.TINY, 1, 0);
-            case TINYINT -> new Field(FieldType.TINY, 4, 0);
-            case SMALLINT -> new Field(FieldType.SHORT, 6, 0);
-            case INT -> new Field(FieldType.LONG, 11, 0);
-            case BIGINT -> new Field(FieldType.LONGLONG, 20, 0);
+            case BOOLEAN -> new WireColumn(FieldType.TINY, 1, 0);
+            case TINYINT -> new WireColumn(FieldType.TINY, 4, 0);
+            case SMALLINT -> new WireColumn(FieldType.SHORT, 6, 0);
+            case INT -> new WireColumn(FieldType.LONG, 11, 0);
+            case BIGINT -> new WireColumn(FieldType.LONGLONG, 20, 0);
             case LARGEINT -> decimal(LARGEINT_DIGITS, 0);
-            case FLOAT -> new Field(FieldType.FLOAT, 12, FLOATING_POINT);
-            case DOUBLE -> new Field(FieldType.DOUBLE, 22, FLOATING_POINT);
+            case FLOAT -> new WireColumn(FieldType.FLOAT, 12, FLOATING_POINT);
+            case DOUBLE -> new WireColumn(FieldType.DOUBLE, 22, FLOATING_POINT);
             case DECIMAL -> decimal(type.precision(), type.scale());
-            case DATE -> new Field(FieldType.DATE, 10, 0);
-            case DATETIME -> new Field(FieldType.DATETIME, DATETIME_WIDTH + withPoint(type.scale()), type.scale());
-            case CHAR -> new Field(FieldType.STRING, type.precision(), 0);
-            case VARCHAR -> new Field(FieldType.VAR_STRING, type.precision(), 0);
-            case STRING, ARRAY -> new Field(FieldType.BLOB, MEDIUMTEXT_WIDTH, 0);
-            case JSON -> new Field(FieldType.JSON, MEDIUMTEXT_WIDTH, 0);
+            case DATE -> new WireColumn(FieldType.DATE, 10, 0);
+            case DATETIME -> new WireColumn(FieldType.DATETIME, DATETIME_WIDTH + withPoint(type.scale()), type.scale());
+            case CHAR -> new WireColumn(FieldType.STRING, type.precision(), 0);
+            case VARCHAR -> new WireColumn(FieldType.VAR_STRING, type.precision(), 0);
+            case STRING, ARRAY -> new WireColumn(FieldType.BLOB, MEDIUMTEXT_WIDTH, 0);
+            case JSON -> new WireColumn(FieldType.JSON, MEDIUMTEXT_WIDTH, 0);
         };
     }
 
     /** The width counts the sign and the point. */
-    private static Field decimal(int precision, int scale) {
-        return new Field(FieldType.NEWDECIMAL, 1L + precision - scale + withPoint(scale), scale);
+    private static WireColumn decimal(int precision, int scale) {
+        return new WireColumn(FieldType.NEWDECIMAL, 1L + precision - scale + withPoint(scale), scale);
     }
 
     private static int withPoint(int scale) {
@@ -51,7 +51,7 @@ record Field(FieldType type, long width, int decimals) {
     }
 
     static Payload definition(Column column, String table, CharacterSet characterSet) {
-        Field field = of(column.type());
+        WireColumn field = of(column.type());
         byte[] name = column.name().getBytes(characterSet.charset());
         byte[] tableName = table.getBytes(characterSet.charset());
         int flags = (column.nullable() ? 0 : NOT_NULL_FLAG) | (field.type == FieldType.BLOB ? BLOB_FLAG : 0);

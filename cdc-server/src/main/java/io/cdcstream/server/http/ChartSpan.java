@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /** How far back a chart goes. Each has the same number of points. */
-enum Span {
+enum ChartSpan {
     MINUTES(Duration.ofMinutes(5)),
     HOUR(Duration.ofHours(1)),
     DAY(Duration.ofDays(1));
@@ -13,11 +13,11 @@ enum Span {
 
     private final long stepMillis;
 
-    Span(Duration length) {
+    ChartSpan(Duration length) {
         this.stepMillis = length.toMillis() / POINTS;
     }
 
-    static Span named(String name) {
+    static ChartSpan named(String name) {
         return Arrays.stream(values())
                 .filter(span -> span.name().equalsIgnoreCase(name))
                 .findFirst()

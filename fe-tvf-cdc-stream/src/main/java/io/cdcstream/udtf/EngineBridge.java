@@ -10,12 +10,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Passes a call to the engine, which has a class loader of its own. Only types of the JDK cross over. */
-final class Bridge {
+final class EngineBridge {
     private static final String ENGINE = "io.cdcstream.udtf.engine.IsolatedCalls";
     /** Lives as long as the backend's loader, so that the calls of one query load and compile the engine once. */
     private static final EngineLoader LOADER = new EngineLoader();
 
-    private Bridge() {}
+    private EngineBridge() {}
 
     /** On a new thread, since what libraries leave in thread-local variables would pin the loader to the backend's. */
     @SuppressWarnings("NonApiType")

@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class ProgressTest {
+class ProgressDisplayTest {
     private static final long SECOND = 1_000_000_000;
 
     private final StringWriter shown = new StringWriter();
 
     @Test
     void aTerminalGetsABarWithRateAndTimeLeftThatIsRedrawn() {
-        Progress progress = progress(true);
+        ProgressDisplay progress = progress(true);
         progress.show(copied(400_000), 0);
         progress.show(copied(500_000), 5 * SECOND);
         assertThat(shown.toString())
@@ -30,7 +30,7 @@ class ProgressTest {
 
     @Test
     void aLogGetsALineForEachPhaseAndOtherwiseOneNowAndThen() {
-        Progress progress = progress(false);
+        ProgressDisplay progress = progress(false);
         progress.show(copied(0), 0);
         progress.show(copied(10), SECOND);
         progress.show(copied(2_500_000), 5 * SECOND);
@@ -44,7 +44,7 @@ class ProgressTest {
 
     @Test
     void eachWarningAndErrorIsReportedOnce() {
-        Progress progress = progress(false);
+        ProgressDisplay progress = progress(false);
         for (List<JobStatus> jobs : List.of(
                 status(State.RUNNING, Health.MAY_DIFFER, "", List.of("Known.", "Odd.")),
                 status(State.PENDING, Health.RETRYING, "Gone.", List.of("Odd.")),
@@ -62,8 +62,8 @@ class ProgressTest {
                         "j: paused, 7 rows");
     }
 
-    private Progress progress(boolean terminal) {
-        return new Progress(
+    private ProgressDisplay progress(boolean terminal) {
+        return new ProgressDisplay(
                 new Console(new PrintWriter(new StringWriter()), new PrintWriter(shown), terminal),
                 job -> List.of("Known."));
     }

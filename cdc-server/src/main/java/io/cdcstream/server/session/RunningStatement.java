@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The statement that a session is running, as other threads see and cancel it. */
-final class Activity {
+final class RunningStatement {
     /** A cancel that comes just before the database starts the query is lost, so it is repeated. */
     private static final long REPEAT_MILLIS = 100;
 
@@ -28,7 +28,7 @@ final class Activity {
     /** {@code sql} is null between statements, and is not masked. */
     record Snapshot(@Nullable String sql, Duration duration) {}
 
-    Activity(ScheduledExecutorService timer, Runnable cancelInDatabase) {
+    RunningStatement(ScheduledExecutorService timer, Runnable cancelInDatabase) {
         this.timer = timer;
         this.cancelInDatabase = cancelInDatabase;
     }

@@ -3,6 +3,7 @@ package io.cdcstream.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.job.folder.DataFolder;
+import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.server.session.Account;
 import io.cdcstream.server.session.Passwords;
 import io.cdcstream.source.Secret;
@@ -19,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The password and the address, which a server leaves in its data folder for the {@code sql} command. */
-final class Access {
+final class ServerAccess {
 
     private static final int GENERATED_BYTES = 16;
     private static final Pattern ADDRESS = Pattern.compile("(.+):([0-9]{1,5})");
@@ -27,7 +28,7 @@ final class Access {
     private final Path passwordFile;
     private final Path addressFile;
 
-    Access(Path dataDir) {
+    ServerAccess(Path dataDir) {
         this.passwordFile = DataFolder.passwordFile(dataDir);
         this.addressFile = dataDir.resolve("address");
     }
@@ -65,7 +66,7 @@ final class Access {
         byte[] random = new byte[GENERATED_BYTES];
         new SecureRandom().nextBytes(random);
         String password = HexFormat.of().formatHex(random);
-        DataFolder.writePrivate(passwordFile, (password + "\n").getBytes(UTF_8));
+        PrivateFiles.write(passwordFile, (password + "\n").getBytes(UTF_8));
         return new Secret(password);
     }
 
@@ -77,7 +78,7 @@ final class Access {
     }
 
     void publishAddress(String address) {
-        DataFolder.writePrivate(addressFile, (address + "\n").getBytes(UTF_8));
+        PrivateFiles.write(addressFile, (address + "\n").getBytes(UTF_8));
     }
 
     void withdrawAddress() throws IOException {

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** A list of names, in which {@code *} stands for any text. Letter case counts, as it does in the sources' catalogs. */
-public record Names(List<Name> entries) {
-    static final Names NONE = new Names(List.of());
+public record NamePatterns(List<Name> entries) {
+    static final NamePatterns NONE = new NamePatterns(List.of());
 
     /** One name or pattern. */
     public record Name(String text) {
@@ -50,13 +50,13 @@ public record Names(List<Name> entries) {
     }
 
     /** Empty if the text names nothing. */
-    static Optional<Names> parse(String text) {
+    static Optional<NamePatterns> parse(String text) {
         List<Name> names = Arrays.stream(text.split("[,\uFF0C\\r\\n]"))
                 .map(Name::of)
                 .filter(name -> !name.text().isEmpty())
                 .distinct()
                 .toList();
-        return names.isEmpty() ? Optional.empty() : Optional.of(new Names(names));
+        return names.isEmpty() ? Optional.empty() : Optional.of(new NamePatterns(names));
     }
 
     boolean isEmpty() {

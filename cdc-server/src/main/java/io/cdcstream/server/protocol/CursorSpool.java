@@ -21,22 +21,22 @@ import org.slf4j.LoggerFactory;
  * <p>The protocol lets a server decline a cursor and send the rows at once, but then some versions of Connector/J
  * silently lose the first row, and others all of them.
  */
-final class Spool implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+final class CursorSpool implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CursorSpool.class);
     private static final long MAX_BYTES = 1L << 30;
 
     private final FileChannel file;
     private final DataInputStream in;
     private long remaining;
 
-    private Spool(FileChannel file) {
+    private CursorSpool(FileChannel file) {
         this.file = file;
         this.in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file)));
     }
 
-    static Spool of(Result.Cursor rows, RowEncoder encoder) {
+    static CursorSpool of(Result.Cursor rows, RowEncoder encoder) {
         try {
-            Spool spool = new Spool(FileChannel.open(
+            CursorSpool spool = new CursorSpool(FileChannel.open(
                     Files.createTempFile("cdc-stream-cursor", null),
                     StandardOpenOption.READ,
                     StandardOpenOption.WRITE,

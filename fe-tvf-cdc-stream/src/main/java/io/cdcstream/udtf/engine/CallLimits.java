@@ -9,7 +9,7 @@ import java.time.Duration;
  *
  * @param bytes of heap for the result
  */
-record Limits(long bytes, Duration time) {
+record CallLimits(long bytes, Duration time) {
     static final String BYTES_PROPERTY = "cdcstream.udtf.maxBytes";
     static final String SECONDS_PROPERTY = "cdcstream.udtf.maxSeconds";
     private static final long DEFAULT_BYTES = 16L << 20;
@@ -17,8 +17,8 @@ record Limits(long bytes, Duration time) {
     private static final int STRING_OVERHEAD_BYTES = 48;
     private static final char LAST_LATIN_1 = 0xFF;
 
-    static Limits ofSystem() {
-        return new Limits(
+    static CallLimits ofSystem() {
+        return new CallLimits(
                 property(BYTES_PROPERTY, DEFAULT_BYTES),
                 Duration.ofSeconds(property(SECONDS_PROPERTY, DEFAULT_SECONDS)));
     }

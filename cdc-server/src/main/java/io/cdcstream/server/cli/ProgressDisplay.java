@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Shows how jobs are doing: redrawn in place on a terminal, and otherwise as a line now and then. */
-final class Progress {
+final class ProgressDisplay {
     private static final long PLAIN_INTERVAL_NANOS = Duration.ofSeconds(5).toNanos();
 
     private final Console console;
@@ -28,7 +28,7 @@ final class Progress {
     }
 
     /** {@code knownWarnings} gives, by a job's name, those that its CREATE has printed already. */
-    Progress(Console console, Function<String, List<String>> knownWarnings) {
+    ProgressDisplay(Console console, Function<String, List<String>> knownWarnings) {
         this.console = console;
         this.knownWarnings = knownWarnings;
     }

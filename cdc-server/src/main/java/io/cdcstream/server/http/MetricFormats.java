@@ -24,10 +24,10 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /** Writes metrics for Prometheus, or as Doris's {@code /metrics?type=json} does. */
-final class Exposition {
+final class MetricFormats {
     private static final String COUNTER_SUFFIX = "_total";
 
-    private Exposition() {}
+    private MetricFormats() {}
 
     static Response prometheus(List<Metric> metrics) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -35,7 +35,7 @@ final class Exposition {
                 .write(
                         out,
                         new MetricSnapshots(
-                                metrics.stream().map(Exposition::snapshot).toList()));
+                                metrics.stream().map(MetricFormats::snapshot).toList()));
         return Response.ok(PrometheusTextFormatWriter.CONTENT_TYPE, out.toByteArray());
     }
 

@@ -12,12 +12,12 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Turns a binary parameter into a SQL literal. Whatever it holds, it stays one value. */
-final class Parameters {
+final class ParameterLiterals {
     private static final int UNSIGNED_FLAG = 0x8000;
     private static final long LONGEST_TIME_DAYS = 1_000_000;
     private static final Pattern DECIMAL = Pattern.compile("[+-]?([0-9]++\\.?[0-9]*+|\\.[0-9]++)([eE][+-]?[0-9]++)?");
 
-    private Parameters() {}
+    private ParameterLiterals() {}
 
     /** {@code declared} is a type code, with flags in its high byte. */
     static String literal(int declared, PayloadReader in, Function<byte[], String> decode) {
