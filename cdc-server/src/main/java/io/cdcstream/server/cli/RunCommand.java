@@ -19,6 +19,7 @@ import picocli.CommandLine.Parameters;
         description = "Serves, runs a file of statements, and shows the progress of its jobs until they have finished.")
 final class RunCommand implements Callable<Integer> {
     private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration QUIET_AFTER_DROP = Duration.ofSeconds(1);
 
     @Parameters(paramLabel = "FILE.sql", description = "The statements. Running them again resumes their jobs.")
     Path path = Path.of("");
@@ -38,11 +39,11 @@ final class RunCommand implements Callable<Integer> {
         try (Server server = Server.start(options);
                 FileRun run = new FileRun(server.engine(), file, console)) {
             console.note(server.readyText());
-            return follow(run, server.engine(), new Progress(console, run::warningsOf), stop);
+            return follow(run, server.engine(), new ProgressDisplay(console, run::warningsOf), stop);
         }
     }
 
-    private static int follow(FileRun run, Engine engine, Progress progress, StopSignal stop)
+    private static int follow(FileRun run, Engine engine, ProgressDisplay progress, StopSignal stop)
             throws InterruptedException {
         run.start();
         while (true) {
@@ -53,7 +54,11 @@ final class RunCommand implements Callable<Integer> {
             progress.show(jobs, System.nanoTime());
             if (fileDone) {
                 run.throwIfFailed();
-                if (jobs.stream().allMatch(job -> job.state() == JobStatus.State.FINISHED || JobLine.isStuck(job))) {
+                // A DROP JOB still has to clean up on the source, and its client may have more to say.
+                boolean dropping = jobs.size() < run.jobNames().size() && !engine.isQuietFor(QUIET_AFTER_DROP);
+                if (!dropping
+                        && jobs.stream()
+                                .allMatch(job -> job.state() == JobStatus.State.FINISHED || JobLine.isStuck(job))) {
                     return finish(jobs);
                 }
             }

@@ -80,6 +80,23 @@ class RunTest {
         }
     }
 
+    @Test
+    void answersTheClientThatDropsItsLastJob() throws Exception {
+        try (TestDatabase source = source()) {
+            String job = job(source, "latest");
+            write(job);
+            String slowQuery = "SELECT count(*) AS n FROM "
+                    + job.substring(job.indexOf("cdc_stream")).replace(");", ", 'max_wait' = '2')");
+            try (Cli run = run().prints("j: following")) {
+                assertThat(Cli.start(dir, "sql", "-e", "DROP JOB j; " + slowQuery)
+                                .exitsWith(0)
+                                .out())
+                        .isEqualTo("n\n0\n");
+                run.exitsWith(0);
+            }
+        }
+    }
+
     private static TestDatabase source() throws Exception {
         TestDatabase source = TestDatabases.mysql().newDatabase();
         source.execute(
