@@ -332,10 +332,11 @@ final class Merger implements LogSink {
         return isFull();
     }
 
-    /** Half counts, since that is where a large transaction is cut. */
+    /** Half counts, since that is where a large transaction is cut. So does the end of a copy. */
     private boolean isFull() {
         return failure != null
                 || sealed != null
+                || (copying.isEmpty() && open.hasSplits())
                 || open.bytes() >= batchBytes / 2
                 || open.transactions() >= batchTransactions;
     }

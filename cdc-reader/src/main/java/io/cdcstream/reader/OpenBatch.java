@@ -178,13 +178,17 @@ final class OpenBatch {
         return first != null || bytes > 0;
     }
 
+    boolean hasSplits() {
+        return !copied.isEmpty();
+    }
+
     long bytes() {
         return bytes;
     }
 
     /** The committed ones that concern a captured table. Rows of the snapshot count as one more. */
     int transactions() {
-        return transactions + (copied.isEmpty() ? 0 : 1);
+        return transactions + (hasSplits() ? 1 : 0);
     }
 
     long transactionBytes() {

@@ -132,6 +132,18 @@ class ChangeReaderTest {
         }
     }
 
+    @Test
+    void theLastRowsOfACopyAreNotHeldBackForMore() {
+        try (TestDatabase database = withTable(Engine.POSTGRES)) {
+            database.execute(insert(0, 3, 1));
+            try (TestReader reader = reader(database, INITIAL, 100)) {
+                reader.awaitFull();
+
+                assertThat(reader.readUntil(() -> !reader.batches().isEmpty())).isEqualTo(expected("r", 3, 1));
+            }
+        }
+    }
+
     private static void assertBounded(TestReader reader) {
         assertThat(reader.batches().stream().flatMap(batch -> batch.entries().stream()))
                 .hasSizeGreaterThan(3)

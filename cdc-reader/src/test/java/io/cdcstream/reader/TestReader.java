@@ -133,6 +133,12 @@ public final class TestReader implements AutoCloseable {
         return lines;
     }
 
+    /** Takes no batch. */
+    void awaitFull() {
+        reader = ChangeReader.open(source, checkpoint, options);
+        await().atMost(DEADLINE).until(() -> reader.awaitFull(Duration.ofMillis(100)));
+    }
+
     /** Drops whatever was read ahead; the next read goes on from the last batch's checkpoint. */
     public void restart() {
         if (reader != null) {
