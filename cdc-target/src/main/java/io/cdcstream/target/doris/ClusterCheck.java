@@ -9,9 +9,7 @@ import io.cdcstream.tvf.TargetTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,9 +23,7 @@ public final class ClusterCheck {
     private final Path folder;
     private final String database;
     private final Consumer<Verdict> listener;
-    private final long firstId =
-            System.currentTimeMillis() * 1000 + ThreadLocalRandom.current().nextInt(9) * 100L;
-    private final List<TableName> tables = new ArrayList<>();
+    private final TrialTables tables;
     private boolean allPassed = true;
 
     /** The outcome of one trial. {@code detail} says why it failed. */
@@ -38,6 +34,7 @@ public final class ClusterCheck {
         this.folder = folder;
         this.database = database;
         this.listener = listener;
+        this.tables = new TrialTables(target, database);
     }
 
     /** Tells the listener of each trial as it ends, and says whether all passed. */
@@ -74,7 +71,7 @@ public final class ClusterCheck {
                 trial("schema changes", this::schemaChanges);
             }
         } finally {
-            trial("clean-up", this::cleanUp);
+            trial("clean-up", tables::dropAll);
         }
     }
 
@@ -99,38 +96,39 @@ public final class ClusterCheck {
             throw new CdcException(
                     ErrorCode.UNKNOWN_DATABASE, "There is no database '%s'.".formatted(database), "Create it first.");
         }
-        expect("the model", target.describe(newTable("")).model(), TargetTable.Model.MERGE_ON_WRITE);
+        expect("the model", target.describe(tables.newTable("")).model(), TargetTable.Model.MERGE_ON_WRITE);
     }
 
     private void direct() {
-        TableName table = newTable("");
-        job("id, name, amount", "")
+        TableName table = tables.newTable("");
+        tables.job("id, name, amount", "")
                 .insert(1, AWKWARD_TEXT, 1)
                 .insert(2, "\\N", 2)
                 .insert(3, "", 3)
                 .insert(4, null, 4)
                 .apply();
-        expectRows(table, "1|" + AWKWARD_TEXT + "|1", "2|\\N|2", "3||3", "4|NULL|4");
+        tables.expectRows(table, "1|" + AWKWARD_TEXT + "|1", "2|\\N|2", "3||3", "4|NULL|4");
     }
 
     private void columns() {
-        TableName table = newTable("");
-        TrialJob job =
-                job("id, concat(name, '·é'), amount + 1", "").insert(1, "a", 41).apply();
+        TableName table = tables.newTable("");
+        TrialJob job = tables.job("id, concat(name, '·é'), amount + 1", "")
+                .insert(1, "a", 41)
+                .apply();
         expect("the need for a staging table", job.hasStaged(folder), false);
-        expectRows(table, "1|a·é|42");
+        tables.expectRows(table, "1|a·é|42");
     }
 
     private void staged() {
-        TableName labels = newTable("");
-        execute("INSERT INTO " + Quoting.name(labels) + " VALUES (1, 'one', 0), (2, 'two', 0)");
-        TableName table = newTable("");
-        job("s.id, d.name, s.amount", "JOIN " + Quoting.name(labels) + " d ON d.id = s.id WHERE s.name = 'kept'")
+        TableName labels = tables.newTable("");
+        tables.execute("INSERT INTO " + Quoting.name(labels) + " VALUES (1, 'one', 0), (2, 'two', 0)");
+        TableName table = tables.newTable("");
+        tables.job("s.id, d.name, s.amount", "JOIN " + Quoting.name(labels) + " d ON d.id = s.id WHERE s.name = 'kept'")
                 .insert(1, "kept", 10)
                 .insert(2, "dropped", 20)
                 .insert(3, "kept", 30)
                 .apply();
-        expectRows(table, "1|one|10");
+        tables.expectRows(table, "1|one|10");
     }
 
     private void deletes() {
@@ -142,27 +140,27 @@ public final class ClusterCheck {
                     .delete(2)
                     .insert(2, "c", 3)
                     .apply();
-            expectRows(table, "2|c|3");
+            tables.expectRows(table, "2|c|3");
         });
     }
 
     private void misfits() {
         onEachRoute((table, job) -> {
             expectPause("a value that is too long", job.insert(1, "x".repeat(101), 1), "does not fit");
-            expectRows(table);
+            tables.expectRows(table);
         });
     }
 
     private void onEachRoute(BiConsumer<TableName, TrialJob> trial) {
-        trial.accept(newTable(""), job("id, name, amount", ""));
-        trial.accept(newTable(""), job("id, concat(name, ''), amount + 0", ""));
-        trial.accept(newTable(""), job("id, name, amount", "WHERE amount > 0"));
+        trial.accept(tables.newTable(""), tables.job("id, name, amount", ""));
+        trial.accept(tables.newTable(""), tables.job("id, concat(name, ''), amount + 0", ""));
+        trial.accept(tables.newTable(""), tables.job("id, name, amount", "WHERE amount > 0"));
     }
 
     /** The second write under each label differs from the first, so the rows show whether Doris took it. */
     private void replay() {
-        TableName table = newTable("");
-        String label = "cdc_check_" + lastId();
+        TableName table = tables.newTable("");
+        String label = "cdc_check_" + tables.lastId();
         try (SqlPort sql = new SqlPort(target.cluster(), new Interruption())) {
             Courier courier = new Courier(target.cluster(), folder, sql, new Interruption());
             expect("the state of an unused label", courier.stateOf(database, label), Courier.LabelState.UNKNOWN);
@@ -185,7 +183,7 @@ public final class ClusterCheck {
                         true);
             }
         }
-        expectRows(table, "1|NULL|1", "2|NULL|1");
+        tables.expectRows(table, "1|NULL|1", "2|NULL|1");
     }
 
     private static void send(Courier courier, Step.Write write) {
@@ -199,16 +197,16 @@ public final class ClusterCheck {
     }
 
     private void sequence() {
-        TableName table = newTable(SEQUENCED);
-        TrialJob job = job("id, name, amount", "")
+        TableName table = tables.newTable(SEQUENCED);
+        TrialJob job = tables.job("id, name, amount", "")
                 .insert(1, "a", 5)
                 .insert(2, "b", 5)
                 .apply()
                 .delete(1)
                 .apply();
-        expectRows(table, "2|b|5");
+        tables.expectRows(table, "2|b|5");
         job.insert(2, "c", 5).apply();
-        expectRows(table, "2|c|5");
+        tables.expectRows(table, "2|c|5");
         expectPause("a lower sequence value", job.insert(2, "d", 4), "sequence column");
         // Compaction may have removed the deleted row, and then the new one rightly goes in.
         try {
@@ -217,40 +215,40 @@ public final class ClusterCheck {
             expect("the reason for the pause", e.getMessage().contains("is lower than"), true);
             return;
         }
-        expectRows(table, "1|e|4", "2|c|5");
+        tables.expectRows(table, "1|e|4", "2|c|5");
     }
 
     private void truncated() {
-        TableName table = newTable("");
-        TrialJob job = job("id, name, amount", "").insert(1, "a", 1).apply();
-        execute("TRUNCATE TABLE " + Quoting.name(table));
+        TableName table = tables.newTable("");
+        TrialJob job = tables.job("id, name, amount", "").insert(1, "a", 1).apply();
+        tables.execute("TRUNCATE TABLE " + Quoting.name(table));
         expectPause("a target that someone else truncated", job.insert(2, "b", 2), "truncated");
     }
 
     /** Each job writes a constant to the key. */
     private void shards() {
-        TableName table = newTable("");
-        job("1, name, amount", "").insert(7, "kept", 1).apply();
-        job("2, name, amount", "").insert(7, "gone", 2).apply().truncate();
-        expectRows(table, "1|kept|1");
+        TableName table = tables.newTable("");
+        tables.job("1, name, amount", "").insert(7, "kept", 1).apply();
+        tables.job("2, name, amount", "").insert(7, "gone", 2).apply().truncate();
+        tables.expectRows(table, "1|kept|1");
     }
 
     /** As a job of a whole database makes its tables. */
     private void creation() {
-        TableName table = newName();
+        TableName table = tables.newName();
         target.createTable(
                 ("CREATE TABLE IF NOT EXISTS %s (`id` INT NOT NULL, `name` VARCHAR(100) NULL, `amount` INT NULL,"
                                 + " `größe` STRING NULL COMMENT 'é') UNIQUE KEY(`id`) DISTRIBUTED BY HASH(`id`) BUCKETS AUTO"
                                 + " PROPERTIES (\"enable_unique_key_merge_on_write\" = \"true\")")
                         .formatted(Quoting.name(table)));
-        job("id, name, amount", "").insert(1, "a", 1).apply();
-        expectRows(table, "1|a|1");
+        tables.job("id, name, amount", "").insert(1, "a", 1).apply();
+        tables.expectRows(table, "1|a|1");
     }
 
     /** The job would pause if one of them gave the table new partition ids. */
     private void schemaChanges() {
-        TableName table = newTable("");
-        TrialJob job = job("id, name, amount", "").insert(1, "a", 1).apply();
+        TableName table = tables.newTable("");
+        TrialJob job = tables.job("id, name, amount", "").insert(1, "a", 1).apply();
         Stream.of(
                         "ADD COLUMN `first` INT NULL",
                         "ADD COLUMN `second` INT NULL",
@@ -259,7 +257,7 @@ public final class ClusterCheck {
                         "MODIFY COLUMN `name` VARCHAR(200) NULL",
                         "MODIFY COLUMN `amount` BIGINT NOT NULL")
                 .forEach(action ->
-                        target.alterTable(lastId(), table, "ALTER TABLE " + Quoting.name(table) + " " + action));
+                        target.alterTable(tables.lastId(), table, "ALTER TABLE " + Quoting.name(table) + " " + action));
         expect(
                 "the columns",
                 target.describe(table).columns().stream()
@@ -267,54 +265,7 @@ public final class ClusterCheck {
                         .toList(),
                 List.of("id INT", "name VARCHAR(200)", "amount BIGINT", "third INT"));
         job.insert(2, "x".repeat(200), 2).apply();
-        expectRows(table, "1|a|1", "2|" + "x".repeat(200) + "|2");
-    }
-
-    private void cleanUp() {
-        for (int i = 0; i < tables.size(); i++) {
-            target.forget(firstId + i);
-            execute(StagedSql.drop(tables.get(i)));
-        }
-    }
-
-    /** One replica suits any cluster. */
-    private TableName newTable(String properties) {
-        TableName table = newName();
-        execute(("CREATE TABLE %s (`id` INT NOT NULL, `name` VARCHAR(100) NULL, `amount` INT NOT NULL) UNIQUE KEY(`id`)"
-                        + " DISTRIBUTED BY HASH(`id`) BUCKETS 1 PROPERTIES (%s\"enable_unique_key_merge_on_write\" = \"true\","
-                        + " \"replication_num\" = \"1\")")
-                .formatted(Quoting.name(table), properties));
-        return table;
-    }
-
-    private TableName newName() {
-        TableName table = new TableName(database, "cdc_check_" + (firstId + tables.size()));
-        tables.add(table);
-        return table;
-    }
-
-    private long lastId() {
-        return firstId + tables.size() - 1;
-    }
-
-    /** Into the newest table. */
-    private TrialJob job(String selectList, String tail) {
-        return new TrialJob(target, lastId(), tables.get(tables.size() - 1), selectList, tail);
-    }
-
-    private void execute(String statement) {
-        target.doWithSql(sql -> sql.execute("a statement of the check", statement));
-    }
-
-    private void expectRows(TableName table, String... rows) {
-        List<String> found = target
-                .withSql(sql -> sql.query(
-                        "to read " + table, "SELECT id, name, amount FROM " + Quoting.name(table) + " ORDER BY id"))
-                .stream()
-                .map(row -> row.text("id") + "|" + (row.isNull("name") ? "NULL" : row.text("name")) + "|"
-                        + row.text("amount"))
-                .toList();
-        expect("the rows", found, List.of(rows));
+        tables.expectRows(table, "1|a|1", "2|" + "x".repeat(200) + "|2");
     }
 
     private static void expectPause(String what, TrialJob job, String phrase) {
@@ -329,7 +280,7 @@ public final class ClusterCheck {
         throw new CdcException(ErrorCode.INTERNAL, "A job would not have paused at " + what + ".", "");
     }
 
-    private static void expect(String what, Object found, Object wanted) {
+    static void expect(String what, Object found, Object wanted) {
         if (!found.equals(wanted)) {
             throw new CdcException(
                     ErrorCode.INTERNAL, "For %s, expected %s but found %s.".formatted(what, wanted, found), "");

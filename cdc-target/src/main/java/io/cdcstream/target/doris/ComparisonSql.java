@@ -23,13 +23,7 @@ record ComparisonSql(Mapping job, TableName marks, String extent) {
     private static final String MARK = "'mark'";
 
     String createMarks() {
-        String replication = job.table().replication();
-        return ("CREATE TABLE IF NOT EXISTS %s (`batch` VARCHAR(64) NOT NULL, `n` BIGINT NOT NULL, %s)"
-                        + " DUPLICATE KEY(`batch`) DISTRIBUTED BY HASH(`n`) BUCKETS 8%s")
-                .formatted(
-                        Quoting.name(marks),
-                        eachKey(", ", key -> markOf(key) + " " + typeOf(key) + " NULL"),
-                        replication.isEmpty() ? "" : " PROPERTIES (" + replication + ")");
+        return StagedSql.create(marks, eachKey(", ", key -> markOf(key) + " " + typeOf(key) + " NULL"), 8, job.table());
     }
 
     /** A type that holds the column's values, however its length is changed. */

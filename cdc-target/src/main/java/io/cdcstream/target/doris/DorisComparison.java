@@ -20,44 +20,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Has Doris compare staged rows with the target. */
 final class DorisComparison implements Comparison {
-    /** Beyond these the staging table is dropped and made anew. */
-    private static final int MOST_BATCHES = 300;
-
-    private static final long MOST_BYTES = 256L << 20;
     private static final int VERDICTS_AT_ONCE = 20_000;
 
     private final long jobId;
     private final InsertPlan plan;
     private final Extent extent;
     private final Journal journal;
-    private final TableName staging;
+    private final StagingTable staging;
     private @Nullable ComparisonSql sql;
-    private int batches = MOST_BATCHES;
-    private long bytes;
 
     DorisComparison(long jobId, InsertPlan plan, Extent extent, Journal journal) {
         this.jobId = jobId;
         this.plan = plan;
         this.extent = extent;
         this.journal = journal;
-        this.staging = scratch(Marks.stagingName(jobId, extent.run()));
+        this.staging = new StagingTable(scratch(Marks.stagingName(jobId, extent.run())));
     }
 
     @Override
     public void check() {
         ComparisonSql now = look();
-        // First, since a table that is written down and cannot be dropped would hold the job up.
-        journal.sql().execute("to drop the staging table " + now.marks(), StagedSql.drop(now.marks()));
-        journal.createStaging(now.marks(), now.createMarks());
+        journal.scratch().createAnew(now.marks(), now.createMarks());
     }
 
     @Override
     public void begin() {
         check();
         ComparisonSql now = look();
-        load(now.marks(), now.job(), IntStream.of(0), (row, json) -> {
-            json.name(StagedRoute.BATCH).string(ComparisonSql.SEAL);
-            json.name(StagedRoute.NUMBER).number(row);
+        journal.scratch().load(now.marks(), journal.newLabel(), now.job().zone(), new int[1], (row, json) -> {
+            json.name(StagingTable.BATCH).string(ComparisonSql.SEAL);
+            json.name(StagingTable.NUMBER).number(row);
         });
     }
 
@@ -79,7 +71,7 @@ final class DorisComparison implements Comparison {
         if (newImages(images).findAny().isPresent()) {
             ComparisonSql now = look();
             ComparedRows rows = new ComparedRows(now.job(), DorisColumn::key);
-            mark(now, rows, stage(now, rows, images));
+            mark(now, rows, stage(rows, images));
         }
     }
 
@@ -89,7 +81,7 @@ final class DorisComparison implements Comparison {
         ComparedRows rows = new ComparedRows(
                 now.job(),
                 column -> column.key() || (extent.columns().contains(column.name()) && isComparable(column)));
-        Step.StagedRows staged = stage(now, rows, BatchImages.of(copied, plan));
+        Step.StagedRows staged = stage(rows, BatchImages.of(copied, plan));
         mark(now, rows, staged);
         Verdicts verdicts = new Verdicts(new BitSet(), new BitSet());
         List<SqlPort.Row> found;
@@ -151,32 +143,16 @@ final class DorisComparison implements Comparison {
             throw Marks.lost(table.name());
         }
         sql = new ComparisonSql(Mapping.of(plan, table, journal.sql()), marks, extent.rows());
-        batches = MOST_BATCHES;
+        staging.outdate();
         return requireNonNull(sql);
     }
 
-    private Step.StagedRows stage(ComparisonSql now, ComparedRows layout, BatchImages images) {
-        if (batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
-            journal.sql().execute("to drop the staging table " + staging, StagedSql.drop(staging));
-            journal.createStaging(staging, StagedSql.create(layout.mapping(), staging));
-            batches = 0;
-            bytes = 0;
-        }
+    private Step.StagedRows stage(ComparedRows layout, BatchImages images) {
         ImageCursor cursor = new ImageCursor(images);
-        String batch = journal.newLabel();
-        batches++;
-        bytes += load(staging, now.job(), newImages(images), (row, json) -> {
-            StagedRoute.beginLine(json, batch, row, StagedSql.NEW);
-            layout.write(json, cursor.moveTo(row));
+        return staging.stage(journal, layout.mapping(), newImages(images).toArray(), (image, json) -> {
+            json.name(StagingTable.KIND).number(StagedSql.NEW);
+            layout.write(json, cursor.moveTo(image));
         });
-        return new Step.StagedRows(staging, batch, newImages(images).count());
-    }
-
-    private long load(TableName table, Mapping job, IntStream rows, Body.Line line) {
-        String file = "staged" + Body.SUFFIX;
-        long length = Body.write(journal.folder().resolve(file), rows.toArray(), line);
-        journal.stage(new Step.Load(table, journal.newLabel(), LoadHeaders.strictJson(job.zone()), file, 0, length));
-        return length;
     }
 
     private void mark(ComparisonSql now, ComparedRows rows, Step.StagedRows staged) {

@@ -18,10 +18,9 @@ record DorisComparisons(long jobId, Journal journal) implements Comparisons {
 
     @Override
     public void keepOnly(Collection<Long> runs) {
-        journal.ledger().staging.stream()
+        journal.scratch().tables().stream()
                 .filter(table -> !Marks.isOf(table.name(), jobId, runs))
-                .toList()
-                .forEach(journal::dropStaging);
+                .forEach(journal.scratch()::drop);
     }
 
     @Override

@@ -76,7 +76,7 @@ final class DorisSink implements Sink {
         }
         emptying.forEach(lookout::adopt);
         if (images.isEmpty() || batch.checkpoint().finished()) {
-            journal.dropStaging();
+            journal.scratch().dropAll();
         }
         bookTurns(images.keySet(), began);
     }

@@ -214,10 +214,10 @@ public final class DorisTarget implements Target, AutoCloseable {
     @Override
     public void forget(long jobId) {
         try (Journal journal = journalOf(jobId)) {
-            journal.dropStaging();
+            journal.scratch().dropAll();
         }
         try (Journal journal = comparingJournalOf(jobId)) {
-            journal.dropStaging();
+            journal.scratch().dropAll();
         }
         PrivateFiles.delete(folderOf(jobId));
         journals.remove(jobId);

@@ -9,9 +9,7 @@ import io.cdcstream.sql.TableName;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One job's {@link Ledger} and its connections: keeps its labels, its staging tables and the batch that is under way. One
+ * One job's {@link Ledger} and its connections: keeps its labels and the batch that is under way. One
  * thread at a time, but for {@link #interrupt}.
  */
 final class Journal implements AutoCloseable {
@@ -66,6 +64,10 @@ final class Journal implements AutoCloseable {
         return crew;
     }
 
+    Scratch scratch() {
+        return new Scratch(this);
+    }
+
     void save() {
         ledger.save(folder);
     }
@@ -102,7 +104,7 @@ final class Journal implements AutoCloseable {
     /** Ends the batch that an earlier run left, one way or the other. */
     void settle() {
         conclude();
-        dropStaging();
+        scratch().dropAll();
         TableStatements.settle(this);
     }
 
@@ -160,7 +162,7 @@ final class Journal implements AutoCloseable {
         Intent intent = new Intent();
         intent.state = state;
         for (Intent.Part part : parts) {
-            List<Step> sized = sized(part.steps);
+            List<Step> sized = sizeAll(part.steps);
             part.steps.clear();
             part.steps.addAll(sized);
             intent.parts.add(part);
@@ -190,7 +192,7 @@ final class Journal implements AutoCloseable {
     /** Steps that join a batch which has begun. */
     List<Step> readied(List<Step> steps) {
         sync(steps);
-        return sized(steps);
+        return sizeAll(steps);
     }
 
     private void sync(List<Step> steps) {
@@ -201,14 +203,14 @@ final class Journal implements AutoCloseable {
                 .forEach(Body::sync);
     }
 
-    private List<Step> sized(List<Step> steps) {
+    private List<Step> sizeAll(List<Step> steps) {
         return steps.stream()
                 .<Step>flatMap(step -> step instanceof Step.Load load ? sized(load).stream() : Stream.of(step))
                 .toList();
     }
 
-    /** The first part keeps the label, by which a restored folder is noticed. */
-    private List<Step.Load> sized(Step.Load load) {
+    /** In parts that the cluster takes. The first keeps the label, by which a restored folder is noticed. */
+    List<Step.Load> sized(Step.Load load) {
         List<Step.Load> parts = new ArrayList<>(Body.split(folder, load, cluster.loadLimit(), this::newLabel));
         parts.set(
                 0,
@@ -263,53 +265,6 @@ final class Journal implements AutoCloseable {
                 witness(empty);
             }
         }
-    }
-
-    /** Creates a staging table, which {@link #dropStaging} will remove. */
-    void createStaging(TableName table, String statement) {
-        if (!ledger.staging.contains(table)) {
-            ledger.staging.add(table);
-            save();
-        }
-        sql.execute("to create the staging table " + table, statement);
-    }
-
-    /** Loads into a staging table. Nothing is written down, since rows that no INSERT names do no harm. */
-    void stage(Step.Load load) {
-        Deque<Step.Load> left = new ArrayDeque<>(sized(load));
-        int attempts = 0;
-        while (!left.isEmpty()) {
-            Courier.Outcome outcome = crew.first().send(left.getFirst());
-            if (outcome instanceof Courier.Refused refused) {
-                if (!DorisErrors.isTooLarge(refused.reason().getMessage())) {
-                    throw refused.reason();
-                }
-                left.addAll(smaller(left.removeFirst(), refused.reason()));
-            } else if (!(outcome instanceof Courier.Lost lost)) {
-                witness(left.removeFirst());
-            } else if (++attempts == ATTEMPTS) {
-                throw lost.reason();
-            }
-        }
-    }
-
-    void dropStaging() {
-        List.copyOf(ledger.staging).forEach(this::dropStaging);
-    }
-
-    void dropStaging(TableName table) {
-        if (!ledger.staging.contains(table)) {
-            return;
-        }
-        try {
-            sql.execute("to drop the staging table " + table, StagedSql.drop(table));
-        } catch (CdcException e) {
-            if (e.code() != ErrorCode.UNKNOWN_DATABASE) {
-                throw e;
-            }
-        }
-        ledger.staging.remove(table);
-        save();
     }
 
     boolean isOpen() {

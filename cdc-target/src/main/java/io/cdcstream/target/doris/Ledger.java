@@ -16,6 +16,7 @@ import io.cdcstream.job.folder.PrivateFiles;
 import io.cdcstream.source.DurableFiles;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.TableName;
+import io.cdcstream.target.Answers;
 import io.cdcstream.tvf.InsertPlan;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -160,17 +161,9 @@ final class Ledger {
     void decide(String property, String answer) {
         Question open = question;
         if (open == null || !open.property().equals(property)) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "The job was not paused for that, so %s has nothing to decide.".formatted(property),
-                    "Its ErrorMsg in jobs() says what to do.");
+            throw Answers.notAsked(property);
         }
-        if (!open.answers().contains(answer)) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "Invalid value for key '%s': %s.".formatted(property, answer),
-                    "Give %s.".formatted(String.join(" or ", open.answers())));
-        }
+        String choice = Answers.choose(property, answer, open.answers());
         switch (open) {
             case UNKNOWN_LOAD -> {
                 Intent batch = requireNonNull(intent);
@@ -180,7 +173,7 @@ final class Ledger {
                         .orElseThrow();
                 doubted.asked = false;
                 doubted.inDoubt = false;
-                if (answer.equals("skip")) {
+                if (choice.equals("skip")) {
                     batch.advance(doubted);
                 }
             }

@@ -21,8 +21,8 @@ final class LoadField {
     /** In bytes. Negative if the column is not for text. */
     private final int longestText;
 
-    /** Whether Doris could change the value without strict mode objecting. */
-    private final boolean mayBeMisread;
+    /** Null unless Doris could change the value without strict mode objecting. */
+    private final @Nullable Misreadings misreadings;
 
     LoadField(Mapping mapping, String name, Column input, @Nullable DorisColumn column) {
         this.mapping = mapping;
@@ -33,7 +33,7 @@ final class LoadField {
         this.holdsAll = column == null || Fit.holdsAll(input.type(), column.type());
         this.longestText =
                 column != null && Fit.isText(column.type()) ? column.type().precision() : -1;
-        this.mayBeMisread = column == null || column.isNested();
+        this.misreadings = column == null || column.isNested() ? new Misreadings(mapping) : null;
     }
 
     String name() {
@@ -57,8 +57,8 @@ final class LoadField {
     /** Null if the value goes as it is. Throws if it does not fit. */
     @Nullable
     String judge(ImageCursor cursor) {
-        if (mayBeMisread) {
-            mapping.requireReadable(cursor, input);
+        if (misreadings != null) {
+            misreadings.reject(cursor, input);
         }
         ColumnVector vector = cursor.vector(input);
         int row = cursor.row();
@@ -75,9 +75,10 @@ final class LoadField {
 
     /** Throws if the value does not fit. */
     void write(JsonLines json, ImageCursor cursor) throws IOException {
-        String converted = judge(cursor);
+        ColumnVector vector = cursor.vector(input);
+        String converted = misreadings == null && goesAsItIs(vector, cursor.row()) ? null : judge(cursor);
         if (converted == null) {
-            json.name(name).value(cursor.vector(input), cursor.row());
+            json.name(name).value(vector, cursor.row());
         } else {
             json.name(name).string(converted);
         }

@@ -13,30 +13,23 @@ import java.util.stream.IntStream;
 
 /** Loads a batch into a staging table, has Doris check it there, and inserts from it. Any SELECT can go this way. */
 final class StagedRoute implements Route {
-    /** Beyond these the staging table is dropped and made anew. Deleting each batch would slow every read of it. */
-    private static final int MOST_BATCHES = 300;
-
-    private static final long MOST_BYTES = 256L << 20;
-
     private static final int MOST_MISFITS = 20_000;
     private static final String PREFIX = "cdc_stage_";
 
-    static final JsonLines.Name BATCH = new JsonLines.Name("batch");
-    static final JsonLines.Name NUMBER = new JsonLines.Name("n");
-    private static final JsonLines.Name KIND = new JsonLines.Name("kind");
-
     private final Mapping mapping;
-    private final TableName staging;
+    private final StagingTable table;
+    private final Misreadings misreadings;
     private final String reason;
-    private final int inputs;
-    private int batches;
-    private long bytes;
+    private final List<JsonLines.Name> inputs;
 
     StagedRoute(Mapping mapping, String suffix, String reason) {
         this.mapping = mapping;
-        this.staging = new TableName(mapping.table().name().database(), PREFIX + suffix);
+        this.table = new StagingTable(new TableName(mapping.table().name().database(), PREFIX + suffix));
+        this.misreadings = new Misreadings(mapping);
         this.reason = reason;
-        this.inputs = mapping.plan().input().columns().size();
+        this.inputs = IntStream.range(0, mapping.plan().input().columns().size())
+                .mapToObj(input -> new JsonLines.Name(StagedSql.field(input)))
+                .toList();
     }
 
     /** Makes the loss of the staging table a failure that passes, since the next run stages the batch anew. */
@@ -54,6 +47,7 @@ final class StagedRoute implements Route {
 
     @Override
     public List<String> explain() {
+        TableName staging = table.name();
         StagedSql sql = new StagedSql(mapping, staging, "<batch>");
         List<String> lines =
                 new ArrayList<>(List.of("route: staged, as " + reason, StagedSql.create(mapping, staging)));
@@ -74,18 +68,9 @@ final class StagedRoute implements Route {
         if (staged.length == 0) {
             return Optional.empty();
         }
-        String batch = journal.newLabel();
-        // An earlier route may have left one with other columns.
-        if (batches == 0 || batches >= MOST_BATCHES || bytes >= MOST_BYTES) {
-            journal.dropStaging(staging);
-        }
-        if (!journal.ledger().staging.contains(staging)) {
-            journal.createStaging(staging, StagedSql.create(mapping, staging));
-            batches = 0;
-            bytes = 0;
-        }
-        stage(cursor, staged, batch, journal);
-        StagedSql sql = new StagedSql(mapping, staging, batch);
+        Step.StagedRows rows =
+                table.stage(journal, mapping, staged, (image, json) -> write(json, cursor.moveTo(image)));
+        StagedSql sql = new StagedSql(mapping, rows.table(), rows.batch());
         if (dropMisfits(sql, images, sieve, journal)) {
             return prepare(cursor, sieve, journal, outbox);
         }
@@ -93,32 +78,15 @@ final class StagedRoute implements Route {
             sql.firstLoser().ifPresent(query -> requireNoLoser(query, images, journal));
         }
         String label = outbox.label();
-        return Optional.of(new Step.Insert(
-                mapping.table().name(), label, sql.insert(label), new Step.StagedRows(staging, batch, staged.length)));
+        return Optional.of(new Step.Insert(mapping.table().name(), label, sql.insert(label), rows));
     }
 
-    private void stage(ImageCursor cursor, int[] staged, String batch, Journal journal) {
-        List<JsonLines.Name> keys = IntStream.range(0, inputs)
-                .mapToObj(input -> new JsonLines.Name(StagedSql.field(input)))
-                .toList();
-        String file = "staged" + Body.SUFFIX;
-        long length = Body.write(journal.folder().resolve(file), staged, (image, json) -> {
-            requireReadable(cursor.moveTo(image));
-            beginLine(json, batch, image, kindOf(cursor));
-            for (int input = 0; input < keys.size(); input++) {
-                json.name(keys.get(input)).value(cursor.vector(input), cursor.row());
-            }
-        });
-        batches++;
-        bytes += length;
-        journal.stage(new Step.Load(staging, batch, LoadHeaders.strictJson(mapping.zone()), file, 0, length));
-    }
-
-    /** Writes the fields that every staging table begins with. */
-    static void beginLine(JsonLines json, String batch, int image, int kind) throws IOException {
-        json.name(BATCH).string(batch);
-        json.name(NUMBER).number(image);
-        json.name(KIND).number(kind);
+    private void write(JsonLines json, ImageCursor cursor) throws IOException {
+        requireReadable(cursor);
+        json.name(StagingTable.KIND).number(kindOf(cursor));
+        for (int input = 0; input < inputs.size(); input++) {
+            json.name(inputs.get(input)).value(cursor.vector(input), cursor.row());
+        }
     }
 
     private int kindOf(ImageCursor cursor) {
@@ -130,8 +98,8 @@ final class StagedRoute implements Route {
 
     private void requireReadable(ImageCursor cursor) {
         if (kindOf(cursor) == StagedSql.NEW) {
-            for (int input = 0; input < inputs; input++) {
-                mapping.requireReadable(cursor, input);
+            for (int input = 0; input < inputs.size(); input++) {
+                misreadings.reject(cursor, input);
             }
         }
     }

@@ -10,7 +10,7 @@ import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -48,13 +48,19 @@ final class StagedSql {
     }
 
     static String create(Mapping mapping, TableName staging) {
-        String replication = mapping.table().replication();
-        return ("CREATE TABLE IF NOT EXISTS %s (`batch` VARCHAR(64) NOT NULL, `n` BIGINT NOT NULL, `kind` TINYINT NOT NULL,"
-                        + " %s) DUPLICATE KEY(`batch`) DISTRIBUTED BY HASH(`n`) BUCKETS 4%s")
+        String inputs = list(mapping.plan().input().columns().size(), i -> Quoting.name(field(i)) + " STRING NULL");
+        return create(staging, "`kind` TINYINT NOT NULL, " + inputs, 4, mapping.table());
+    }
+
+    /** Of a scratch table with these columns after the two that all have. Its replicas go where the target's do. */
+    static String create(TableName name, String columns, int buckets, DorisTable target) {
+        return ("CREATE TABLE IF NOT EXISTS %s (`batch` VARCHAR(64) NOT NULL, `n` BIGINT NOT NULL, %s)"
+                        + " DUPLICATE KEY(`batch`) DISTRIBUTED BY HASH(`n`) BUCKETS %s%s")
                 .formatted(
-                        Quoting.name(staging),
-                        list(mapping.plan().input().columns().size(), i -> Quoting.name(field(i)) + " STRING NULL"),
-                        replication.isEmpty() ? "" : " PROPERTIES (" + replication + ")");
+                        Quoting.name(name),
+                        columns,
+                        buckets,
+                        target.replication().isEmpty() ? "" : " PROPERTIES (" + target.replication() + ")");
     }
 
     /** FORCE keeps it out of the recycle bin. */
@@ -214,7 +220,7 @@ final class StagedSql {
                         plan.filter() == null || plan.joins() != null
                                 ? ""
                                 : " WHERE `__cdc_kind` = %d OR (%s)".formatted(OLD_KEY, plan.filter()));
-        Function<Integer, String> key = i -> outputs.get(i).column().convert("`keyed`." + value(i));
+        IntFunction<String> key = i -> outputs.get(i).column().convert("`keyed`." + value(i));
         String values = list(outputs.size(), i -> {
             DorisColumn column = outputs.get(i).column();
             boolean stored = mapping.sequence().equals(Optional.of(outputs.get(i)));
@@ -235,7 +241,7 @@ final class StagedSql {
                         misfits.isEmpty() ? "" : " WHERE NOT coalesce(" + misfits + ", false)");
     }
 
-    private String joinStored(Function<Integer, String> key) {
+    private String joinStored(IntFunction<String> key) {
         return keyIndexes()
                 .mapToObj(i -> "`stored`.%s %s %s"
                         .formatted(
@@ -305,7 +311,7 @@ final class StagedSql {
         return plan.filter() == null ? "" : " WHERE (" + plan.filter() + ")";
     }
 
-    private static String list(int size, Function<Integer, String> item) {
-        return IntStream.range(0, size).mapToObj(item::apply).collect(joining(", "));
+    private static String list(int size, IntFunction<String> item) {
+        return IntStream.range(0, size).mapToObj(item).collect(joining(", "));
     }
 }

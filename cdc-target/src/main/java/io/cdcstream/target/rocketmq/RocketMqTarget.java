@@ -1,9 +1,8 @@
 package io.cdcstream.target.rocketmq;
 
-import io.cdcstream.error.CdcException;
-import io.cdcstream.error.ErrorCode;
 import io.cdcstream.job.target.FeedTarget;
 import io.cdcstream.job.target.Sink;
+import io.cdcstream.target.Answers;
 import io.cdcstream.tvf.InsertPlan;
 import java.util.List;
 import java.util.Map;
@@ -79,17 +78,9 @@ final class RocketMqTarget implements FeedTarget {
     public void decide(long jobId, String property, String answer) {
         Ledger.Pending pending = journal().ledger().pending();
         if (pending == null || pending.refused() == 0) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "The job was not paused for that, so %s has nothing to decide.".formatted(property),
-                    "Its ErrorMsg in jobs() says what to do.");
+            throw Answers.notAsked(property);
         }
-        if (!answer.equalsIgnoreCase("drop")) {
-            throw new CdcException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "Invalid value for key '%s': %s.".formatted(property, answer),
-                    "Give drop.");
-        }
+        Answers.choose(property, answer, List.of("drop"));
         journal().save(journal().ledger().droppingRefused());
     }
 

@@ -109,7 +109,7 @@ class SeveralTablesTest extends DorisTestBase {
         doris.expireLabels();
         for (String table : List.of("a", "b", "c")) {
             assertThatThrownBy(this::settled).hasMessageContaining("reached " + database + "." + table);
-            target.decide(JOB, "on_unknown_load", "skip");
+            target.decide(JOB, "on_unknown_load", table.equals("b") ? "SKIP" : "skip");
         }
         assertThat(settled()).isEqualTo("2");
         assertThat(idsOf("a", "b", "c")).containsExactly("a1", "a2", "b1", "b2", "c1", "c2");
