@@ -3,6 +3,7 @@ package io.cdcstream.server.cli;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.server.session.Product;
 import io.cdcstream.target.embedded.EmbeddedDatabase;
+import java.util.Locale;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,6 +24,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // Numbers go into statements and labels, and some locales print them with digits of their own.
+        Locale.setDefault(Locale.ROOT);
         // The other commands report troubles themselves, and log lines would tear a progress bar.
         Logging.start(args.length > 0 && args[0].equals("serve") ? Logging.Detail.INFO : Logging.Detail.ERROR);
         Thread.setDefaultUncaughtExceptionHandler(Main::threadDied);

@@ -31,6 +31,8 @@ class DorisCheckTest {
         command.addAll(List.of(options));
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().put("DORIS_PASSWORD", password);
+        // Java prints numbers with other digits there, which no label or statement may get.
+        builder.environment().put("JAVA_TOOL_OPTIONS", "-Duser.language=ar -Duser.country=EG");
         Process process = builder.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(output).doesNotContain(password);
