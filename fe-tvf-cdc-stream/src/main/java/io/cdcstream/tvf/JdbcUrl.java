@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param database empty if the URL names none
  */
-public record JdbcUrl(
+record JdbcUrl(
         SourceType type,
         String host,
         int port,

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param database the one after the hosts, which holds the account unless an option names another; may be empty
  * @param user empty if the URI has no credentials
  */
-public record MongoUri(
+record MongoUri(
         boolean srv,
         String address,
         String database,

@@ -23,7 +23,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Moves batches from one reader to the target: poll, apply, confirm. */
-public final class Pump {
+final class Pump {
     private static final Duration POLL = Duration.ofMillis(50);
     /** A wait ends after a poll or two that bring nothing. */
     private static final Duration AWAITED_POLL = Duration.ofMillis(5);
