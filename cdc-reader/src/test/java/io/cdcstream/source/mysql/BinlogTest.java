@@ -99,7 +99,10 @@ class BinlogTest extends MySqlTestBase {
                     "ALTER TABLE t COMMENT 'drop t', ENGINE = InnoDB",
                     "ALTER TABLE t MODIFY v INT COMMENT 'same'",
                     "CREATE TABLE IF NOT EXISTS t (x INT)",
-                    "CREATE TABLE copy AS SELECT * FROM t",
+                    // With GTIDs, MySQL 5.7 refuses to create a table from a query.
+                    server.supports(Feature.MYSQL_8) || server.supports(Feature.MARIADB)
+                            ? "CREATE TABLE copy AS SELECT * FROM t"
+                            : "CREATE TABLE copy LIKE t",
                     "ALTER TABLE other ADD t POINT",
                     "BEGIN",
                     "INSERT INTO t VALUES (1, 1)",

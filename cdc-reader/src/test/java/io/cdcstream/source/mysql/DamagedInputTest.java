@@ -1,6 +1,7 @@
 package io.cdcstream.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import io.cdcstream.change.Operation;
@@ -105,6 +106,32 @@ class DamagedInputTest extends MySqlTestBase {
         }
         assertThat(refusals.toString())
                 .contains("is damaged", "describes", "which this release cannot read", "inside a transaction");
+    }
+
+    @Test
+    void aTableNumberHoldsOnlyInItsGroupAndForItsLatestMap() throws IOException {
+        List<BinlogEvent> events = record().stream()
+                .flatMap(List::stream)
+                .map(bytes -> new BinlogEvent(bytes, 0, bytes.length))
+                .toList();
+        BinlogEvent map = events.stream()
+                .filter(event -> event.type() == BinlogEvent.TABLE_MAP)
+                .findFirst()
+                .orElseThrow();
+        BinlogEvent rows = events.stream().filter(RowsEvent::isRows).findFirst().orElseThrow();
+        byte[] renamed = map.bytes().clone();
+        renamed[BinlogEvent.HEADER_BYTES + 9]++;
+        CapturedTables tables = new CapturedTables(List.of(schema), source.conventions());
+
+        assertThat(tables.decoderFor(map)).isNotNull().isSameAs(tables.decoderFor(rows));
+        tables.forgetNumbers();
+        assertThatThrownBy(() -> tables.decoderFor(rows)).hasMessageContaining("damaged");
+        assertThat(tables.decoderFor(new BinlogEvent(renamed, 0, renamed.length)))
+                .isNull();
+        assertThat(tables.decoderFor(rows)).isNull();
+        assertThat(tables.decoderFor(map)).isNotNull();
+        tables.remove(schema.id());
+        assertThat(tables.decoderFor(map)).isNull();
     }
 
     @Test
