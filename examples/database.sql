@@ -12,7 +12,7 @@ FROM MYSQL (
     "user" = "root",
     "password" = "change-me",
     "database" = "source_db",
-    "exclude_tables" = "tmp_*, *_backup",
+    -- "exclude_tables" = "tmp_*, *_backup",
     "offset" = "initial"
 )
 TO DATABASE db1 (

@@ -24,12 +24,14 @@ public final class Demo {
     private static final String ALL_ROWS = "SELECT * FROM source_table";
     private static final Example DELETES = new Example(
             "deletes.sql", "mysql_cdc_delete_job", "with_deletes", Engine.MYSQL, "SELECT id, name FROM source_table");
+    private static final Example DATABASE =
+            new Example("database.sql", "database_job", "source_table", Engine.MYSQL, ALL_ROWS);
     private static final List<Example> EXAMPLES = List.of(
             new Example("mysql.sql", "mysql_cdc_job", "from_mysql", Engine.MYSQL, ALL_ROWS),
             new Example("postgres.sql", "pg_cdc_job", "from_postgres", Engine.POSTGRES, ALL_ROWS),
             new Example("transform.sql", "mysql_cdc_transform_job", "transformed", Engine.MYSQL, ALL_ROWS),
             DELETES,
-            new Example("database.sql", "database_job", "source_table", Engine.MYSQL, ALL_ROWS));
+            DATABASE);
 
     private final List<String> launcher;
     private final Path examples;
@@ -105,14 +107,15 @@ public final class Demo {
             equal &= compare(example);
         }
 
-        heading("Deleting a row, which only the job with include_delete_sign is asked to follow");
+        heading("Deleting a row, which only the database job and the job with include_delete_sign follow");
         onBothSources("DELETE FROM source_table WHERE id = 2");
         show(List.of(DELETES));
         equal &= compare(DELETES);
+        equal &= compare(DATABASE);
 
-        heading("The jobs");
-        sql("SELECT Name, Status, LoadStatistic FROM jobs('type' = 'insert') ORDER BY Id");
-        heading(equal ? "Every target matched its source. Cleaning up." : "A target DIFFERS from its source.");
+        heading("The other jobs keep the deleted row, and have had the health may_differ from the start");
+        sql("SELECT Name, Status, Health FROM jobs('type' = 'insert') ORDER BY Id");
+        heading(equal ? "Every comparison matched. Cleaning up." : "A target DIFFERS from its source.");
         return equal;
     }
 

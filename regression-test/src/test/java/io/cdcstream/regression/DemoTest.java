@@ -21,6 +21,9 @@ class DemoTest {
         assertThat(output.toString(UTF_8))
                 .containsPattern("\\| +3 \\| Edsger W. \\| 72 +\\|")
                 .containsPattern("db1.with_deletes +3 rows")
+                .containsPattern("db1.source_table +3 rows")
+                .containsPattern("mysql_cdc_job +\\| RUNNING \\| may_differ")
+                .containsPattern("database_job +\\| RUNNING \\| ok")
                 .doesNotContain(TestDatabases.mysql().password());
     }
 }
