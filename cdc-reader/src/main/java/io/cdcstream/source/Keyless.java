@@ -75,7 +75,8 @@ public final class Keyless {
                 "The following tables do not have primary key defined: %s."
                         .formatted(tables.stream().map(TableId::toString).collect(joining(", "))),
                 "Give each a primary key, or a unique key over whole NOT NULL columns, which is then used by itself."
-                        + " Or leave it out, and give it a cdc_stream job into a DUPLICATE KEY table, with a NOT NULL column"
-                        + " as snapshot_split_key and skip_snapshot_backfill=true; rows may then repeat.");
+                        + " A database job can leave it out with exclude_tables. To append its changes instead, give it"
+                        + " a cdc_stream job into a DUPLICATE KEY table, with a NOT NULL column as snapshot_split_key"
+                        + " and skip_snapshot_backfill=true; rows may then repeat.");
     }
 }
