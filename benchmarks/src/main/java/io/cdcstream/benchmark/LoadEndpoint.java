@@ -1,41 +1,48 @@
 package io.cdcstream.benchmark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import io.cdcstream.peer.Checksum;
 import io.cdcstream.testing.Ports;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.impl.bootstrap.HttpServer;
+import org.apache.hc.core5.http.impl.bootstrap.ServerBootstrap;
+import org.apache.hc.core5.http.io.SocketConfig;
+import org.apache.hc.core5.http.io.entity.StringEntity;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.apache.hc.core5.io.CloseMode;
 
 /** Says yes to every Stream Load without parsing it. The bodies wait in a file, to be checked after the timing. */
 final class LoadEndpoint implements AutoCloseable {
-    private static final byte[] SUCCESS = "{\"Status\": \"Success\"}".getBytes(UTF_8);
-
     private final Path bodies = Files.createTempFile("cdc-stream-loads", ".jsonl");
     private final OutputStream spool = Files.newOutputStream(bodies);
-    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final byte[] buffer = new byte[1 << 18];
 
+    /** The JDK's server reads 8 kB at a time, on the cores that are being measured. */
+    private final HttpServer server = ServerBootstrap.bootstrap()
+            .setLocalAddress(InetAddress.getLoopbackAddress())
+            .setSocketConfig(SocketConfig.custom().setTcpNoDelay(true).build())
+            .setRequestRouter((request, context) -> this::load)
+            .create();
+
     LoadEndpoint() throws IOException {
-        server.createContext("/", this::load);
         server.start();
     }
 
     String address() {
-        return Ports.LOOPBACK + ":" + server.getAddress().getPort();
+        return Ports.LOOPBACK + ":" + server.getLocalPort();
     }
 
     /** That of a keyed table with these loads applied. */
@@ -58,7 +65,7 @@ final class LoadEndpoint implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        server.stop(0);
+        server.close(CloseMode.IMMEDIATE);
         spool.close();
         Files.delete(bodies);
     }
@@ -72,14 +79,13 @@ final class LoadEndpoint implements AutoCloseable {
         return hash;
     }
 
-    private void load(HttpExchange exchange) throws IOException {
-        try (exchange;
-                InputStream body = exchange.getRequestBody()) {
+    private synchronized void load(ClassicHttpRequest request, ClassicHttpResponse response, HttpContext context)
+            throws IOException {
+        try (InputStream body = request.getEntity().getContent()) {
             for (int count; (count = body.readNBytes(buffer, 0, buffer.length)) > 0; ) {
                 spool.write(buffer, 0, count);
             }
-            exchange.sendResponseHeaders(200, SUCCESS.length);
-            exchange.getResponseBody().write(SUCCESS);
         }
+        response.setEntity(new StringEntity("{\"Status\": \"Success\"}", ContentType.APPLICATION_JSON));
     }
 }

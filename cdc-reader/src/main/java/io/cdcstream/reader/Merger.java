@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Merger implements LogSink {
     private static final long KEEP_ALIVE_NANOS = Duration.ofSeconds(1).toNanos();
+    /** Without a pause, a consumer that keeps up with a backlog would be given a batch for each transaction. */
+    private static final long NANOS_BETWEEN_SMALL_BATCHES = Duration.ofMillis(5).toNanos();
 
     private final LogCursor cursor;
     private final Map<TableId, TableCopy> copying = new LinkedHashMap<>();
@@ -48,6 +50,7 @@ final class Merger implements LogSink {
     private boolean wanted;
     private long waitingBytes;
     private long nextKeepAlive = System.nanoTime();
+    private long nextSmallBatch = System.nanoTime();
     private @Nullable Thread logThread;
     /** How many changes of the transaction under way went out in earlier batches. */
     private long delivered;
@@ -294,11 +297,12 @@ final class Merger implements LogSink {
 
     synchronized @Nullable Batch take(Duration timeout) throws InterruptedException {
         long deadline = System.nanoTime() + timeout.toNanos();
+        awaitFull(Duration.ofNanos(Math.min(timeout.toNanos(), nextSmallBatch - System.nanoTime())));
         wanted = true;
         try {
             settle();
             notifyAll();
-            for (long left = timeout.toNanos(); sealed == null; left = deadline - System.nanoTime()) {
+            for (long left = deadline - System.nanoTime(); sealed == null; left = deadline - System.nanoTime()) {
                 if (!cursor.inTransaction()) {
                     throwIfFailed();
                 }
@@ -309,6 +313,7 @@ final class Merger implements LogSink {
             }
             Batch batch = sealed;
             sealed = null;
+            nextSmallBatch = System.nanoTime() + NANOS_BETWEEN_SMALL_BATCHES;
             return batch;
         } finally {
             wanted = false;
