@@ -53,6 +53,10 @@ final class Latency implements Callable<Integer> {
                 System.out.printf(Locale.ROOT, "  copy: %,.0f rows a second%n", copy.rowsASecond());
                 SqlEndpoint target = server.in(JobRun.DATABASE);
                 follow(data.source, target);
+                System.out.printf(
+                        Locale.ROOT,
+                        "  heap in use after a collection: %d MiB%n",
+                        new Usage(server.pid()).liveHeapMebibytes());
                 target.execute("WAIT JOB j");
                 idle(new Usage(server.pid()));
                 JobRun.require("checksum", Dataset.checksum(data.source, "orders"), Dataset.checksum(target, "orders"));

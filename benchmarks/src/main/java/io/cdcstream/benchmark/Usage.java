@@ -1,5 +1,7 @@
 package io.cdcstream.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SourceServer;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
 record Usage(long pid) {
     private static final double TICKS_A_SECOND = 100;
     private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
+    private static final Pattern HEAP_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
     static Usage of(SourceServer server) {
         Path file = server.engine() == Engine.MYSQL
@@ -40,6 +43,17 @@ record Usage(long pid) {
     long peakMebibytes() {
         Matcher peak = PEAK.matcher(read(Path.of("/proc/" + pid + "/status")));
         return peak.find() ? Long.parseLong(peak.group(1)) / 1024 : 0;
+    }
+
+    /** Of a JVM, which this stops for a full collection. */
+    long liveHeapMebibytes() throws IOException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        Process histogram = new ProcessBuilder(jcmd, Long.toString(pid), "GC.class_histogram").start();
+        Matcher total = HEAP_TOTAL.matcher(new String(histogram.getInputStream().readAllBytes(), UTF_8));
+        if (!total.find()) {
+            throw new IOException("jcmd gave no histogram of the process " + pid);
+        }
+        return Long.parseLong(total.group(1)) >> 20;
     }
 
     private static long ticks(ProcessHandle process) {
