@@ -40,6 +40,7 @@ final class PgOutputDecoder {
     private final Tuple newRow = new Tuple();
 
     private Lsn position;
+    private boolean startReported;
     private boolean pastResumption;
     private Phase phase = Phase.BETWEEN;
     private int transactionId;
@@ -125,6 +126,10 @@ final class PgOutputDecoder {
         if (!position.reaches(point)) {
             position = point;
             sink.advance(point);
+        } else if (!startReported && rejoin.isProven()) {
+            // A table may join just where we start, and on a quiet server nothing else would begin its copy.
+            startReported = true;
+            sink.advance(position);
         }
     }
 
