@@ -31,7 +31,7 @@ final class ChangeStream implements AutoCloseable {
     private final boolean withDocuments;
     private final StreamPoint start;
     private final List<RawBsonDocument> fragments = new ArrayList<>();
-    private Server.Cursor cursor;
+    private Cursor cursor;
     private StreamPoint passed;
 
     /** The token of the last event, while more of its cluster time may follow. */
@@ -58,7 +58,7 @@ final class ChangeStream implements AutoCloseable {
     /** Throws if the server would not serve a stream from the point. It says so at once, so a time-out is a yes. */
     static void tryFrom(Server server, List<TableId> tables, StreamPoint start) {
         BsonArray tokensAlone = BsonArray.parse("[{$project: {_id: 1}}]");
-        try (Server.Cursor trial = watch(server, tables, startAt(start), tokensAlone, TRIAL_MILLIS)) {
+        try (Cursor trial = watch(server, tables, startAt(start), tokensAlone, TRIAL_MILLIS)) {
             trial.next();
         } catch (CdcException e) {
             if (MongoErrors.codeOf(e) != MongoErrors.OUT_OF_TIME) {
@@ -85,7 +85,7 @@ final class ChangeStream implements AutoCloseable {
             cursor = openAfter(requireNonNull(unfinished));
             invalidated = false;
         }
-        Server.Page page = cursor.next(new BsonDocument("batchSize", new BsonInt32(PAGE_EVENTS))
+        Cursor.Page page = cursor.next(new BsonDocument("batchSize", new BsonInt32(PAGE_EVENTS))
                 .append("maxTimeMS", new BsonInt32(promptly ? 1 : IDLE_WAIT_MILLIS)));
         List<Event> events = new ArrayList<>();
         for (RawBsonDocument fragment : page.documents()) {
@@ -118,7 +118,7 @@ final class ChangeStream implements AutoCloseable {
     }
 
     /** Only an empty page, or a token beyond the last event, shows that the last event ended its transaction. */
-    private void notePassed(Server.Page page) {
+    private void notePassed(Cursor.Page page) {
         if (invalidated || !fragments.isEmpty()) {
             return;
         }
@@ -144,11 +144,11 @@ final class ChangeStream implements AutoCloseable {
                         == split.getNumber("of").intValue();
     }
 
-    private Server.Cursor openAfter(String token) {
+    private Cursor openAfter(String token) {
         return open(new BsonDocument("startAfter", new BsonDocument(StreamPoint.TOKEN_DATA, new BsonString(token))));
     }
 
-    private Server.Cursor open(BsonDocument options) {
+    private Cursor open(BsonDocument options) {
         BsonArray stages = new BsonArray();
         stages.add(new BsonDocument("$match", filter()));
         if (withDocuments) {
@@ -163,7 +163,7 @@ final class ChangeStream implements AutoCloseable {
     }
 
     /** @param limitMillis for the first page; 0 for none */
-    private static Server.Cursor watch(
+    private static Cursor watch(
             Server server, List<TableId> tables, BsonDocument options, BsonArray stages, int limitMillis) {
         String database = onlyDatabase(server.config(), tables);
         if (database == null) {

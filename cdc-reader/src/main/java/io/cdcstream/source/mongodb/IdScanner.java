@@ -63,7 +63,7 @@ final class IdScanner implements TableScanner {
     public Outcome read(KeyRange range, Rows into, long byteLimit) {
         BsonDocument find = find(range).append("batchSize", new BsonInt32(FIRST_PAGE));
         RawBsonDocument last = null;
-        try (Server.Cursor cursor = server.cursor(table.id().namespace(), find)) {
+        try (Cursor cursor = server.cursor(table.id().namespace(), find)) {
             while (cursor.hasNext()) {
                 for (RawBsonDocument document :
                         cursor.next(pageThatFits(into, byteLimit)).documents()) {

@@ -165,7 +165,7 @@ final class LookUps {
                         new BsonDocument(Catalog.ID, new BsonDocument("$in", new BsonArray(List.copyOf(ids)))))
                 .append("batchSize", new BsonInt32(ids.size() + 1))
                 .append("readConcern", readConcern);
-        try (Server.Cursor cursor = server.cursor(table.namespace(), find)) {
+        try (Cursor cursor = server.cursor(table.namespace(), find)) {
             while (cursor.hasNext() && bytes <= limit) {
                 for (RawBsonDocument document : cursor.next().documents()) {
                     bytes += document.getByteBuffer().remaining();

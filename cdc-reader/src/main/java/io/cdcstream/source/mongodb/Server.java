@@ -28,11 +28,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.bson.BsonArray;
 import org.bson.BsonDocument;
-import org.bson.BsonInt64;
 import org.bson.BsonString;
-import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -67,76 +64,6 @@ final class Server implements AutoCloseable {
 
     private record Link(MongoClient client, Duration silenceLimit, String authSource) {}
 
-    /** A cursor's id is 0 once it has no more. */
-    record Page(long cursor, List<RawBsonDocument> documents, BsonDocument fields) {
-        static Page of(RawBsonDocument reply) {
-            BsonDocument fields = reply.getDocument("cursor");
-            List<RawBsonDocument> documents = new ArrayList<>();
-            for (BsonValue document : fields.getArray(fields.containsKey("nextBatch") ? "nextBatch" : "firstBatch")) {
-                documents.add((RawBsonDocument) document);
-            }
-            return new Page(fields.getNumber("id").longValue(), documents, fields);
-        }
-    }
-
-    /** A cursor on the server, in the session that it belongs to. Used by one thread. */
-    final class Cursor implements AutoCloseable {
-        private final String database;
-        private final BsonDocument command;
-        private final ClientSession session;
-        private String collection = "";
-        private long id;
-        private boolean opened;
-        private boolean broken;
-
-        private Cursor(String database, BsonDocument command) {
-            this.database = database;
-            this.command = command;
-            this.session = link().client()
-                    .startSession(ClientSessionOptions.builder()
-                            .causallyConsistent(false)
-                            .build());
-        }
-
-        boolean hasNext() {
-            return !opened || id != 0;
-        }
-
-        Page next() {
-            return next(new BsonDocument());
-        }
-
-        /** The options are for {@code getMore}, so the first page does without them. */
-        Page next(BsonDocument options) {
-            BsonDocument more =
-                    new BsonDocument("getMore", new BsonInt64(id)).append("collection", new BsonString(collection));
-            more.putAll(options);
-            broken = true;
-            Page page = Page.of(run(session, database, opened ? more : command));
-            broken = false;
-            if (!opened) {
-                collection = page.fields().getString("ns").getValue().split("\\.", 2)[1];
-            }
-            opened = true;
-            id = page.cursor();
-            return page;
-        }
-
-        /** Does not wait. A session whose command may still be running is not reused, and expires on the server. */
-        @Override
-        public void close() {
-            if (broken) {
-                session.getServerSession().markDirty();
-            }
-            session.close();
-            if (id != 0) {
-                BsonDocument kill = new BsonDocument("killCursors", new BsonString(collection))
-                        .append("cursors", new BsonArray(List.of(new BsonInt64(id))));
-                inBackground(() -> link().client().getDatabase(database).runCommand(kill));
-            }
-        }
-    }
-
     Server(SourceConfig.Mongo config) {
         this.config = config;
     }
@@ -155,7 +82,14 @@ final class Server implements AutoCloseable {
     }
 
     Cursor cursor(String database, BsonDocument command) {
-        return new Cursor(database, command);
+        ClientSessionOptions options =
+                ClientSessionOptions.builder().causallyConsistent(false).build();
+        return new Cursor(this, link().client().startSession(options), database, command);
+    }
+
+    /** Does not wait for the reply, and takes no notice of a failure. */
+    void runInBackground(String database, BsonDocument command) {
+        inBackground(() -> link().client().getDatabase(database).runCommand(command));
     }
 
     /** All that a command's cursor gives, for those that give little. */
@@ -181,7 +115,7 @@ final class Server implements AutoCloseable {
         }
     }
 
-    private RawBsonDocument run(@Nullable ClientSession session, String database, BsonDocument command) {
+    RawBsonDocument run(@Nullable ClientSession session, String database, BsonDocument command) {
         Link open = link();
         BsonString comment = new BsonString(name + commands.incrementAndGet());
         Future<RawBsonDocument> call = submit(open, session, database, command.append(COMMENT, comment));

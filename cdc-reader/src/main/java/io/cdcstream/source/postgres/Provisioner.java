@@ -30,8 +30,6 @@ import org.slf4j.LoggerFactory;
 final class Provisioner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Provisioner.class);
     private static final String QUERY_CANCELED = "57014";
-    private static final String OBJECT_IN_USE = "55006";
-    private static final Duration SLOT_RELEASE_LIMIT = Duration.ofSeconds(15);
 
     /** A publication cannot be temporary, so its comment names the process that it should not outlive. */
     private static final String TEMPORARY_MARK = "cdc-stream: temporary, for process ";
@@ -145,7 +143,7 @@ final class Provisioner implements AutoCloseable {
 
     void release() {
         if (slot.ours()) {
-            dropSlot(pool, slot.name());
+            Drops.slot(pool, slot.name());
         }
         if (publication.ours()) {
             dropPublication(pool);
@@ -205,7 +203,7 @@ final class Provisioner implements AutoCloseable {
         temporary = reserved;
         undo.push(cleaner -> {
             Connections.abort(reserved.replication());
-            dropSlot(cleaner, name);
+            Drops.slot(cleaner, name);
         });
         return reserved;
     }
@@ -219,7 +217,7 @@ final class Provisioner implements AutoCloseable {
                 "replication slot " + slot.name(),
                 "SELECT pg_create_logical_replication_slot(%s, 'pgoutput'%s)"
                         .formatted(Sql.literal(slot.name()), failover),
-                cleaner -> dropSlot(cleaner, slot.name()));
+                cleaner -> Drops.slot(cleaner, slot.name()));
         return confirmed(slot.name());
     }
 
@@ -264,7 +262,7 @@ final class Provisioner implements AutoCloseable {
         }
         for (String abandoned :
                 pool.query(ABANDONED_PUBLICATIONS, row -> row.getString(1), TEMPORARY_MARK, TEMPORARY_MARK)) {
-            dropPublication(pool, abandoned);
+            Drops.publication(pool, abandoned);
         }
         try {
             String process = Sql.firstRow(reserved.replication(), "SELECT pg_backend_pid()")
@@ -323,47 +321,6 @@ final class Provisioner implements AutoCloseable {
     }
 
     private void dropPublication(Connections connections) {
-        dropPublication(connections, publication.name());
-    }
-
-    /** Looks first, because a job that only copied may be on a standby, which refuses any DROP. */
-    private static void dropPublication(Connections connections, String name) {
-        if (!connections
-                .query("SELECT FROM pg_publication WHERE pubname::text = ?", row -> name, name)
-                .isEmpty()) {
-            connections.call(connection -> Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name)));
-        }
-    }
-
-    private static void dropSlot(Connections connections, String name) {
-        try {
-            if (!Polling.until(SLOT_RELEASE_LIMIT, () -> connections.call(connection -> tryDrop(connection, name)))) {
-                throw new CdcException(
-                        ErrorCode.SOURCE_UNAVAILABLE,
-                        "Replication slot %s is still in use.".formatted(name),
-                        "Stop what reads it, then run SELECT pg_drop_replication_slot('%s').".formatted(name));
-            }
-        } catch (InterruptedException e) {
-            throw CdcException.interrupted(e);
-        }
-    }
-
-    /** What still holds a slot of ours is a connection of ours whose end the server has not noticed. */
-    private static boolean tryDrop(Connection connection, String name) throws SQLException {
-        String ours =
-                "FROM pg_replication_slots s WHERE database = current_database() AND slot_name = " + Sql.literal(name);
-        try {
-            Sql.execute(connection, "SELECT pg_drop_replication_slot(slot_name) " + ours);
-            return true;
-        } catch (SQLException e) {
-            if (!Connector.hasState(e, OBJECT_IN_USE, Connector.UNDEFINED_OBJECT)) {
-                throw e;
-            }
-            Sql.execute(
-                    connection,
-                    "SELECT pg_terminate_backend(active_pid) " + ours
-                            + " AND active_pid IN (SELECT pid FROM pg_stat_activity WHERE usename = session_user)");
-            return false;
-        }
+        Drops.publication(connections, publication.name());
     }
 }
