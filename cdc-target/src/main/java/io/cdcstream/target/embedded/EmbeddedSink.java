@@ -13,7 +13,9 @@ import io.cdcstream.sql.TableName;
 import io.cdcstream.target.BatchImages;
 import io.cdcstream.target.Plans;
 import io.cdcstream.tvf.InsertPlan;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +29,14 @@ import java.util.function.Supplier;
 final class EmbeddedSink implements Sink {
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    /**
+     * A commit has a fixed cost, which back to back would take a core from a source that is catching up. So each change
+     * puts the next batch off a little, which adds up to more than the batch itself took only at high rates.
+     */
+    private static final Duration PACE_PER_CHANGE = Duration.ofNanos(75_000);
+
+    private static final Duration SLOWEST_PACE = Duration.ofMillis(100);
+
     private final Catalog catalog;
     private final EngineConnection connection;
     private final long jobId;
@@ -39,6 +49,7 @@ final class EmbeddedSink implements Sink {
     private final Map<TableId, RowMapping> mappings = new HashMap<>();
 
     private long checkedVersion = -1;
+    private Duration pace = Duration.ZERO;
     private long lastChangeNanos = System.nanoTime();
 
     EmbeddedSink(Catalog catalog, EngineConnection connection, long jobId, Plans plans) {
@@ -70,6 +81,11 @@ final class EmbeddedSink implements Sink {
         }
         if (!images.isEmpty()) {
             lastChangeNanos = System.nanoTime();
+            int changes = images.values().stream()
+                    .flatMap(List::stream)
+                    .mapToInt(BatchImages::size)
+                    .sum();
+            pace = Collections.min(List.of(PACE_PER_CHANGE.multipliedBy(changes), SLOWEST_PACE));
         } else if (System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
             foldOverlays();
         }
@@ -79,6 +95,12 @@ final class EmbeddedSink implements Sink {
         } finally {
             connection.reset();
         }
+    }
+
+    @Override
+    public Duration rest() {
+        Duration left = pace.minusNanos(System.nanoTime() - lastChangeNanos);
+        return left.isNegative() ? Duration.ZERO : left;
     }
 
     @Override

@@ -28,6 +28,9 @@ final class Pump {
     /** A wait ends after a poll or two that bring nothing. */
     private static final Duration AWAITED_POLL = Duration.ofMillis(5);
 
+    /** Kept even while someone waits. */
+    private static final Duration BRIEF_REST = Duration.ofMillis(100);
+
     private static final long PROBE_NANOS = Duration.ofSeconds(2).toNanos();
 
     private final Job job;
@@ -204,7 +207,7 @@ final class Pump {
     private boolean isGathering() throws InterruptedException {
         Duration rest = writer.rest();
         return !rest.isZero()
-                && (reached.copying() || job.waiters().isEmpty())
+                && (reached.copying() || job.waiters().isEmpty() || rest.compareTo(BRIEF_REST) <= 0)
                 && !reader.awaitFull(Collections.min(List.of(rest, POLL)));
     }
 
