@@ -23,6 +23,7 @@ final class JsonLines {
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final byte[] OPENING = {'{'};
     private static final byte[] NULL = "null".getBytes(UTF_8);
 
     /** By character, up to the last that needs one. */
@@ -95,8 +96,10 @@ final class JsonLines {
         }
     }
 
-    /** After at least one field. */
-    void endLine() {
+    void endLine() throws IOException {
+        if (beforeName == '{') {
+            put(OPENING, 0, OPENING.length);
+        }
         buffer[size++] = '}';
         buffer[size++] = '\n';
         beforeName = '{';

@@ -83,6 +83,16 @@ class JsonLinesTest {
         }
     }
 
+    @Test
+    void aRowOfComputedValuesAloneHasNoField() throws IOException {
+        for (int row = 0; row < 100_000; row++) {
+            json.endLine();
+        }
+        json.flush();
+
+        assertThat(out.toString(UTF_8)).isEqualTo("{}\n".repeat(100_000));
+    }
+
     private static String randomText(Random random, int longest) {
         int oddity = 1 + random.nextInt(longest);
         StringBuilder text = new StringBuilder();
