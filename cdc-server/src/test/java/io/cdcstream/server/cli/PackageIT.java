@@ -46,6 +46,8 @@ class PackageIT {
     @AfterAll
     static void allowDeleting() throws IOException {
         Tools.run("chmod", "-R", "u+w", unpacked.folder().toString());
+        // JUnit would warn of each link that leads out of its folder.
+        Tools.run("rm", "-r", unpacked.folder().resolve("bin").toString());
     }
 
     @ParameterizedTest
@@ -120,7 +122,7 @@ class PackageIT {
         String notices = Files.readString(unpacked.home().resolve("THIRD-PARTY.txt"));
         try (Stream<Path> jars = Files.list(inLib(""))) {
             assertThat(jars.map(jar -> jar.getFileName().toString())
-                            .filter(jar -> !jar.endsWith(Product.VERSION + ".jar")))
+                            .filter(jar -> !jar.endsWith("-" + Product.VERSION + ".jar")))
                     .filteredOn(jar -> !jar.equals("cdc-stream.jar"))
                     .hasSameElementsAs(
                             libraries(notices).stream().map(Library::file).toList());

@@ -21,6 +21,10 @@ record Shop(TestDatabase database) implements AutoCloseable {
     static final List<String> HISTORY = List.of("live", "database", "alter", "paused", "failed", "feed", "copying");
 
     static final int ROWS_TO_COPY = 120;
+
+    /** Ids from here on only make a target large, and are not in the shop. */
+    static final int FIRST_FILLER = 1000;
+
     static final String TOO_LONG = "longer than the target allows";
 
     private static final List<String> TABLES =
@@ -60,6 +64,11 @@ record Shop(TestDatabase database) implements AutoCloseable {
         skipTo(2 * TABLES.size() + HISTORY.indexOf(event));
     }
 
+    /** The same, where the event is known to have been that transaction: running jobs use up an id now and then. */
+    void before(String event, long transaction) {
+        skipTo(2 * TABLES.size() + HISTORY.indexOf(event), transaction - 1);
+    }
+
     void alter() {
         before("alter");
         database.execute("ALTER TABLE db_b ADD COLUMN added INT");
@@ -74,12 +83,16 @@ record Shop(TestDatabase database) implements AutoCloseable {
      * gives the next statement the same ones on every new server.
      */
     private void skipTo(int step) {
+        skipTo(step, 1_000 + 20 * step);
+    }
+
+    private void skipTo(int step, long lastTransaction) {
         if (engine() == Engine.POSTGRES) {
             database.execute("""
                     DO $$ DECLARE id oid := 0; BEGIN
                         WHILE id < %d LOOP id := lo_create(0); PERFORM lo_unlink(id); END LOOP;
                         WHILE txid_current() < %d LOOP COMMIT; END LOOP;
-                    END $$""".formatted(16_500 + 20 * step, 1_000 + 20 * step));
+                    END $$""".formatted(16_500 + 20 * step, lastTransaction));
         }
     }
 

@@ -61,6 +61,9 @@ class StoredFolderTest {
                         .as("the changes, and no copied row")
                         .isEqualTo(3);
             }
+            // Later folders have a large table, with a change of price in its overlay.
+            assertThat(server.query("SELECT count(*), min(price) FROM mysql.live"))
+                    .hasToString(folder.endsWith("format-1") ? "[[4, 9.95]]" : "[[1000004, 1.00]]");
             assertNoJobWarns(server, 14);
         }
     }
@@ -147,7 +150,10 @@ class StoredFolderTest {
     }
 
     private static List<String> notes(SqlEndpoint target, Shop shop, String table) {
-        return target.query("SELECT id, note FROM %s.%s ORDER BY id".formatted(shop.name(), table)).stream()
+        return target
+                .query("SELECT id, note FROM %s.%s WHERE id < %d ORDER BY id"
+                        .formatted(shop.name(), table, Shop.FIRST_FILLER))
+                .stream()
                 .map(row -> String.join(" ", row))
                 .toList();
     }

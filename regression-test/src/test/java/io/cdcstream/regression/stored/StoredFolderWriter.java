@@ -1,6 +1,7 @@
 package io.cdcstream.regression.stored;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -46,6 +48,7 @@ class StoredFolderWriter {
                 shop.before("feed");
                 createFromTo(server, shop, "feed", "feed", to.formatted(broker.nameServer(), shop.name()));
             }
+            leaveChangeInOverlay(server, mysql);
             shops.forEach(shop -> shop.before("copying"));
             shops.forEach(shop -> create(server, shop, "copying", "'max_rows_per_second' = '10'", "initial"));
             for (Shop shop : shops) {
@@ -113,6 +116,22 @@ class StoredFolderWriter {
         shop.insert("failed", 4, Shop.TOO_LONG);
         String status = "SELECT Status FROM jobs('type' = 'insert') WHERE Name = '%s_failed'".formatted(shop.name());
         until(() -> server.queryValue(status).equals("PAUSED"));
+    }
+
+    /** A large table keeps its newest changes apart. A job looks at the size in its first batch after a start. */
+    private static void leaveChangeInOverlay(ServerProcess server, Shop shop) {
+        String hundred = IntStream.range(0, 100).mapToObj("(%d)"::formatted).collect(joining(", "));
+        server.execute(
+                "USE " + shop.name(),
+                "CREATE TABLE hundred (n INT) DUPLICATE KEY (n)",
+                "INSERT INTO hundred VALUES " + hundred,
+                """
+                INSERT INTO live (id) SELECT %d + a.n * 10000 + b.n * 100 + c.n AS id
+                FROM hundred a, hundred b, hundred c ORDER BY id""".formatted(Shop.FIRST_FILLER));
+        assertThat(server.stop()).isZero();
+        server.start();
+        shop.database().execute("UPDATE live SET price = 1 WHERE id = 1");
+        catchUp(server, shop, "live");
     }
 
     private static void create(ServerProcess server, Shop shop, String table, String properties, String offset) {

@@ -85,17 +85,18 @@ final class Transplant {
     }
 
     private void repeatHistory(Shop postgres) throws IOException {
-        Map<String, String> ids = new HashMap<>();
+        Map<String, JsonNode> jobs = new HashMap<>();
         for (Path file : files("job.json")) {
-            JsonNode job = JSON.readTree(file.toFile()).get("definition");
-            ids.put(job.get("name").asText(), job.get("id").asText());
+            JsonNode job = JSON.readTree(file.toFile());
+            jobs.put(job.at("/definition/name").asText(), job);
         }
         for (String event : Shop.HISTORY) {
-            String id = ids.get(Engine.POSTGRES.type() + "_" + event);
+            JsonNode job = jobs.get(Engine.POSTGRES.type() + "_" + event);
             if (event.equals("alter")) {
                 postgres.alter();
-            } else if (id != null) {
-                postgres.before(event);
+            } else if (job != null) {
+                String id = job.at("/definition/id").asText();
+                postgres.before(event, transactionOfPublication(job));
                 postgres.database()
                         .execute(
                                 "CREATE PUBLICATION doris_pub_%s FOR TABLE %s WITH (publish_via_partition_root = true)"
@@ -106,6 +107,13 @@ final class Transplant {
         postgres.endHistory();
         // Past any place in the former server's log that a schema may name.
         postgres.database().execute("SELECT pg_switch_wal()", "CHECKPOINT", "SELECT pg_switch_wal()", "CHECKPOINT");
+    }
+
+    private static long transactionOfPublication(JsonNode job) throws IOException {
+        JsonNode checkpoint = JSON.readTree(job.at("/start/checkpoint").asText());
+        JsonNode facts =
+                JSON.readTree(checkpoint.at("/tables/0/schema/attributes/facts").asText());
+        return Long.parseLong(facts.at("/facts/publishing/version").asText());
     }
 
     private static Map<String, String> placeOf(Shop mysql) {
