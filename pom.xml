@@ -5,7 +5,7 @@
 
   <groupId>io.cdcstream</groupId>
   <artifactId>cdc-stream</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>One SQL statement keeps an analytical table equal to a MySQL or PostgreSQL table.</description>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.cdcstream</groupId>
     <artifactId>cdc-stream</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>cdc-server</artifactId>
