@@ -28,6 +28,11 @@ final class Pump {
     /** A wait ends after a poll or two that bring nothing. */
     private static final Duration AWAITED_POLL = Duration.ofMillis(5);
 
+    /** Changes end a poll at once, so this delays only statements, and spares a quiet job most of its wake-ups. */
+    private static final Duration QUIET_POLL = Duration.ofMillis(250);
+
+    private static final long QUIET_NANOS = Duration.ofSeconds(5).toNanos();
+
     /** Kept even while someone waits. */
     private static final Duration BRIEF_REST = Duration.ofMillis(100);
 
@@ -55,6 +60,7 @@ final class Pump {
 
     private boolean committedOnce;
     private long lastCommit = System.nanoTime();
+    private long lastEntries = System.nanoTime();
     private long lastProbe = System.nanoTime() - PROBE_NANOS;
 
     Pump(Job job, Services services, Source source, JobReader reader, BatchWriter writer, Progress from) {
@@ -114,7 +120,7 @@ final class Pump {
                 .filter(waiter -> reader.hasChecked(waiter.goal()))
                 .toList();
         LogPoint checkedEnd = provisionalUntil != null && reader.hasChecked(provisionalUntil) ? provisionalUntil : null;
-        Batch batch = reader.poll(job.waiters().isEmpty() || reached.copying() ? POLL : AWAITED_POLL);
+        Batch batch = reader.poll(pollTime());
         if (batch != null) {
             take(batch);
         }
@@ -158,7 +164,19 @@ final class Pump {
         }
     }
 
+    private Duration pollTime() {
+        if (reached.copying()) {
+            return POLL;
+        } else if (!job.waiters().isEmpty()) {
+            return AWAITED_POLL;
+        }
+        return System.nanoTime() - lastEntries < QUIET_NANOS ? POLL : QUIET_POLL;
+    }
+
     private void take(Batch read) {
+        if (!read.entries().isEmpty()) {
+            lastEntries = System.nanoTime();
+        }
         Batch batch = reader.throughPasses(follow(read));
         if (!batch.entries().isEmpty()
                 || writer.hasNews()
