@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -58,6 +59,7 @@ final class Ledger {
     Map<String, Footprint> footprints = new TreeMap<>();
 
     /** The column types of each table that shards share, as last seen. A ledger without them learns them anew. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
     Map<String, Map<String, DataType>> sharedTypes = new TreeMap<>();
 
     /** Which of the job's tables is next to be looked at while no batch writes it. */

@@ -174,7 +174,7 @@ final class PassFindings {
         return warning(
                 Warning.Kind.FOUND_DIFFERENT,
                 rules,
-                "A VERIFY JOB found differences in %s, and has not finished. A VERIFY JOB ... REPAIR that does mends them."
+                "A VERIFY JOB found differences in %s, and has not finished. Run VERIFY JOB ... REPAIR to its end to mend them."
                         .formatted(place(rules)));
     }
 
