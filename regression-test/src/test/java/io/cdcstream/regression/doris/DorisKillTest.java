@@ -86,6 +86,12 @@ class DorisKillTest {
                 .toList();
     }
 
+    private List<Hold> holdStaging(List<Lane> some, Step step, String verb) {
+        return some.stream()
+                .map(lane -> doris.holdAt(step, verb + " TABLE .*" + stagingTable(lane) + ".*"))
+                .toList();
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"BEFORE_BEGIN", "BEFORE_COMMIT", "AFTER_COMMIT"})
     void killedDuringAWrite(Step step) {
@@ -107,18 +113,15 @@ class DorisKillTest {
 
     @Test
     void killedAfterCreatingAndBeforeDroppingItsStagingTable() {
-        List<Hold> holds = new ArrayList<>();
-        for (Lane lane : lanes.all().stream()
-                .filter(lane -> lane.route() == Lane.Route.STAGED)
-                .toList()) {
-            String named = " TABLE .*" + stagingTable(lane) + ".*";
-            holds.add(
-                    STAGERS.contains(lane)
-                            ? doris.holdAt(Step.AFTER_STATEMENT, "CREATE" + named)
-                            : doris.holdAt(Step.BEFORE_STATEMENT, "DROP" + named));
-        }
+        List<Lane> droppers = Lane.pair("staged", Lane.Route.STAGED);
+        List<Hold> holds = new ArrayList<>(holdStaging(STAGERS, Step.AFTER_STATEMENT, "CREATE"));
+        List<Hold> created = holdStaging(droppers, Step.AFTER_STATEMENT, "CREATE");
         lanes.change();
-        for (Lane lane : Lane.pair("staged", Lane.Route.STAGED)) {
+        // A DROP also comes before each CREATE, and that is not the one to stop at.
+        created.forEach(Hold::awaitArrival);
+        holds.addAll(holdStaging(droppers, Step.BEFORE_STATEMENT, "DROP"));
+        created.forEach(Hold::release);
+        for (Lane lane : droppers) {
             // Waiting makes a job drop its staging table at once, and fails when the server is killed.
             new Thread(() -> assertThatThrownBy(() -> rig.execute("WAIT JOB " + lane))).start();
         }

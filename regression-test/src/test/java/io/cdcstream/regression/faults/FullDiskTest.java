@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 class FullDiskTest {
     /** More than DuckDB keeps in its log, so that the next commit starts a checkpoint. */
     private static final String LARGE_INSERT =
-            "INSERT INTO filler SELECT 1, repeat(concat('0123456', a.id, b.id, c.id), 7000) FROM t a, t b, t c";
+            "INSERT INTO filler SELECT 1, repeat(concat('0123456', a.id, b.id, c.id), 14000) FROM t a, t b, t c";
 
     @Test
     void aCheckpointThatFindsNoRoomStopsNothingForGood() throws Exception {
