@@ -64,6 +64,7 @@ class ManyJobsTest {
             forEach(sql, sources.size(), create);
             forEach(sql, sources.size(), "WAIT JOB j%d"::formatted);
             forEach(sql, sources.size(), "DROP JOB j%d"::formatted);
+            forEach(sql, sources.size(), "TRUNCATE TABLE t%d"::formatted);
             Map<String, Long> before = threads(server);
             before.keySet().removeIf(name -> name.matches("cdc-(job|log|snapshot|source|.*work).*"));
 
