@@ -67,7 +67,7 @@ record ChildRun(String module, String mainClass, String heap) implements Contend
     private List<String> command(Path folder) throws IOException {
         Path built = Rig.inCheckout(module + "/target");
         List<String> options = new ArrayList<>(List.of(
-                // The peers get our server's options too, since they make Flink CDC faster and Debezium no slower.
+                // The peers get our server's options too, since they make Flink CDC, the faster peer, faster.
                 "@" + Rig.inCheckout("bin/jvm.options"),
                 heap,
                 "-Duser.timezone=UTC",

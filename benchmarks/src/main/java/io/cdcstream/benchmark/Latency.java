@@ -31,6 +31,7 @@ import picocli.CommandLine.Option;
 final class Latency implements Callable<Integer> {
     private static final int CHANGES_A_TRANSACTION = 50;
     private static final int WARM_UP_SECONDS = 10;
+    private static final int SETTLING_SECONDS = 40;
     private static final int IDLE_SECONDS = 20;
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -125,8 +126,8 @@ final class Latency implements Callable<Integer> {
     }
 
     private static void idle(Usage server) throws InterruptedException {
-        // The compiler and the collector first finish what the load has left them.
-        TimeUnit.SECONDS.sleep(WARM_UP_SECONDS);
+        // The job first folds the table's overlay, and the compiler finishes what the load has left it.
+        TimeUnit.SECONDS.sleep(SETTLING_SECONDS);
         double before = server.cpuSeconds();
         TimeUnit.SECONDS.sleep(IDLE_SECONDS);
         System.out.printf(
