@@ -2,6 +2,7 @@ package io.cdcstream.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcstream.testing.ChildJvm;
 import io.cdcstream.testing.Engine;
 import io.cdcstream.testing.SourceServer;
 import java.io.IOException;
@@ -47,8 +48,8 @@ record Usage(long pid) {
 
     /** Of a JVM, which this stops for a full collection. */
     long liveHeapMebibytes() throws IOException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        Process histogram = new ProcessBuilder(jcmd, Long.toString(pid), "GC.class_histogram").start();
+        Process histogram =
+                new ProcessBuilder(ChildJvm.program("jcmd"), Long.toString(pid), "GC.class_histogram").start();
         Matcher total = HEAP_TOTAL.matcher(new String(histogram.getInputStream().readAllBytes(), UTF_8));
         if (!total.find()) {
             throw new IOException("jcmd gave no histogram of the process " + pid);

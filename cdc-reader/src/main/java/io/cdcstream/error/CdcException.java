@@ -50,6 +50,12 @@ public final class CdcException extends RuntimeException {
                         failure);
     }
 
+    /** The innermost cause, which is the failure itself if it has none. */
+    public static Throwable rootCause(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause == null ? failure : rootCause(cause);
+    }
+
     public ErrorCode code() {
         return code;
     }

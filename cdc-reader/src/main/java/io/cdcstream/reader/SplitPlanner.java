@@ -68,7 +68,7 @@ final class SplitPlanner implements AutoCloseable {
                 LOG.warn(
                         "Flink CDC's splitter failed on {}, so its key is walked instead: {}",
                         table.id(),
-                        rootCause(e).toString());
+                        CdcException.rootCause(e).toString());
             }
             if (name.isEmpty() || splitter.get() != null) {
                 name = KEY_WALK;
@@ -76,11 +76,6 @@ final class SplitPlanner implements AutoCloseable {
             closeSplitter();
         }
         return scanner.keyAfter(range, splitRows.get());
-    }
-
-    private static Throwable rootCause(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return cause == null ? failure : rootCause(cause);
     }
 
     private Optional<List<String>> askSplitter(TableSchema table) {

@@ -13,7 +13,6 @@ import io.cdcstream.tvf.InsertPlan;
 import io.cdcstream.tvf.ResultSchema;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -85,24 +84,11 @@ public final class BatchImages {
         return entries.get(entryOf(image)).isWhole(isOld(image), rowOf(image));
     }
 
-    /** All images as rows of the plan's input, for reading only: they may share the batch's vectors. */
-    public Rows rows() {
-        return sharedRows().orElseGet(() -> {
-            Rows rows = new Rows(plan.input().columns());
-            append(0, size, Long.MAX_VALUE, rows);
-            return rows;
-        });
-    }
-
-    /** The same if that needs no copy, as for rows of the snapshot or inserts alone. */
-    public Optional<Rows> sharedRows() {
-        return entries.size() == 1
-                        && size > 0
-                        && size == changesOf(0).newRows().size()
-                        && !isOld(0)
-                        && runFrom(0, size) == size
-                ? plan.input().share(changesOf(0), false)
-                : Optional.empty();
+    /** A copy of all images as rows of the plan's input. */
+    Rows rows() {
+        Rows rows = new Rows(plan.input().columns());
+        append(0, size, Long.MAX_VALUE, rows);
+        return rows;
     }
 
     /** Appends the images from {@code from} on as rows of the plan's input, up to about a limit. Gives how many. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.server.session.Account;
+import io.cdcstream.testing.ChildJvm;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -24,11 +25,8 @@ final class Cli implements AutoCloseable {
     /** A build that a script started in the background ignores SIGINT, and so would all that it starts. */
     private static final List<String> HEEDING_CTRL_C = ifItWorks("env", "--default-signal=INT");
 
-    private static final List<String> JAVA = List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            Main.class.getName());
+    private static final List<String> JAVA =
+            List.of(ChildJvm.program("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", Main.class.getName());
 
     private final Process process;
     private final Path out;

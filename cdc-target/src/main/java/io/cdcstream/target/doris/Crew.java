@@ -1,5 +1,6 @@
 package io.cdcstream.target.doris;
 
+import io.cdcstream.job.thread.Threads;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,9 +73,7 @@ final class Crew implements AutoCloseable {
     }
 
     private static void start(Runnable work) {
-        Thread thread = new Thread(work, Thread.currentThread().getName() + "-load");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start(Thread.currentThread().getName() + "-load", work);
     }
 
     @Override

@@ -113,10 +113,7 @@ final class DorisErrors {
     }
 
     static String rootMessage(Throwable failure) {
-        Throwable root = failure;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = CdcException.rootCause(failure);
         String message = Objects.toString(root.getMessage(), root.getClass().getSimpleName());
         return withoutUrls(message.lines().findFirst().orElse(""));
     }

@@ -6,6 +6,7 @@ import io.cdcstream.data.Column;
 import io.cdcstream.data.DataType;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.thread.Threads;
 import io.cdcstream.sql.Quoting;
 import io.cdcstream.sql.Result;
 import java.sql.Connection;
@@ -121,9 +122,7 @@ public final class DorisSession implements AutoCloseable {
         Statement statement = running;
         running = null;
         if (statement != null) {
-            Thread thread = new Thread(() -> cancel(statement), "cdc-doris-cancel");
-            thread.setDaemon(true);
-            thread.start();
+            Threads.start("cdc-doris-cancel", () -> cancel(statement));
         }
     }
 

@@ -58,7 +58,7 @@ final class Catalog {
             });
         }
         int format = Integer.parseInt(connection.value("SELECT format FROM catalog"));
-        if (format > FORMAT_WITH_OVERLAYS) {
+        if (format != FORMAT && format != FORMAT_WITH_OVERLAYS) {
             throw new CdcException(
                     ErrorCode.INTERNAL,
                     "The embedded tables have format %d, and this release reads up to format %d."

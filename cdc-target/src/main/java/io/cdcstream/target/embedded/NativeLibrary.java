@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.thread.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -30,9 +31,7 @@ final class NativeLibrary {
 
     /** Begins on a thread of its own, since unpacking takes about as long as all else that a start does. */
     static void loadAhead() {
-        Thread loader = new Thread(LOADING, "cdc-load-duckdb");
-        loader.setDaemon(true);
-        loader.start();
+        Threads.start("cdc-load-duckdb", LOADING);
         // An exit halfway would leave a part of the copy behind.
         Runtime.getRuntime().addShutdownHook(new Thread(NativeLibrary::awaitQuietly));
     }
@@ -45,14 +44,10 @@ final class NativeLibrary {
         } catch (InterruptedException e) {
             throw CdcException.interrupted(e);
         } catch (ExecutionException e) {
-            Throwable reason = e;
-            while (reason.getCause() != null) {
-                reason = reason.getCause();
-            }
             throw new CdcException(
                     ErrorCode.TARGET_UNAVAILABLE,
                     "DuckDB's library cannot be loaded from the temporary folder %s: %s."
-                            .formatted(System.getProperty("java.io.tmpdir"), reason),
+                            .formatted(System.getProperty("java.io.tmpdir"), CdcException.rootCause(e)),
                     "Name a writable folder that has 60 MB of room and is not mounted noexec, with JAVA_OPTS=-Djava.io.tmpdir=DIR.",
                     e);
         }

@@ -1,6 +1,7 @@
 package io.cdcstream.target.embedded;
 
 import io.cdcstream.error.CdcException;
+import io.cdcstream.job.thread.Threads;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -144,9 +145,7 @@ final class Overlay {
                 return true;
             }
         });
-        Thread thread = new Thread(task, "cdc-fold");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("cdc-fold", task);
         copy = new Copy(which, held, task);
     }
 

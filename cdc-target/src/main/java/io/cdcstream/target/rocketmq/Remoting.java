@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.thread.Threads;
 import io.cdcstream.sql.Masking;
 import java.time.Duration;
 import java.util.Optional;
@@ -156,8 +157,6 @@ final class Remoting implements AutoCloseable {
     /** Does not wait, since one of the client's threads takes up to three seconds to notice. */
     @Override
     public void close() {
-        Thread closing = new Thread(client::shutdown, "cdc-rocketmq-close");
-        closing.setDaemon(true);
-        closing.start();
+        Threads.start("cdc-rocketmq-close", client::shutdown);
     }
 }

@@ -10,6 +10,7 @@ import io.cdcstream.change.TableId;
 import io.cdcstream.change.TableSchema;
 import io.cdcstream.error.CdcException;
 import io.cdcstream.error.ErrorCode;
+import io.cdcstream.job.thread.Threads;
 import io.cdcstream.source.LogReader;
 import io.cdcstream.source.LogSink;
 import io.cdcstream.source.Source;
@@ -41,9 +42,7 @@ final class LogTrial implements LogSink {
         LogReader log = source.logReader(noTables, new LogReader.Options(scratch, false, (table, column) -> true));
         // A quiet log may have nothing to send. If its reader makes checks, though, it does so only once it is served.
         boolean checks = !log.hasChecked(start);
-        Thread thread = new Thread(() -> trial.read(log), "cdc-log-trial");
-        thread.setDaemon(true);
-        thread.start();
+        Thread thread = Threads.start("cdc-log-trial", () -> trial.read(log));
         try (log) {
             trial.await(() -> checks && log.hasChecked(start));
         } catch (InterruptedException e) {

@@ -24,9 +24,7 @@ public final class Cancellable {
 
     private static <T> T call(Supplier<T> work, Runnable abort) {
         FutureTask<T> task = new FutureTask<>(work::get);
-        Thread thread = new Thread(task, "cdc-source-call");
-        thread.setDaemon(true);
-        thread.start();
+        Thread thread = Threads.start("cdc-source-call", task);
         try {
             return task.get();
         } catch (InterruptedException e) {

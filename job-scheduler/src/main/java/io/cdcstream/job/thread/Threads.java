@@ -8,7 +8,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Executors whose threads do not keep the process alive. */
+/** Threads and executors that do not keep the process alive. */
 public final class Threads {
     private Threads() {}
 
@@ -20,6 +20,12 @@ public final class Threads {
     /** No piece of work waits for another, and a thread ends soon after its work. */
     public static ExecutorService asNeeded(String name) {
         return new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), named(name));
+    }
+
+    public static Thread start(String name, Runnable work) {
+        Thread thread = named(name).newThread(work);
+        thread.start();
+        return thread;
     }
 
     public static ThreadFactory named(String name) {
