@@ -106,8 +106,10 @@ final class Engine implements AutoCloseable {
         relations.register(root);
         Dialect.install(root);
         try (Statement statement = root.createStatement()) {
-
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
+            // FSST, which DuckDB would choose, is slower than Zstandard, and by far for text of some kilobytes.
+            statement.execute("SET disabled_compression_methods = 'dict_fsst,fsst'");
+            statement.execute("SET zstd_min_string_length = 16");
             statement.execute("SET enable_external_access = false");
             statement.execute("SET allowed_configs = ['enable_caching_operators', 'streaming_buffer_size']");
             statement.execute("SET lock_configuration = true");

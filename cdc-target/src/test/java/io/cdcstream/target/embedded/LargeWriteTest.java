@@ -43,4 +43,18 @@ class LargeWriteTest {
                     .containsExactly("300000|300000");
         }
     }
+
+    /** DuckDB accepts the setting as a property of the connection too, and then ignores it. */
+    @Test
+    void textIsCompressedWithZstandard(@TempDir Path folder) {
+        try (Engine engine = Engine.open(folder, Tables.MEMORY_LIMIT);
+                EngineConnection connection = engine.connect()) {
+            connection.execute("CREATE TABLE t AS SELECT repeat(md5(range::VARCHAR), 4) AS body FROM range(10000)");
+            connection.execute("CHECKPOINT");
+
+            assertThat(connection.list(
+                            "SELECT DISTINCT compression FROM pragma_storage_info('t') WHERE segment_type = 'VARCHAR'"))
+                    .hasToString("[[ZSTD]]");
+        }
+    }
 }
