@@ -37,7 +37,7 @@ final class JobRun {
     /** The stand-in is the frontend, and a {@link LoadEndpoint} the backend. */
     static Reading streamLoad(Rig rig, Dataset data, Dataset.Goal goal) throws IOException, SQLException {
         try (DorisStandIn doris = DorisStandIn.start();
-                LoadEndpoint backend = new LoadEndpoint();
+                LoadEndpoint backend = new LoadEndpoint(goal.task().rows() * data.workload.jsonBytes());
                 ServerProcess server =
                         rig.server("--doris-backend", backend.address()).inFrontOf(doris)) {
             Reading reading = time(rig, server, data, goal.task());

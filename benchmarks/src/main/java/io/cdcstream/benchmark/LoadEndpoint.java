@@ -7,7 +7,7 @@ import io.cdcstream.peer.Checksum;
 import io.cdcstream.testing.Ports;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ import org.apache.hc.core5.io.CloseMode;
 /** Says yes to every Stream Load without parsing it. The bodies wait in a file, to be checked after the timing. */
 final class LoadEndpoint implements AutoCloseable {
     private final Path bodies = Files.createTempFile("cdc-stream-loads", ".jsonl");
-    private final OutputStream spool = Files.newOutputStream(bodies);
+    private final RandomAccessFile spool = new RandomAccessFile(bodies.toFile(), "rw");
     private final byte[] buffer = new byte[1 << 18];
 
     /** The JDK's server reads 8 kB at a time, on the cores that are being measured. */
@@ -37,7 +37,13 @@ final class LoadEndpoint implements AutoCloseable {
             .setRequestRouter((request, context) -> this::load)
             .create();
 
-    LoadEndpoint() throws IOException {
+    /** Makes room in the file first, since new pages of it would take longer than all else that a load does. */
+    LoadEndpoint(long expectedBytes) throws IOException {
+        while (spool.length() < expectedBytes) {
+            spool.write(buffer);
+        }
+        spool.getFD().sync();
+        spool.seek(0);
         server.start();
     }
 
@@ -46,7 +52,8 @@ final class LoadEndpoint implements AutoCloseable {
     }
 
     /** That of a keyed table with these loads applied. */
-    long checksum(List<Field> fields) throws IOException {
+    synchronized long checksum(List<Field> fields) throws IOException {
+        spool.setLength(spool.getFilePointer());
         Map<String, Long> rows = new HashMap<>();
         try (MappingIterator<JsonNode> lines =
                 new ObjectMapper().readerFor(JsonNode.class).readValues(bodies.toFile())) {

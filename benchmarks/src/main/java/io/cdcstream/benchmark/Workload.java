@@ -35,6 +35,11 @@ enum Workload {
         return this == TEXT_KEY ? "concat('order-', lpad(concat(%s), 12, '0'))".formatted(number) : number;
     }
 
+    /** A little more than a row takes in a Stream Load. */
+    int jsonBytes() {
+        return this == WIDE ? 6500 : 400;
+    }
+
     List<Field> fields() {
         List<Field> fields = new ArrayList<>(List.of(
                 new Field("id", this == TEXT_KEY ? SqlType.varchar(18) : SqlType.BIGINT, key("n")),
