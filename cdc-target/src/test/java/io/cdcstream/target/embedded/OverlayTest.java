@@ -3,13 +3,17 @@ package io.cdcstream.target.embedded;
 import static io.cdcstream.target.embedded.Changes.ABSENT;
 import static io.cdcstream.target.embedded.Changes.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.cdcstream.job.target.Comparison;
 import io.cdcstream.job.target.Comparisons;
 import io.cdcstream.job.target.Sink;
+import io.cdcstream.target.Plans;
 import io.cdcstream.tvf.InsertPlan;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -187,6 +191,50 @@ class OverlayTest {
             assertThat(overlays.reading(() -> overlays.prepare(connection, table, batch))
                             .isOverlay())
                     .isTrue();
+        }
+        tables = new Tables(folder);
+    }
+
+    @Test
+    void aFoldThatFailsInTheBackgroundLosesNoRow() {
+        tables.close();
+        try (Engine engine = Engine.open(folder, Tables.MEMORY_LIMIT);
+                EngineConnection connection = engine.connect();
+                EngineConnection obstacle = engine.connect()) {
+            Catalog catalog = Catalog.load(connection);
+            Overlays overlays = catalog.overlays();
+            TableDefinition table = catalog.tables("db").get(0);
+            overlays.prepare(connection, table, Overlay.FULL).insert(connection, "(SELECT 0 c1, 5 c2, NULL c3)");
+            obstacle.execute("BEGIN");
+            obstacle.execute("DELETE FROM t1 WHERE c1 = 0");
+
+            // The second finds it overfull, and begins the fold.
+            overlays.prepare(connection, table, Overlay.FULL);
+            overlays.prepare(connection, table, Overlay.FULL);
+            assertThatThrownBy(() -> overlays.fold(connection, table)).hasStackTraceContaining("Conflict on tuple");
+
+            obstacle.execute("ROLLBACK");
+            overlays.fold(connection, table);
+            assertThat(connection.list("SELECT c2 FROM t1 WHERE c1 = 0")).hasToString("[[5]]");
+        }
+        tables = new Tables(folder);
+    }
+
+    @Test
+    void anIdleJobFoldsIt() {
+        Plans plans = new Plans(List.of(plan(null)));
+        tables.close();
+        try (Engine engine = Engine.open(folder, Tables.MEMORY_LIMIT);
+                EngineConnection connection = engine.connect();
+                Sink sink = new EmbeddedSink(Catalog.load(connection), engine.connect(), 1, plans)) {
+            sink.apply(new Changes().update(row(0, 1, null), row(0, 5, null)).batch(), "changed");
+            assertThat(connection.value("SELECT count(*) FROM t1_overlay")).isEqualTo("1");
+
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                sink.apply(new Changes().batch(), "idle");
+                return connection.value("SELECT count(*) FROM t1_overlay").equals("0");
+            });
+            assertThat(connection.list("SELECT c2 FROM t1 WHERE c1 = 0")).hasToString("[[5]]");
         }
         tables = new Tables(folder);
     }
