@@ -27,10 +27,11 @@ record Shop(TestDatabase database) implements AutoCloseable {
 
     static final String TOO_LONG = "longer than the target allows";
 
+    static final String NAME = "stored_shop";
+    static final String PASSWORD = "not-a-secret";
+
     private static final List<String> TABLES =
             List.of("live", "paused", "failed", "finished", "db_a", "db_b", "feed", "copying");
-    private static final String NAME = "stored_shop";
-    private static final String PASSWORD = "not-a-secret";
 
     static Shop build(Engine engine, String note) {
         SourceServer server;

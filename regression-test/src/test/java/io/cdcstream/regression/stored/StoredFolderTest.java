@@ -29,6 +29,10 @@ class StoredFolderTest {
         }
     }
 
+    static Stream<Path> foldersWithMongoDb() throws IOException {
+        return folders().stream().filter(folder -> !folder.endsWith("format-1"));
+    }
+
     @ParameterizedTest
     @MethodSource("folders")
     void embeddedTablesAndFeedsGoOnWhereTheyWere(Path folder) throws IOException {
@@ -96,6 +100,28 @@ class StoredFolderTest {
                 assertThat(notes(doris, shop, "db_b")).containsExactly("1 stored", "2 changed", "9 new");
             }
             assertNoJobWarns(server, 4);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("foldersWithMongoDb")
+    void jobsOnMongoDbGoOnWhereTheyWere(Path folder) throws IOException {
+        try (MongoShop shop = MongoShop.build("rebuilt");
+                ServerProcess server = new ServerProcess(Build.launcher())) {
+            new Transplant(folder.resolve("mongodb.tar.gz"), server.dataFolder()).onto(shop);
+            shop.database()
+                    .execute(
+                            "{update: 'live', updates: [{q: {_id: 2}, u: {note: 'changed'}}]}",
+                            "{insert: 'live', documents: [{_id: 9, note: 'new'}]}");
+            server.start().execute("WAIT JOB whole TIMEOUT 120", "WAIT JOB appending TIMEOUT 120");
+
+            String notes = "SELECT _id, json_extract_string(doc, '$.note') FROM mongodb.%s ORDER BY 1, 2";
+            assertThat(server.query(notes.formatted("live")))
+                    .hasToString("[[1, stored], [2, changed], [3, stored], [4, logged], [9, new]]");
+            assertThat(server.query(notes.formatted("appended")))
+                    .hasToString("[[1, stored], [2, changed], [2, stored], [3, stored], [4, logged], [9, new]]");
+            assertThat(server.query("SELECT DISTINCT Status, ErrorMsg FROM jobs('type' = 'insert')"))
+                    .containsExactly(List.of("RUNNING", ""));
         }
     }
 

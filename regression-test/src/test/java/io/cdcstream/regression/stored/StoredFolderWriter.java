@@ -90,6 +90,30 @@ class StoredFolderWriter {
         }
     }
 
+    @Test
+    void jobsOnMongoDb() throws IOException {
+        try (MongoShop shop = MongoShop.build("stored");
+                ServerProcess server = server().start()) {
+            Map<String, String> parameters = shop.parameters();
+            server.execute(
+                    "CREATE DATABASE mongodb",
+                    "CREATE TABLE mongodb.appended (_id VARCHAR(100), doc JSON) DUPLICATE KEY (_id)",
+                    """
+                    CREATE JOB appending ON STREAMING DO
+                    INSERT INTO mongodb.appended SELECT * FROM cdc_stream(%s, 'table' = 'live')""".formatted(SourceParameters.asSql(parameters)));
+            parameters.remove("type");
+            server.execute(
+                    "CREATE JOB whole ON STREAMING FROM MONGODB (%s) TO DATABASE mongodb"
+                            .formatted(SourceParameters.asSql(parameters)),
+                    "WAIT JOB appending TIMEOUT 120",
+                    "WAIT JOB whole TIMEOUT 120");
+            shop.database().execute("{insert: 'live', documents: [{_id: 4, note: 'logged'}]}");
+            server.execute("WAIT JOB appending TIMEOUT 120", "WAIT JOB whole TIMEOUT 120");
+            assertThat(server.stop()).isZero();
+            keep(server, "mongodb");
+        }
+    }
+
     /** A job of each form, which has copied its tables and read the log. */
     private static void live(ServerProcess server, Shop shop) {
         server.execute("CREATE DATABASE " + shop.name());

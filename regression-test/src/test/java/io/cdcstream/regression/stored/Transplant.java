@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cdcstream.testing.Engine;
+import io.cdcstream.testing.MongoTestDatabase;
 import io.cdcstream.testing.SqlEndpoint;
 import io.cdcstream.testing.Tools;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
+import org.bson.BsonTimestamp;
 
 /**
  * Unpacks a stored folder, and makes new servers pass for those that it was written on. The shops go through the same
@@ -55,11 +57,14 @@ final class Transplant {
                             "jdbc:postgresql://[\\w.:/]+", postgres.database().jdbcUrl())
                     .replaceAll("postgresql:\\d+:\\d+", identity)
                     .replaceAll("\\b\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\b", uuid);
-            for (Map.Entry<String, String> field : values.entrySet()) {
-                text = withValue(text, field.getKey(), field.getValue());
-            }
-            return text;
+            return withValues(text, values);
         });
+    }
+
+    void onto(MongoShop shop) throws IOException {
+        Map<String, String> values = placeOf(shop.database());
+        String uri = shop.database().server().uri();
+        edit(stored -> withValues(stored.replaceAll("mongodb://[\\w.:]+", uri), values));
     }
 
     /** The new broker's queues are empty. */
@@ -125,6 +130,28 @@ final class Transplant {
                 "file_created", "0",
                 "server_uuid", mysql.database().queryValue("SELECT @@server_uuid"),
                 "gtids", mysql.database().queryValue("SELECT @@gtid_executed").replace("\n", "")));
+    }
+
+    /** Just after an event of its own, whose token a job could have stored. */
+    private static Map<String, String> placeOf(MongoTestDatabase database) {
+        try (var events = database.collection("live").watch().cursor()) {
+            database.execute("{insert: 'live', documents: [{_id: 4, note: 'rebuilt'}]}");
+            var event = events.next();
+            BsonTimestamp time = event.getClusterTime();
+            return Map.of(
+                    "cluster_time",
+                    time.getTime() + ":" + (time.getInc() + 1),
+                    "resume_token",
+                    event.getResumeToken().getString("_data").getValue());
+        }
+    }
+
+    private static String withValues(String stored, Map<String, String> values) {
+        String text = stored;
+        for (Map.Entry<String, String> field : values.entrySet()) {
+            text = withValue(text, field.getKey(), field.getValue());
+        }
+        return text;
     }
 
     /** A checkpoint is JSON in a string of other JSON, so its quotes come after backslashes. */
