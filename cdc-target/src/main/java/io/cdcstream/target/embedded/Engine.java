@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 /**
  * The DuckDB instance, shut off from the file system and the network.
  *
- * <p>DuckDB refuses all work after a failed checkpoint, as on a full disk. The next caller then opens the file anew.
+ * <p>DuckDB refuses all work after a failed checkpoint, as on a full disk, and cannot be trusted after some failed
+ * commits. The next caller then opens the file anew.
  */
 final class Engine implements AutoCloseable {
     static final String FILE_NAME = "tables.duckdb";
@@ -157,18 +158,39 @@ final class Engine implements AutoCloseable {
         broken = true;
     }
 
+    boolean isBroken() {
+        return broken;
+    }
+
+    long memoryLimitBytes() {
+        return memoryLimitBytes;
+    }
+
     private void mend() {
         if (!broken || closed) {
             return;
         }
         LOG.info("Opening the embedded tables again");
+        skipLastCheckpoint();
         connections.forEach(EngineConnection::lose);
         close(root);
         root = openFile(folder, memoryLimitBytes, relations);
+        broken = false;
         try (EngineConnection connection = newConnection()) {
             afterReopening.accept(connection);
+        } catch (RuntimeException e) {
+            broken = true;
+            throw e;
         }
-        broken = false;
+    }
+
+    /** The file and its log are sound, unlike what a broken instance has in memory. */
+    private void skipLastCheckpoint() {
+        try (Statement statement = root.createStatement()) {
+            statement.execute("PRAGMA disable_checkpoint_on_shutdown");
+        } catch (SQLException e) {
+            LOG.debug("The instance refuses all work, so it will make no checkpoint", e);
+        }
     }
 
     void forget(EngineConnection connection) {
@@ -179,6 +201,9 @@ final class Engine implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
+        if (broken) {
+            skipLastCheckpoint();
+        }
         connections.forEach(EngineConnection::cancel);
         connections.forEach(EngineConnection::close);
         close(root);

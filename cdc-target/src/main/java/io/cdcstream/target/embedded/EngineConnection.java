@@ -43,6 +43,10 @@ final class EngineConnection implements AutoCloseable {
         engine.renew(this);
     }
 
+    long memoryLimitBytes() {
+        return engine.memoryLimitBytes();
+    }
+
     EngineConnection another() {
         return engine.connect();
     }
@@ -92,8 +96,7 @@ final class EngineConnection implements AutoCloseable {
 
     /** Gives the number of rows changed, where the statement has one. */
     long execute(String sql, Object... parameters) {
-        requireNotCancelled();
-
+        requireUsable();
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             for (int i = 0; i < parameters.length; i++) {
                 statement.setObject(i + 1, parameters[i]);
@@ -134,7 +137,7 @@ final class EngineConnection implements AutoCloseable {
         boolean committed = false;
         try {
             work.run();
-            requireNotCancelled();
+            requireUsable();
             commit();
             committed = true;
         } finally {
@@ -146,6 +149,7 @@ final class EngineConnection implements AutoCloseable {
 
     /** DuckDB refuses one while some other transactions are open, and then makes it up by itself. */
     void tryCheckpoint() {
+        requireUsable();
         try (Statement statement = connection.createStatement()) {
             statement.execute("CHECKPOINT");
         } catch (SQLException e) {
@@ -203,7 +207,7 @@ final class EngineConnection implements AutoCloseable {
             if (EngineErrors.cameAfterCommit(e)) {
                 return;
             }
-            throw lost || EngineErrors.breaksEngine(e)
+            throw lost || EngineErrors.leavesDoubt(e)
                     ? new CdcException(
                             failure.code(),
                             failure.getMessage(),
@@ -218,9 +222,12 @@ final class EngineConnection implements AutoCloseable {
         feeds.forEach(RelationFeed::end);
     }
 
-    private void requireNotCancelled() {
+    private void requireUsable() {
+        if (lost || engine.isBroken()) {
+            throw EngineErrors.reopened();
+        }
         if (cancelled) {
-            throw lost ? EngineErrors.reopened() : EngineErrors.cancelled();
+            throw EngineErrors.cancelled();
         }
     }
 
@@ -260,7 +267,7 @@ final class EngineConnection implements AutoCloseable {
         private boolean complete;
 
         QueryCursor(String sql, Runnable beforeClose) {
-            requireNotCancelled();
+            requireUsable();
             this.sql = sql;
             this.beforeClose = beforeClose;
             try {
@@ -278,7 +285,7 @@ final class EngineConnection implements AutoCloseable {
 
         @Override
         public @Nullable List<@Nullable String> next() {
-            requireNotCancelled();
+            requireUsable();
             try {
                 while (rows.next()) {
                     if (!rows.getBoolean(1)) {

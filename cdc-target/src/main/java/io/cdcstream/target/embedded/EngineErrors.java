@@ -20,6 +20,12 @@ final class EngineErrors {
     /** The driver puts this before the real error when it arises while the first rows are being made. */
     private static final String PENDING_RESULT = "closed pending query result";
 
+    private static final String FAILED_COMMIT = "Failed to commit";
+    private static final String LOG_FILE = Engine.FILE_NAME + ".wal";
+    /** DuckDB gives every failed commit the same kind. */
+    private static final Pattern COMMIT_WITHOUT_MEMORY =
+            Pattern.compile(FAILED_COMMIT + ": (failed to (pin|allocate|offload)|could not allocate)");
+
     private static final Set<String> STORAGE_KINDS = Set.of("IO", "FATAL", "TransactionContext");
 
     private EngineErrors() {}
@@ -35,8 +41,16 @@ final class EngineErrors {
                 "Run the statement again; a job does so by itself.");
     }
 
-    /** Whether DuckDB now refuses all work. */
+    /** Whether the file must be opened again before any more work. */
     static boolean breaksEngine(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        // A commit that fails before it writes the log may leave its rows in some of a table's columns. DuckDB goes
+        // on, and would mix them into the next rows.
+        return leavesDoubt(failure) || (message.contains(FAILED_COMMIT) && !message.contains(LOG_FILE));
+    }
+
+    /** Whether a commit that failed so may be stored all the same. */
+    static boolean leavesDoubt(SQLException failure) {
         return kindOf(String.valueOf(failure.getMessage())).equals("FATAL") || cameAfterCommit(failure);
     }
 
@@ -77,7 +91,7 @@ final class EngineErrors {
                     "Make room on it; jobs then go on by themselves.",
                     failure);
         }
-        return switch (kind) {
+        return switch (COMMIT_WITHOUT_MEMORY.matcher(message).find() ? "Out of Memory" : kind) {
             case "INTERRUPT" -> cancelled();
             case "Out of Memory" ->
                 new CdcException(

@@ -14,6 +14,9 @@ import java.util.function.Supplier;
 final class Overlays {
     static final int LARGE_TABLE_ROWS = 1_000_000;
 
+    /** A fold beside a write holds buffers for each column that cannot spill. With a quarter of this it fails. */
+    private static final long MEMORY_PER_COLUMN = 4L << 20;
+
     private static final int BATCHES_PER_SIZE_CHECK = 64;
 
     private final Map<Long, Numbered> byTable = new ConcurrentHashMap<>();
@@ -55,14 +58,15 @@ final class Overlays {
 
     /** Where a job is to write a batch, once this has made room for it. Commits by itself. */
     Destination prepare(EngineConnection connection, TableDefinition table, Overlay.Load batch) {
-        boolean small = !batch.exceeds(Overlay.FULL);
-        if (small && table.model().keyed() && !byTable.containsKey(table.id()) && isFoundLarge(connection, table)) {
+        boolean suits = !batch.exceeds(Overlay.FULL)
+                && table.columns().size() * MEMORY_PER_COLUMN <= connection.memoryLimitBytes();
+        if (suits && table.model().keyed() && !byTable.containsKey(table.id()) && isFoundLarge(connection, table)) {
             Catalog.noteOverlays(connection);
             connection.transaction(() -> connection.execute(Overlay.declaration(table)));
             publish(table);
         }
         Numbered found = byTable.get(table.id());
-        if (small && found != null && starting.stream().allMatch(known -> known >= found.number())) {
+        if (suits && found != null && starting.stream().allMatch(known -> known >= found.number())) {
             return found.overlay().admit(connection, table, batch);
         }
         fold(connection, table);
