@@ -157,6 +157,11 @@ final class DatabaseForm extends FromToForm {
     }
 
     @Override
+    public boolean createsTargetOf(TableId table, Target target) {
+        return !design.placement(table).shared() && find(table, target).isEmpty();
+    }
+
+    @Override
     public Outcome align(@Nullable TableSchema before, TableSchema table, Target target) {
         boolean existed = find(table.id(), target).isPresent();
         if (!existed) {

@@ -95,6 +95,11 @@ public sealed interface JobForm permits InsertForm, FromToForm {
                 || table.target().equals(targetOf(table.id()).toString());
     }
 
+    /** Whether {@link #align} would now create a target table for this table alone. */
+    default boolean createsTargetOf(TableId table, Target target) {
+        return false;
+    }
+
     /** The target's rows that the table must have to itself, if any. */
     default Optional<Placement> placement(TableId table) {
         return Optional.empty();

@@ -152,7 +152,6 @@ final class JobRunner {
 
     /** Does what can only be done between two readers, and then makes an attempt. Says whether the job has finished. */
     private boolean playRound() throws InterruptedException {
-
         PassRound round = passes.newRound();
         try (round) {
             job.target().settle(job.definition().id());
@@ -192,7 +191,7 @@ final class JobRunner {
     private void updateTables(Progress progress, Source opened) {
         TableRoster roster = new TableRoster(job, opened);
         Progress amended = roster.amend(progress);
-        if (!amended.equals(progress)) {
+        if (!amended.equals(job.state().progress())) {
             job.keptPlans().forget();
             BatchWriter.commit(job, amended);
         }

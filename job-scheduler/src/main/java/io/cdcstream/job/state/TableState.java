@@ -25,7 +25,7 @@ public record TableState(TableSchema shape, Standing standing, String target, Li
         DISPLACED,
         /** One of its name is another table, so the job pauses. */
         DROPPED,
-        /** ALTER JOB took it out. */
+        /** ALTER JOB took it out, or it is about to join. */
         REMOVED
     }
 

@@ -154,7 +154,7 @@ public final class TableRoster {
         return known == null || known.standing() == Standing.REMOVED || !known.hasLeft();
     }
 
-    /** Gives the progress with the tables that the job should have, for the caller to commit. */
+    /** Gives the progress with the tables that the job should have, for the caller to commit unless the job has it. */
     public Progress amend(Progress progress) {
         Due due = look(progress, false);
         ProgressNews news = new ProgressNews();
@@ -168,7 +168,9 @@ public final class TableRoster {
         }
         Predicate<TableId> written = writtenBefore(progress);
         List<Checkpoint.Table> joined = new ArrayList<>();
-        for (Checkpoint.Table table : joinThoseThatCan(due.joining(), progress)) {
+        List<Checkpoint.Table> joining = joinThoseThatCan(due.joining(), progress);
+        announceTargets(joining, progress);
+        for (Checkpoint.Table table : joining) {
             try {
                 takeIn(table.schema(), written.test(table.id()), progress, news);
                 joined.add(table);
@@ -178,6 +180,22 @@ public final class TableRoster {
         }
         Progress amended = news.addTo(with(joined, due.leaving(), progress), List.of());
         return amended.equals(progress) ? progress : amended;
+    }
+
+    /**
+     * Commits the shapes that targets are about to be created with. Otherwise a job that fails before its next commit
+     * would take them for a user's, and leave their columns alone even if the source's have changed meanwhile.
+     */
+    private void announceTargets(List<Checkpoint.Table> joining, Progress progress) {
+        List<TableState> announced = joining.stream()
+                .filter(table -> isNew(table.id(), progress) && form.createsTargetOf(table.id(), job.target()))
+                .map(table -> TableState.following(table.schema())
+                        .with(Standing.REMOVED)
+                        .noting("%s has yet to join.".formatted(table.id())))
+                .toList();
+        if (!announced.isEmpty()) {
+            BatchWriter.commit(job, progress.withStates(announced));
+        }
     }
 
     private List<Checkpoint.Table> joinThoseThatCan(List<TableId> tables, Progress progress) {

@@ -123,6 +123,19 @@ class DorisDatabaseKillTest {
     }
 
     @Test
+    void killedAfterCreatingATargetWhoseSourceThenChanges() {
+        Hold hold = doris.holdAt(Step.AFTER_STATEMENT, "(?s)CREATE TABLE .*`late`.*");
+        source.execute("CREATE TABLE late (id INT PRIMARY KEY, gone INT)");
+        hold.awaitArrival();
+        rig.killAndRestart(() -> {
+            hold.abort();
+            source.execute("ALTER TABLE late DROP COLUMN gone, ADD COLUMN added INT", "INSERT INTO late VALUES (1, 2)");
+        });
+        awaitExact();
+        assertThat(doris.query("SELECT * FROM db1.late")).hasToString("[[1, 2]]");
+    }
+
+    @Test
     void repliesAreLostInEveryTable() {
         for (Fault fault :
                 List.of(Fault.LOSE_REPLY_BEFORE_COMMIT, Fault.LOSE_REPLY_AFTER_COMMIT, Fault.TOO_MANY_TRANSACTIONS)) {
