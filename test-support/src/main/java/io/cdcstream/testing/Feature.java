@@ -4,6 +4,8 @@ package io.cdcstream.testing;
 public enum Feature {
     /** Oracle's MySQL 8.0 or later rather than MariaDB: compressed transactions, SHA-2 logins. */
     MYSQL_8,
+    /** Every source but MySQL 5.7. */
+    RENAME_COLUMN,
     /** A JSON type of its own, which in MariaDB is text. */
     BINARY_JSON,
     /** Oracle's MySQL 9.0 or later: VECTOR. */

@@ -39,6 +39,7 @@ public final class SourceServer extends DatabaseServer implements SqlEndpoint {
     public boolean supports(Feature feature) {
         return switch (feature) {
             case MYSQL_8 -> isMysqlFrom(8, 0);
+            case RENAME_COLUMN -> isMysqlFrom(8, 0) || !isMysqlFrom(5, 7);
             case BINARY_JSON -> isMysqlFrom(5, 7);
             case UNLOGGED_CASCADES ->
                 engine == Engine.MYSQL
