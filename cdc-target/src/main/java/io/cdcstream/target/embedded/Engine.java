@@ -46,12 +46,16 @@ final class Engine implements AutoCloseable {
         NativeLibrary.load();
         Engine engine = new Engine(folder, memoryLimitBytes);
         // DuckDB does not count the entries that it has replayed, so a log could grow from one crash to the next.
-        try (EngineConnection connection = engine.connect()) {
+        engine.foldLog();
+        return engine;
+    }
+
+    private void foldLog() {
+        try (EngineConnection connection = connect()) {
             connection.execute("CHECKPOINT");
         } catch (CdcException e) {
             LOG.warn("The log of the embedded tables stays as it is: {}", e.getMessage());
         }
-        return engine;
     }
 
     private static DuckDBConnection openFile(Path folder, long memoryLimitBytes, RelationFunction relations) {
@@ -171,7 +175,7 @@ final class Engine implements AutoCloseable {
             return;
         }
         LOG.info("Opening the embedded tables again");
-        skipLastCheckpoint();
+        boolean onlyCommitFailed = skipLastCheckpoint();
         connections.forEach(EngineConnection::lose);
         close(root);
         root = openFile(folder, memoryLimitBytes, relations);
@@ -182,14 +186,21 @@ final class Engine implements AutoCloseable {
             broken = true;
             throw e;
         }
+        if (onlyCommitFailed) {
+            // The log's rows hold memory that the next try may need. If this fails too, the file is opened once more.
+            foldLog();
+            mend();
+        }
     }
 
-    /** The file and its log are sound, unlike what a broken instance has in memory. */
-    private void skipLastCheckpoint() {
+    /** The file and its log are sound, unlike what a broken instance has in memory. False if that refuses all work. */
+    private boolean skipLastCheckpoint() {
         try (Statement statement = root.createStatement()) {
             statement.execute("PRAGMA disable_checkpoint_on_shutdown");
+            return true;
         } catch (SQLException e) {
-            LOG.debug("The instance refuses all work, so it will make no checkpoint", e);
+            LOG.debug("The instance will make no checkpoint anyway", e);
+            return false;
         }
     }
 

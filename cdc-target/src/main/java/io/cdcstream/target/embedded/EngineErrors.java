@@ -22,9 +22,9 @@ final class EngineErrors {
 
     private static final String FAILED_COMMIT = "Failed to commit";
     private static final String LOG_FILE = Engine.FILE_NAME + ".wal";
-    /** DuckDB gives every failed commit the same kind. */
-    private static final Pattern COMMIT_WITHOUT_MEMORY =
-            Pattern.compile(FAILED_COMMIT + ": (failed to (pin|allocate|offload)|could not allocate)");
+    /** The kind of a failed commit or checkpoint does not tell its cause. */
+    private static final Pattern NO_MEMORY =
+            Pattern.compile(": (failed to (pin|allocate|offload)|could not allocate) ");
 
     private static final Set<String> STORAGE_KINDS = Set.of("IO", "FATAL", "TransactionContext");
 
@@ -91,7 +91,10 @@ final class EngineErrors {
                     "Make room on it; jobs then go on by themselves.",
                     failure);
         }
-        return switch (COMMIT_WITHOUT_MEMORY.matcher(message).find() ? "Out of Memory" : kind) {
+        return switch (STORAGE_KINDS.contains(kind)
+                        && NO_MEMORY.matcher(message).find()
+                ? "Out of Memory"
+                : kind) {
             case "INTERRUPT" -> cancelled();
             case "Out of Memory" ->
                 new CdcException(

@@ -18,10 +18,13 @@ class LowMemoryTest {
     @TempDir
     Path folder;
 
-    /** The rows fit while they are the transaction's own, and no longer once the commit adds them to the table. */
+    /**
+     * The rows fit while they are the transaction's own, and no longer once the commit adds them to the table. For the
+     * wider table a checkpoint does not fit either.
+     */
     @ParameterizedTest
-    @CsvSource({"100, 3000", "60, 40000"})
-    void aCommitThatRunsOutOfItLeavesNothingInLaterRows(int width, int rows) {
+    @CsvSource({"100, 3000, false", "60, 40000, true"})
+    void aCommitThatRunsOutOfItLeavesNothingInLaterRows(int width, int rows, boolean checkpointFits) {
         String values = IntStream.range(0, width).mapToObj(i -> "range c" + i).collect(joining(", "));
         String insert = "INSERT INTO t SELECT " + values + " FROM range(%s, %s)";
         try (Engine engine = Engine.open(folder, Tables.MEMORY_LIMIT)) {
@@ -39,6 +42,9 @@ class LowMemoryTest {
 
             other.renew();
             other.reset();
+            assertThat(other.value("SELECT wal_size FROM pragma_database_size()")
+                            .equals("0 bytes"))
+                    .isEqualTo(checkpointFits);
             other.execute(insert.formatted(11, 12));
         }
         try (Engine engine = Engine.open(folder, Tables.MEMORY_LIMIT)) {
