@@ -124,7 +124,14 @@ final class Striker {
         } else {
             rig.source.server().crashAndRestart();
         }
-        jobs.until("all jobs report the restart", now -> Jobs.allRose(Status::failures, before, now));
+        // The database job may spend the whole outage between two readers, as while Doris alters a table.
+        jobs.until(
+                "the jobs on one table report the restart",
+                now -> Jobs.allRose(Status::failures, ofOneTable(before), ofOneTable(now)));
+    }
+
+    private List<Status> ofOneTable(List<Status> all) {
+        return all.stream().filter(job -> !job.name().equals(jobs.database())).toList();
     }
 
     private void pause(List<Status> before) {
